@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(carafe VERSION 0.1.0 LANGUAGES CXX)
+
+set(CARAFE_JDK "/usr/lib/jvm/java-17-openjdk-amd64" CACHE PATH "The JDK whose class library Carafe runs")
+option(CARAFE_CHECKS "Check the VM's invariants at run time" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/libraries.cmake)
+include(cmake/layers.cmake)
+
+# Each layer may include itself, the layers it USES, and whatever those may include.
+carafe_layer(base)
+carafe_layer(classfile USES base)
+carafe_layer(object USES classfile)
+carafe_layer(heap USES object)
+carafe_layer(machine USES object TEST_LIBRARIES Zydis)
+carafe_layer(compiler USES heap machine)
+carafe_layer(runtime USES heap machine LIBRARIES jni_headers)
+carafe_layer(execution USES runtime compiler LIBRARIES ${FFI_LIBRARY})
+carafe_layer(jni USES execution)
+carafe_layer(jdk USES jni)
+carafe_layer(tooling USES jdk)
+carafe_layer(libjvm USES tooling)
+
+include(cmake/home.cmake)

@@ -1,0 +1,1 @@
+# libjvm.so and the JDK-shaped home around it.

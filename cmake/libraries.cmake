@@ -1,0 +1,9 @@
+# libjvm.so links everything statically, since each shared library adds to every program's start-up. {fmt} and
+# tsl::robin_map are used as headers; Debian's static Abseil cannot be linked into a shared library.
+find_path(FMT_HEADERS fmt/core.h REQUIRED)
+find_path(ROBIN_MAP_HEADERS tsl/robin_map.h REQUIRED)
+find_library(FFI_LIBRARY libffi_pic.a REQUIRED)
+find_package(GTest REQUIRED)
+
+add_library(jni_headers INTERFACE)
+target_include_directories(jni_headers SYSTEM INTERFACE ${CARAFE_JDK}/include ${CARAFE_JDK}/include/linux)

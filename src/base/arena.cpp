@@ -1,0 +1,45 @@
+#include "base/arena.h"
+
+#include <cstdlib>
+
+#include "base/check.h"
+
+namespace carafe {
+
+Arena::~Arena() {
+  while (chunks_) std::free(std::exchange(chunks_, chunks_->next));
+}
+
+std::string_view Arena::copy_text(std::string_view text) {
+  char* copy = static_cast<char*>(allocate(text.size() + 1));
+  text.copy(copy, text.size());
+  return {copy, text.size()};
+}
+
+void Arena::adopt(Arena& other) {
+  Chunk** last = &other.chunks_;
+  while (*last) last = &(*last)->next;
+  *last = chunks_;
+  chunks_ = std::exchange(other.chunks_, nullptr);
+  reserved_bytes_ += std::exchange(other.reserved_bytes_, 0);
+  other.top_ = other.end_ = nullptr;
+}
+
+void* Arena::allocate_in_new_chunk(size_t size) {
+  // Chunks grow with the arena, so that a loader of one small class stays small.
+  size_t usual_size = std::clamp(reserved_bytes_, 2 * kib, 64 * kib);
+  bool dedicated = size > usual_size / 4;
+  size_t capacity = dedicated ? size : usual_size;
+  auto* chunk = static_cast<Chunk*>(std::calloc(1, sizeof(Chunk) + capacity));
+  if (!chunk) fatal("out of native memory: cannot allocate {} bytes", capacity);
+  chunk->next = std::exchange(chunks_, chunk);
+  reserved_bytes_ += capacity;
+  char* start = reinterpret_cast<char*>(chunk + 1);
+  if (!dedicated) {
+    top_ = start + size;
+    end_ = start + capacity;
+  }
+  return start;
+}
+
+}  // namespace carafe

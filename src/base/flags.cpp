@@ -1,0 +1,7 @@
+#include "base/flags.h"
+
+namespace carafe {
+
+Flags flags;
+
+}  // namespace carafe

@@ -1,0 +1,118 @@
+#include "base/os.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+
+#include "base/bits.h"
+#include "base/check.h"
+
+namespace carafe::os {
+namespace {
+
+constexpr int64_t nanos_per_second = 1'000'000'000;
+
+int protection_of(Access access) {
+  switch (access) {
+    case Access::none: return PROT_NONE;
+    case Access::read_write: return PROT_READ | PROT_WRITE;
+    case Access::read_write_execute: return PROT_READ | PROT_WRITE | PROT_EXEC;
+  }
+  UNREACHABLE();
+}
+
+int64_t read_clock(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return (now.tv_sec * nanos_per_second) + now.tv_nsec;
+}
+
+// The leading numbers of a cgroup file. One that is absent or unlimited ("max") is zero.
+std::array<int64_t, 2> read_limits(const char* path) {
+  std::array<char, 64> line{};
+  if (std::FILE* file = std::fopen(path, "re")) {
+    if (!std::fgets(line.data(), line.size(), file)) line[0] = 0;
+    std::fclose(file);
+  }
+  char* rest = nullptr;
+  int64_t first = std::strtoll(line.data(), &rest, 10);
+  return {first, std::strtoll(rest, nullptr, 10)};
+}
+
+}  // namespace
+
+char* reserve(size_t size, Access access, size_t alignment) {
+  size = align_up(size, page_size);
+  size_t padded = size + alignment - page_size;
+  void* mapped = mmap(nullptr, padded, protection_of(access), MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  char* start = static_cast<char*>(mapped);
+  size_t lead = -reinterpret_cast<uintptr_t>(start) & (alignment - 1);
+  if (lead > 0) release(start, lead);
+  if (padded > lead + size) release(start + lead + size, padded - lead - size);
+  return start + lead;
+}
+
+void release(void* start, size_t size) { munmap(start, size); }
+
+bool protect(void* start, size_t size, Access access) { return mprotect(start, size, protection_of(access)) == 0; }
+
+void discard(void* start, size_t size) { CHECK(madvise(start, size, MADV_DONTNEED) == 0); }
+
+void prefer_huge_pages(void* start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
+
+int processor_count() {
+  cpu_set_t allowed;
+  int64_t count =
+      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  static const std::array<int64_t, 2> quota_and_period = [] {
+    auto unified = read_limits("/sys/fs/cgroup/cpu.max");
+    if (unified[0] > 0) return unified;
+    return std::array{read_limits("/sys/fs/cgroup/cpu/cpu.cfs_quota_us")[0],
+                      read_limits("/sys/fs/cgroup/cpu/cpu.cfs_period_us")[0]};
+  }();
+  auto [quota, period] = quota_and_period;
+  if (quota > 0 && period > 0) count = std::min(count, (quota + period - 1) / period);
+  return static_cast<int>(count);
+}
+
+uint64_t physical_memory() {
+  int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (int64_t limit = read_limits(path)[0]; limit > 0) memory = std::min(memory, limit);
+  }
+  return memory;
+}
+
+int64_t monotonic_nanos() { return read_clock(CLOCK_MONOTONIC); }
+
+int64_t epoch_nanos() { return read_clock(CLOCK_REALTIME); }
+
+void futex_wait(std::atomic<uint32_t>& word, uint32_t expected, int64_t deadline) {
+  timespec until{.tv_sec = deadline / nanos_per_second, .tv_nsec = deadline % nanos_per_second};
+  syscall(SYS_futex, &word, FUTEX_WAIT_BITSET_PRIVATE, expected, deadline == forever ? nullptr : &until, nullptr,
+          FUTEX_BITSET_MATCH_ANY);
+}
+
+void futex_wake_all(std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT32_MAX); }
+
+StackBounds current_stack() {
+  pthread_attr_t attributes;
+  CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+  void* low = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_destroy(&attributes);
+  return {.low = reinterpret_cast<uintptr_t>(low), .high = reinterpret_cast<uintptr_t>(low) + size};
+}
+
+}  // namespace carafe::os

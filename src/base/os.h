@@ -1,0 +1,41 @@
+// What the VM needs of Linux.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace carafe::os {
+
+inline constexpr size_t page_size = 4096;
+
+enum class Access : uint8_t { none, read_write, read_write_execute };
+
+// Maps zeroed address space that costs memory only once it is touched. Returns null if there is none left.
+char* reserve(size_t size, Access access, size_t alignment = page_size);
+void release(void* start, size_t size);
+[[nodiscard]] bool protect(void* start, size_t size, Access access);
+// Gives the pages back to the kernel. They read as zero afterwards.
+void discard(void* start, size_t size);
+void prefer_huge_pages(void* start, size_t size);
+
+// Both obey the process's cgroup, and the first its CPU affinity.
+int processor_count();
+uint64_t physical_memory();
+
+int64_t monotonic_nanos();
+int64_t epoch_nanos();
+
+inline constexpr int64_t forever = INT64_MAX;
+
+// Sleeps while `word` is `expected`, at most until monotonic_nanos() reaches `deadline`. May return early.
+void futex_wait(std::atomic<uint32_t>& word, uint32_t expected, int64_t deadline = forever);
+void futex_wake_all(std::atomic<uint32_t>& word);
+
+struct StackBounds {
+  uintptr_t low;
+  uintptr_t high;
+};
+StackBounds current_stack();
+
+}  // namespace carafe::os
