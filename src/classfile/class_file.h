@@ -9,11 +9,18 @@
 #include <string_view>
 
 #include "base/bits.h"
+#include "base/function_ref.h"
 #include "classfile/descriptor.h"
 
 namespace carafe {
 
 using Bytes = std::span<const uint8_t>;
+
+// The major version of the class files that came with a release of Java.
+constexpr uint16_t version_of_java(int release) { return static_cast<uint16_t>(44 + release); }
+
+inline constexpr uint16_t lowest_supported_version = version_of_java(1);
+inline constexpr uint16_t highest_supported_version = version_of_java(17);
 
 enum AccessFlag : uint16_t {
   acc_public = 0x0001,
@@ -178,6 +185,8 @@ struct ClassFile {
   uint16_t hints;
   uint16_t this_index;
   uint16_t super_index;  // Zero for Object.
+  // The InnerClasses attribute is circular or contradicts itself, and find_attribute() does not find it.
+  bool ignores_inner_classes;
 
   std::string_view name() const { return class_name(this_index); }
   IndexList interfaces() const { return IndexList(bytes.data() + interfaces_offset); }
@@ -214,6 +223,8 @@ struct ClassFile {
 
   // The content of the first attribute of that name. One that the file's version does not define is not found.
   std::optional<Bytes> find_attribute(Attributes table, std::string_view name) const;
+  // Visits the content of every attribute of that name, for those that may be repeated.
+  void for_each_attribute(Attributes table, std::string_view name, FunctionRef<void(Bytes)> visit) const;
   // -1 if unknown.
   int line_number(const MethodInfo& method, uint32_t bci) const;
 

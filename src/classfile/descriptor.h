@@ -102,6 +102,9 @@ std::string slashed(std::string_view name);
 // As in Java source: "[Ljava/lang/String;" gives "java.lang.String[]".
 std::string source_type_name(std::string_view descriptor);
 
+// "(JI)V" gives "long, int".
+std::string source_parameter_list(std::string_view method_descriptor);
+
 // As HotSpot's messages show a method: "void java.lang.Thread.sleep(long, int)". `holder` is dotted already.
 std::string source_method_name(std::string_view holder, std::string_view name, std::string_view descriptor);
 
