@@ -1,0 +1,21 @@
+// Where the bootstrap loader finds bytes: --patch-module, the JDK's image, then -Xbootclasspath/a.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "classfile/class_file.h"
+
+namespace carafe {
+
+struct BootClassBytes {
+  Bytes bytes;
+  std::vector<uint8_t> storage;  // Empty if the bytes are mapped for good.
+  std::string source;            // "jrt:/java.base", or a path.
+};
+
+// Looks only where the class's package may be: in its module, or else on the appended path. Touches no Java object.
+std::optional<BootClassBytes> find_boot_class(std::string_view name);
+
+}  // namespace carafe

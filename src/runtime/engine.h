@@ -1,0 +1,49 @@
+// What the runtime needs of whatever runs bytecode.
+#pragma once
+
+#include "base/function_ref.h"
+#include "object/value.h"
+#include "runtime/thread.h"
+
+namespace carafe {
+
+// One activation of a method, whether it is interpreted, compiled, inlined or native. Linkers have none.
+struct JavaFrame {
+  Method* method;
+  uint32_t bci;         // Zero for a native method.
+  uint32_t first_lock;  // The frame holds the lock stack's entries above this index, up to its callee's.
+};
+
+class Engine {
+ public:
+  // Sets the method's entries. Called once for each, before it can run.
+  virtual void link(Method& method) = 0;
+
+  // Runs exactly this method, and takes the arguments before any safepoint. The caller has checked the stack, and has
+  // initialised the holder of a static method. A result narrower than an int is extended to one.
+  virtual Result<Value> call(Thread& thread, Method& method, std::span<const Value> argument_slots) = 0;
+
+  // From the newest frame, until `visit` returns false. `thread` is the current one, or the world is stopped. For the
+  // current thread, `visit` may reach a safepoint and call Java.
+  virtual void walk_frames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) = 0;
+  virtual void visit_frame_roots(Thread& thread, RootVisitor& visitor) = 0;
+
+  // The references that compiled code and compilations hold.
+  virtual void visit_code_roots(RootVisitor&) {}
+  // The class has just entered the hierarchy, and has no instance yet. Called with hierarchy_mutex() held.
+  virtual void class_added(Thread&, Class&) {}
+  // The target has just been changed. Called with hierarchy_mutex() held.
+  virtual void call_site_changed(Thread&, Handle<CallSite>) {}
+  // The class library is up, so that threads may be started.
+  virtual Result<void> start(Thread&) { return {}; }
+  // The VM is about to exit.
+  virtual void stop() {}
+
+ protected:
+  ~Engine() = default;
+};
+
+// Set once, before any class is loaded.
+[[gnu::visibility("hidden")]] extern Engine* engine;
+
+}  // namespace carafe
