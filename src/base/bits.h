@@ -51,12 +51,15 @@ inline int32_t read_s4(const uint8_t* bytes) { return static_cast<int32_t>(read_
 // For plain fields that generated code reads too, and that are published without a lock.
 template <typename T>
 T load_acquire(const T& field) {
-  return __atomic_load_n(&field, __ATOMIC_ACQUIRE);
+  T value;
+  __atomic_load(&field, &value, __ATOMIC_ACQUIRE);
+  return value;
 }
 
 template <typename T, typename U>
 void store_release(T& field, U value) {
-  __atomic_store_n(&field, static_cast<T>(value), __ATOMIC_RELEASE);
+  T stored = value;
+  __atomic_store(&field, &stored, __ATOMIC_RELEASE);
 }
 
 }  // namespace carafe
