@@ -1,0 +1,40 @@
+// What the heap reports about itself.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace carafe::heap {
+
+// In bytes; used <= committed <= max.
+struct Usage {
+  size_t used = 0;
+  size_t committed = 0;
+  size_t max = 0;
+};
+
+enum class Pool : uint8_t { eden, survivor, old };
+inline constexpr size_t pool_count = 3;
+
+struct PoolUsages {
+  const Usage& operator[](Pool pool) const { return pools[static_cast<size_t>(pool)]; }
+  Usage& operator[](Pool pool) { return pools[static_cast<size_t>(pool)]; }
+
+  std::array<Usage, pool_count> pools;
+  Usage total;
+};
+
+enum class Scope : uint8_t { young, full };
+
+// The collections of one scope so far, and the last of them. Times are from os::monotonic_nanos().
+struct CollectionHistory {
+  uint64_t count = 0;
+  int64_t total_nanos = 0;
+  int64_t last_start = 0;
+  int64_t last_end = 0;
+  PoolUsages before_last;
+  PoolUsages after_last;
+};
+
+}  // namespace carafe::heap

@@ -1,0 +1,37 @@
+// The VM's one heap: its creation, collections on demand, pinning, and the references that the collector has cleared.
+#pragma once
+
+#include <optional>
+
+#include "heap/usage.h"
+#include "runtime/thread.h"
+
+namespace carafe {
+
+// Reserves the address space and makes the heap, before any class is registered. The heap's size flags then hold the
+// sizes in use. On failure, returns a message that names the flags at fault.
+[[nodiscard]] std::optional<std::string> create_heap();
+
+// System.gc(): collects everything, unless -XX:+DisableExplicitGC is set.
+void collect_garbage(Thread& thread);
+
+// Gives back what is left of the thread's allocation buffer. The thread is running, and allocates no more.
+void retire_allocation_buffer(Thread& thread);
+
+// A pinned object does not move, while collections go on. Pins nest; the caller keeps the object reachable meanwhile.
+// Neither function reaches a safepoint.
+void pin_object(Ref<Object> object);
+void unpin_object(Ref<Object> object);
+
+// These three reach no safepoint, and a thread in any state may call them.
+heap::PoolUsages heap_usage();
+heap::PoolUsages peak_heap_usage();
+heap::CollectionHistory collection_history(heap::Scope scope);
+void reset_peak_heap_usage(heap::Pool pool);
+
+// The references that wait for the class library's reference handler, linked through `discovered`.
+bool has_pending_references();
+Ref<ReferenceObject> take_pending_references();
+void wait_for_pending_references(Thread& thread);
+
+}  // namespace carafe
