@@ -1,0 +1,55 @@
+#include "runtime/vm.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/flags.h"
+#include "runtime/engine.h"
+#include "runtime/safepoint.h"
+
+namespace carafe {
+
+// Threads in native code outlive the static destructors.
+[[clang::no_destroy]] Vm vm;
+
+const std::string* Vm::property(std::string_view key) const {
+  for (const SystemProperty& property : properties) {
+    if (property.key == key) return &property.value;
+  }
+  return nullptr;
+}
+
+void Vm::set_property(std::string_view key, std::string_view value) {
+  if (const std::string* existing = property(key)) {
+    const_cast<std::string&>(*existing) = value;
+  } else {
+    properties.push_back({.key = std::string(key), .value = std::string(value)});
+  }
+}
+
+int available_processors() {
+  return flags.active_processor_count > 0 ? static_cast<int>(flags.active_processor_count) : os::processor_count();
+}
+
+void stop_vm(Thread& thread) {
+  static std::mutex last_thread;
+  // Never unlocked, so a second thread that comes to stop the VM waits for the process to end.
+  lock_safely(thread, last_thread).release();
+  engine->stop();
+  [[clang::no_destroy]] static StoppedWorld world{thread};
+  vm.phase = VmPhase::dead;
+}
+
+void halt_vm(Thread& thread, int status) {
+  stop_vm(thread);
+  thread.become_safe();
+  if (vm.exit_hook) vm.exit_hook(status);
+  std::exit(status);
+}
+
+void fail_start_up(std::string_view reason) {
+  print_error("Error occurred during initialization of VM\n{}\n", reason);
+  std::_Exit(1);
+}
+
+}  // namespace carafe
