@@ -27,6 +27,9 @@ class Instruction {
   bool loads_local() const { return code() >= Bytecode::iload && code() <= Bytecode::aload_3; }
   bool stores_local() const { return code() >= Bytecode::istore && code() <= Bytecode::astore_3; }
   bool is_invoke() const { return code() >= Bytecode::invokevirtual && code() <= Bytecode::invokedynamic; }
+  bool is_switch() const { return code() == Bytecode::tableswitch || code() == Bytecode::lookupswitch; }
+  bool is_jsr() const { return code() == Bytecode::jsr || code() == Bytecode::jsr_w; }
+  bool falls_through() const { return facts().trait != Trait::jumps && facts().trait != Trait::leaves; }
 
   // Of a load, a store, `iinc` or `ret`.
   uint16_t local_index() const {
@@ -50,6 +53,15 @@ class Instruction {
   }
   uint32_t case_target(uint32_t index) const { return bci_ + switch_word(3 + (is_table_switch() ? index : 2 * index)); }
 
+  // Visits the bci of each target that the instruction names: a branch's, or a switch's cases and then its default.
+  template <typename Visit>
+  void for_each_target(Visit&& visit) const {
+    if (facts().operands == Operands::branch16 || facts().operands == Operands::branch32) visit(branch_target());
+    if (!is_switch()) return;
+    for (uint32_t i = 0; i < case_count(); i++) visit(case_target(i));
+    visit(default_target());
+  }
+
  private:
   bool is_table_switch() const { return Bytecode{at_[0]} == Bytecode::tableswitch; }
   const uint8_t* switch_table() const { return at_ + (align_up(bci_ + 1, 4) - bci_); }
@@ -57,6 +69,25 @@ class Instruction {
 
   const uint8_t* at_;
   uint32_t bci_;
+};
+
+// The instructions from one bci up to another, for a range-based `for`.
+class Instructions {
+ public:
+  struct End {};
+  Instructions(Bytes code, uint32_t start, uint32_t end) : code_(code), bci_(start), end_(end) {}
+  explicit Instructions(Bytes code) : Instructions(code, 0, static_cast<uint32_t>(code.size())) {}
+
+  Instructions begin() const { return *this; }
+  End end() const { return {}; }
+  bool operator==(End) const { return bci_ >= end_; }
+  Instruction operator*() const { return {code_, bci_}; }
+  void operator++() { bci_ = (**this).next_bci(); }
+
+ private:
+  Bytes code_;
+  uint32_t bci_;
+  uint32_t end_;
 };
 
 }  // namespace carafe

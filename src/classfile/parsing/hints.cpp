@@ -1,4 +1,4 @@
-#include "classfile/hints.h"
+#include "classfile/parsing/hints.h"
 
 namespace carafe {
 namespace {

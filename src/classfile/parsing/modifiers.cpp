@@ -1,4 +1,4 @@
-#include "classfile/modifiers.h"
+#include "classfile/parsing/modifiers.h"
 
 #include "classfile/class_file.h"
 

@@ -1,4 +1,4 @@
-#include "classfile/syntax.h"
+#include "classfile/parsing/syntax.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The constant pool (JVMS 4.4). Constants may refer forwards, so it is indexed first, then each reference is checked
 // for its kind, and last the names and descriptors for their syntax.
-#include "classfile/format_checker.h"
+#include "classfile/parsing/format_checker.h"
 
 namespace carafe {
 namespace {

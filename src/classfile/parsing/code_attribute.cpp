@@ -1,5 +1,5 @@
 // The Code attribute (JVMS 4.7.3) and its debugging tables. The instructions and the stack map are the verifier's.
-#include "classfile/format_checker.h"
+#include "classfile/parsing/format_checker.h"
 
 namespace carafe {
 

@@ -1,4 +1,4 @@
-// The state of one run of the parser, private to the parser*.cpp files.
+// The state of one run of the parser, private to this folder.
 //
 // It reads the file once, front to back. Every read follows a need() that covers it, and a constant is only looked at
 // after its tag. The wording of each refusal is HotSpot's, because programs and tests compare it.
@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "classfile/hints.h"
 #include "classfile/parser.h"
-#include "classfile/syntax.h"
+#include "classfile/parsing/hints.h"
+#include "classfile/parsing/syntax.h"
 
 namespace carafe {
 
@@ -45,7 +45,7 @@ class FormatChecker {
 
   static constexpr int max_argument_slots = 255;
 
-  // parser.cpp
+  // outline.cpp
   Result<void> parse_version();
   Result<uint16_t> check_class_modifiers(uint16_t access, uint16_t recognized);
   Result<void> parse_this_class();
@@ -57,7 +57,7 @@ class FormatChecker {
   template <typename Member>
   Result<std::span<const Member>> parse_members(const char* noun, Result<void> (FormatChecker::*parse_one)(Member&));
 
-  // parser_constants.cpp
+  // constant_pool.cpp
   Result<void> parse_constant_pool();
   Result<size_t> measure_constant(ConstantTag tag);
   Result<void> check_references(size_t index);
@@ -72,7 +72,7 @@ class FormatChecker {
   Result<void> check_method_descriptor(std::string_view name, uint16_t index);
   Thrown refuse_descriptor(Syntax::Fault fault, const char* noun, std::string_view name, std::string_view descriptor);
 
-  // parser_attributes.cpp
+  // attribute_tables.cpp
   Result<Attributes> parse_attributes(Owner& owner);
   Result<void> parse_attribute(Owner& owner, AttributeKind kind, uint32_t length);
   Thrown refuse_attribute_name(Place place, uint16_t index);
@@ -87,7 +87,7 @@ class FormatChecker {
   Result<void> parse_record(uint32_t length);
   Result<void> parse_bootstrap_methods(uint32_t length);
 
-  // parser_code.cpp
+  // code_attribute.cpp
   Result<void> parse_code(Owner& method, uint32_t length);
   Result<void> parse_exception_table();
   Result<void> check_line_numbers();

@@ -2,7 +2,7 @@
 //
 // When an attribute's own function is called, the `length` bytes of its content are known to be in the file.
 #include "base/hash_map.h"
-#include "classfile/format_checker.h"
+#include "classfile/parsing/format_checker.h"
 
 namespace carafe {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <tuple>
 
-#include "classfile/format_checker.h"
-#include "classfile/modifiers.h"
+#include "classfile/parsing/format_checker.h"
+#include "classfile/parsing/modifiers.h"
 
 namespace carafe {
 namespace {
