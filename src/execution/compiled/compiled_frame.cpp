@@ -1,0 +1,52 @@
+#include "execution/compiled/compiled_frame.h"
+
+namespace carafe {
+
+namespace {
+
+const SiteTable::Entry* find_site(const InstalledCode& code, const void* pc) {
+  return code.sites().find(static_cast<const uint8_t*>(pc) - code.entry());
+}
+
+const SiteTable::Entry& site_at(const InstalledCode& code, const void* pc) {
+  const SiteTable::Entry* entry = find_site(code, pc);
+  if (entry == nullptr) fatal("{} is not a site of the code of {}", pc, code.method().external_name());
+  return *entry;
+}
+
+}  // namespace
+
+CompiledFrame::CompiledFrame(InstalledCode& code, uint64_t* frame_pointer, const void* pc)
+    : code_(code), frame_pointer_(frame_pointer), entry_(site_at(code, pc)), site_(code.sites().site(entry_)) {}
+
+bool CompiledFrame::walk(uint32_t& lock_top, FunctionRef<bool(const JavaFrame&)> visit) const {
+  for (uint32_t next = site_.scope; next != no_scope;) {
+    const Scope scope = code_.sites().scope(next);
+    lock_top -= scope.lock_count;
+    if (!visit({.method = &code_.linked_method(scope.method), .bci = scope.bci, .first_lock = lock_top})) return false;
+    next = scope.caller;
+  }
+  return true;
+}
+
+void CompiledFrame::visit_roots(RootVisitor& visitor, uint64_t* registers) const {
+  auto visit = [&](uint64_t& word) { visitor(reinterpret_cast<Ref<Object>&>(word)); };
+  code_.sites().for_each_stack_root(entry_, [&](int32_t slot) { visit(frame_pointer_[slot]); });
+  CHECK(site_.register_roots == 0 || registers != nullptr);
+  for (uint32_t rest = site_.register_roots; rest != 0; rest &= rest - 1) visit(registers[std::countr_zero(rest)]);
+}
+
+CompiledFrame::Catch CompiledFrame::catches() const {
+  if (site_.landing_pad == 0) return Catch::no;
+  return code_.is_valid() ? Catch::landing_pad : Catch::deoptimize;
+}
+
+const void* fault_return_address(const void* pc) {
+  const InstalledCode* code = InstalledCode::at(pc);
+  if (code == nullptr) return nullptr;
+  const void* address = static_cast<const uint8_t*>(pc) + 1;
+  const SiteTable::Entry* entry = find_site(*code, address);
+  return entry != nullptr && code->sites().site(*entry).kind == SiteKind::fault ? address : nullptr;
+}
+
+}  // namespace carafe
