@@ -22,7 +22,16 @@ Ref<T> resolve_handle(jobject handle) {
 
 jobject make_local_handle(Thread& thread, Ref<Object> object);
 jobject make_global_handle(Ref<Object> object);
+jobject make_weak_handle(Ref<Object> object);
+// A native method's argument is left as it is, since its slot belongs to a frame.
+void delete_local_handle(Thread& thread, jobject handle);
 void delete_global_handle(jobject handle);
+void delete_weak_handle(jobject handle);
+jobjectRefType kind_of_handle(Thread& thread, jobject handle);
+
+void push_local_frame(Thread& thread);
+// Does nothing if the running native method has pushed no frame.
+void pop_local_frame(Thread& thread);
 
 void create_local_handles(Thread& thread);
 void destroy_local_handles(Thread& thread);

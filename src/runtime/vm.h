@@ -16,6 +16,7 @@ inline constexpr std::string_view vm_vendor = "Carafe";
 enum class VmPhase : uint8_t {
   absent,
   starting,
+  library_ready,  // System.initPhase1 has returned.
   modules_ready,  // System.initPhase2 has returned.
   live,           // System.initPhase3 has returned.
   dead,

@@ -1,0 +1,92 @@
+#include "runtime/native_linking.h"
+
+#include <dlfcn.h>
+
+#include <climits>
+#include <cstdlib>
+
+#include "classfile/syntax.h"
+#include "runtime/calls.h"
+#include "runtime/loader.h"
+#include "runtime/strings.h"
+#include "runtime/vm.h"
+
+namespace carafe {
+namespace {
+
+constinit JavaMethod find_native{LoaderObject::java_class, "findNative",
+                                 "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
+
+// By its real path, so that the library finds its own dependencies beside it.
+void* open_jdk_library(std::string_view library) {
+  std::string path = format("{}/lib/lib{}.so", vm.java_home, library);
+  char real_path[PATH_MAX];
+  void* handle = dlopen(realpath(path.c_str(), real_path) ? real_path : path.c_str(), RTLD_LAZY);
+  if (!handle) fail_start_up(format("Unable to load native library: {}", dlerror()));
+  return handle;
+}
+
+Result<void*> find_function(Thread& thread, Loader& loader, const std::string& name) {
+  if (name.empty()) return nullptr;
+  if (loader.is_bootstrap()) {
+    // This finds the VM's own natives too, as libjava depends on libjvm.
+    static void* const libjava = open_jdk_library("java");
+    if (void* code = dlsym(libjava, name.c_str())) return code;
+  }
+  // The class library cannot be asked before it has set up its properties.
+  if (!vm.has_reached(VmPhase::library_ready)) return nullptr;
+  Rooted text{thread, TRY(make_string(thread, name))};
+  return reinterpret_cast<void*>(TRY(call<int64_t>(thread, find_native, loader.object(), text)));
+}
+
+// The descriptor comes from native code, and may be anything.
+std::string describe_method(Class& type, std::string_view name, std::string_view descriptor) {
+  int slots = 0;
+  if (Syntax(highest_supported_version).check_method_descriptor(descriptor, slots) != Syntax::Fault::none) {
+    return format("{}.{}{}", type.external_name(), name, descriptor);
+  }
+  return source_method_name(type.external_name(), name, descriptor);
+}
+
+void set_native_code(Method& method, void* code, std::string_view how) {
+  if (vm.traces_jni) print("[{} native method {}.{}]\n", how, method.holder->external_name(), method.name());
+  store_release(method.native_code, code);
+}
+
+}  // namespace
+
+Result<void*> link_native_method(Thread& thread, Method& method) {
+  if (void* linked = load_acquire(method.native_code)) return linked;
+  Class& holder = *method.holder;
+  void* code = TRY(find_function(thread, *holder.loader, short_native_name(holder.name, method.name())));
+  if (!code) {
+    code =
+        TRY(find_function(thread, *holder.loader, long_native_name(holder.name, method.name(), method.descriptor())));
+  }
+  if (!code) return thread.raise<UnsatisfiedLinkError>("'{}'", method.external_name());
+  set_native_code(method, code, "Dynamic-linking");
+  return code;
+}
+
+Result<void> bind_native_method(Thread& thread, Class& type, std::string_view name, std::string_view descriptor,
+                                void* code) {
+  Method* method = type.find_class_method(name, descriptor);
+  if (!method) {
+    return thread.raise<NoSuchMethodError>("Method '{}' name or signature does not match",
+                                           describe_method(type, name, descriptor));
+  }
+  if (!method->is_native()) {
+    return thread.raise<NoSuchMethodError>("Method '{}' is not declared as native",
+                                           describe_method(type, name, descriptor));
+  }
+  set_native_code(*method, code, "Registering JNI");
+  return {};
+}
+
+void* jdk_library_symbol(std::string_view library, const char* symbol) {
+  void* address = dlsym(open_jdk_library(library), symbol);
+  if (!address) fatal("The JDK's lib{}.so has no {}", library, symbol);
+  return address;
+}
+
+}  // namespace carafe
