@@ -1,0 +1,18 @@
+// What the front half of the compiler needs of a CPU's back end.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace carafe {
+struct CompiledCode;
+}
+
+namespace carafe::compiler {
+
+// Whether this processor can do the operation. Only asked of the bit counts, `multiply_add` and the roundings.
+bool can_generate(Op op);
+
+// Fills `code`, whose links name classes, methods and objects by the graph's ids. May change the graph.
+void generate_code(Graph& graph, CompiledCode& code);
+
+}  // namespace carafe::compiler

@@ -1,0 +1,106 @@
+#include "compiler/ir/graph.h"
+
+namespace carafe::compiler {
+namespace {
+
+Node* final_replacement(Node* node) {
+  while (node->replacement) node = node->replacement;
+  return node;
+}
+
+}  // namespace
+
+Block* Graph::add_block() {
+  Block* block = arena.make<Block>(arena);
+  block->id = blocks.size();
+  blocks.push_back(block);
+  return block;
+}
+
+Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
+  // The arena's memory is zero, and so is every member that is not set here.
+  auto* node = static_cast<Node*>(arena.allocate(sizeof(Node)));
+  node->op = op;
+  node->id = node_count_++;
+  node->type = type;
+  node->inputs = arena.copy(inputs);
+  return node;
+}
+
+Node*& Graph::constant_slot(Op op, Kind kind, int64_t bits) {
+  if (constant_count_ * 2 >= constants_.size()) {
+    ArenaVector<Node*> old(std::max<size_t>(64, constants_.size() * 2), nullptr, arena);
+    old.swap(constants_);
+    for (Node* node : old) {
+      if (node) constant_slot(node->op, node->kind(), node->bits) = node;
+    }
+  }
+  size_t hash = ((static_cast<uint64_t>(bits) * 4) + static_cast<uint64_t>(op)) * 0x9e3779b97f4a7c15ULL >> 40;
+  for (;; hash++) {
+    Node*& slot = constants_[hash & (constants_.size() - 1)];
+    if (!slot || (slot->op == op && slot->kind() == kind && slot->bits == bits)) return slot;
+  }
+}
+
+Node* Graph::number(Kind kind, int64_t bits) {
+  if (kind == Kind::i32) bits = static_cast<int32_t>(bits);
+  if (kind == Kind::f32) bits = static_cast<uint32_t>(bits);
+  Node*& slot = constant_slot(Op::constant, kind, bits);
+  if (!slot) {
+    auto value = static_cast<int32_t>(bits);
+    slot = make(Op::constant, kind == Kind::i32 ? Type::range(value, value) : kind);
+    slot->bits = bits;
+    constant_count_++;
+  }
+  return slot;
+}
+
+Node* Graph::object(ObjectId id) {
+  Node*& slot = constant_slot(Op::object, Kind::ref, static_cast<int64_t>(id));
+  if (!slot) {
+    slot = make(Op::object, id == ObjectId::null ? Kind::ref : Type::instance(vm.class_of(id), true, true));
+    slot->object = id;
+    constant_count_++;
+  }
+  return slot;
+}
+
+Node* Graph::class_pointer(ClassId id) {
+  Node*& slot = constant_slot(Op::class_pointer, Kind::i64, static_cast<int64_t>(id));
+  if (!slot) {
+    slot = make(Op::class_pointer, Kind::i64);
+    slot->class_id = id;
+    constant_count_++;
+  }
+  return slot;
+}
+
+void Graph::visit_states(FunctionRef<void(FrameState&)> visit) {
+  state_mark_++;
+  for (Block* block : blocks) {
+    for (Node* node : block->nodes) {
+      for (FrameState* state = node->state; state && state->mark != state_mark_; state = state->caller) {
+        state->mark = state_mark_;
+        visit(*state);
+      }
+    }
+  }
+}
+
+void Graph::apply_replacements() {
+  for (Block* block : blocks) {
+    for (ArenaVector<Node*>* nodes : {&block->phis, &block->nodes}) {
+      std::erase_if(*nodes, [](Node* node) { return node->replacement != nullptr; });
+      for (Node* node : *nodes) {
+        for (Node*& input : node->inputs) input = final_replacement(input);
+      }
+    }
+  }
+  visit_states([](FrameState& state) {
+    for (Node*& slot : state.slots) {
+      if (slot) slot = final_replacement(slot);
+    }
+  });
+}
+
+}  // namespace carafe::compiler

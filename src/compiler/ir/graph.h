@@ -1,0 +1,66 @@
+// One method, with all that was inlined into it, as a control-flow graph in SSA form. All of it lives in one arena.
+//
+// What the back end is given also satisfies this:
+//   - Every block is reachable, and they are in reverse postorder with each natural loop contiguous. There may be
+//     irreducible loops.
+//   - No edge leads from a block with several successors to one with several predecessors.
+//   - The entry block has no predecessor and opens with its `parameter`s or `osr_local`s. Unused ones are left out.
+#pragma once
+
+#include <initializer_list>
+
+#include "base/function_ref.h"
+#include "compiler/ir/node.h"
+#include "compiler/vm_query.h"
+
+namespace carafe::compiler {
+
+class Graph {
+ public:
+  static constexpr int32_t no_osr = -1;
+
+  Graph(Arena& arena, VmQuery& vm, MethodId method, int32_t osr_bci = no_osr)
+      : arena(arena), vm(vm), method(method), osr_bci(osr_bci), blocks(arena), constants_(arena) {}
+
+  Arena& arena;
+  VmQuery& vm;
+  const MethodId method;
+  // If set, the code takes over an interpreted frame that is about to run this instruction with an empty stack. The
+  // frame's monitors stay in the lock stack, and count as the compiled frame's.
+  const int32_t osr_bci;
+  ArenaVector<Block*> blocks;  // The entry is the first.
+
+  bool is_osr() const { return osr_bci != no_osr; }
+  Block* entry() const { return blocks.front(); }
+  uint32_t node_count() const { return node_count_; }
+
+  Block* add_block();
+  // The node is in no block yet.
+  Node* make(Op op, Type type, std::span<Node* const> inputs);
+  Node* make(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
+    return make(op, type, std::span(inputs.begin(), inputs.size()));
+  }
+
+  // Equal constants are one node.
+  Node* number(Kind kind, int64_t bits);
+  Node* i32(int32_t value) { return number(Kind::i32, value); }
+  Node* i64(int64_t value) { return number(Kind::i64, value); }
+  Node* object(ObjectId id);
+  Node* null() { return object(ObjectId::null); }
+  Node* class_pointer(ClassId id);
+
+  // Visits each state of each node once, the callers' too.
+  void visit_states(FunctionRef<void(FrameState&)> visit);
+  // Takes each node that has a `replacement` out of its block, and makes its users use that instead.
+  void apply_replacements();
+
+ private:
+  Node*& constant_slot(Op op, Kind kind, int64_t bits);
+
+  uint32_t node_count_ = 0;
+  uint32_t state_mark_ = 0;
+  uint32_t constant_count_ = 0;
+  ArenaVector<Node*> constants_;  // An open-addressed table.
+};
+
+}  // namespace carafe::compiler
