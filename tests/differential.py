@@ -1,0 +1,97 @@
+"""The programs in tests/java/AREA/, whose output and exit status must equal HotSpot's in every mode.
+
+docs/testing.md lists the settings that a test may name in its opening comment.
+"""
+
+import dataclasses
+import difflib
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from tests.harness import OUTPUT, TESTS, Case, Subject
+from tools import system
+from tools.system import CheckError, Outcome
+
+MODES = {
+    "bytecode": ["-XX:+UseBytecodeInterpreter"],
+    "template": ["-Xint"],
+    "compiled": ["-Xcomp"],
+    "mixed": [],
+    "stress": ["-XX:GCStressInterval={stress}", "-XX:+VerifyHeap"],
+}
+DEFAULTS = {"flags": "", "javac": "", "modes": " ".join(MODES), "stress": "1009", "status": "0", "timeout": "60"}
+# Carafe keeps the message and trace of an exception from hot code, which HotSpot does only on request.
+ORACLE_FLAGS = [*system.QUICK_START, "-XX:-OmitStackTraceInFastThrow"]
+
+
+def read_settings(source: str) -> dict[str, str]:
+    """The `// key: value` lines of the opening comment, over the defaults. A repeated key adds to its value."""
+    named: dict[str, str] = {}
+    for line in source.splitlines():
+        if not line.startswith("//"):
+            break
+        if setting := re.fullmatch(r"// ([a-z]+): (.*)", line):
+            key, value = setting.groups()
+            if key not in DEFAULTS:
+                raise CheckError(f"unknown setting '{key}'; there are {', '.join(DEFAULTS)}")
+            named[key] = f"{named.get(key, '')} {value}".strip()
+    if unknown := set(named.get("modes", "").split()) - set(MODES):
+        raise CheckError(f"unknown mode '{unknown.pop()}'; there are {', '.join(MODES)}")
+    return DEFAULTS | named
+
+
+def difference(expected: Outcome, actual: Outcome) -> str:
+    lines = difflib.unified_diff(str(expected).split("\n"), str(actual).split("\n"), "HotSpot", "actual", n=1)
+    return "\n".join(line.rstrip("\n") for line in lines)
+
+
+class JavaTest:
+    def __init__(self, source: Path) -> None:
+        self.source = source
+        self.native = source.with_suffix(".c")
+        self.name = str(source.relative_to(TESTS / "java").with_suffix(""))
+        self.folder = OUTPUT / "java" / self.name
+        try:
+            self.settings = read_settings(source.read_text())
+        except CheckError as error:
+            raise SystemExit(f"{source}: {error}") from None
+        self.flags = shlex.split(self.settings["flags"])
+
+    def command(self, home: Path, flags: list[str]) -> system.Command:
+        library_path = [f"-Djava.library.path={self.folder}"] if self.native.exists() else []
+        return [home / "bin/java", *flags, *self.flags, *library_path, "-cp", self.folder, self.source.stem]
+
+    def prepare(self, folder: Path) -> None:
+        """Compiles the test and records what HotSpot makes of it."""
+        exports = [flag for flag in self.flags if flag.startswith("--add-exports=")]
+        # Without invokedynamic in every string concatenation, most tests need little of the VM and start fast.
+        options = ["-g", "-XDstringConcat=inline", *exports, *shlex.split(self.settings["javac"])]
+        system.javac(*options, "-sourcepath", TESTS, "-d", folder, self.source)
+        if self.native.exists():
+            system.compile_c("-shared", "-o", folder / f"lib{self.source.stem}.so", self.native)
+        expected = system.run(self.command(system.HOTSPOT, ORACLE_FLAGS), system.empty_folder(folder / "hotspot"))
+        if expected.status != int(self.settings["status"]) or not expected.stdout:
+            raise CheckError(f"the test fails or prints nothing on HotSpot: {expected}")
+        (folder / "expected.json").write_text(json.dumps(dataclasses.asdict(expected)))
+
+    def check(self, subject: Subject, mode: str) -> None:
+        inputs = [Path(__file__), *(TESTS / "support").iterdir(), *self.source.parent.glob(f"{self.source.stem}.*")]
+        system.cached_folder(self.folder, inputs, self.prepare)
+        expected = Outcome(**json.loads((self.folder / "expected.json").read_text()))
+        command = self.command(subject.home, subject.flags + [flag.format(**self.settings) for flag in MODES[mode]])
+        timeout = float(self.settings["timeout"]) * subject.timeout_factor
+        actual = system.run(command, system.empty_folder(self.folder / mode), timeout, subject.environment)
+        if actual != expected:
+            raise CheckError(f"$ {system.quote(command)}\n{difference(expected, actual)}")
+
+
+def cases(subject: Subject) -> Iterator[Case]:
+    tests = [JavaTest(source) for source in sorted((TESTS / "java").glob("*/*.java"))]
+    for mode in MODES:
+        for test in tests:
+            if mode in test.settings["modes"].split():
+                yield Case(test.name, partial(test.check, subject, mode), mode)

@@ -1,0 +1,35 @@
+"""The layer check finds each kind of forbidden include, and nothing else."""
+
+from pathlib import PurePath
+
+from tests.scenarios import Sandbox
+from tools.layers import read_layers, violations
+
+LAYERS = read_layers("""
+carafe_layer(base)
+carafe_layer(heap USES base)
+carafe_layer(machine USES base TEST_LIBRARIES Zydis)
+carafe_layer(compiler USES heap
+             machine LIBRARIES ffi)
+""")
+
+
+def problems(path: str, line: str) -> list[str]:
+    return list(violations(LAYERS, PurePath(path), f"// Purpose.\n{line}\n"))
+
+
+def test_allows_downward_includes(_: Sandbox) -> None:
+    assert LAYERS["compiler"] == {"compiler", "heap", "machine", "base"}
+    for header in ('"base/os.h"', '"compiler/ir/graph.h"', '"heap/barrier.h"', "<sys/mman.h>"):
+        assert problems("compiler/ir/graph.cpp", f"#include {header}") == []
+
+
+def test_finds_upward_and_sideways_includes(_: Sandbox) -> None:
+    assert problems("base/a.h", '#include "heap/heap.h"') == ["src/base/a.h:2: base may not include heap/heap.h"]
+    assert problems("heap/a.h", "#  include <machine/frame.h>")
+    assert problems("heap/a.h", '#include "base/../machine/frame.h"')
+    assert problems("stray/a.h", "")
+
+
+def test_keeps_the_heap_from_the_compiler(_: Sandbox) -> None:
+    assert "may include only" in problems("compiler/a.h", '#include "heap/heap.h"')[0]
