@@ -1,0 +1,48 @@
+// The machine frames of a thread that is outside Java code, from the newest to the oldest.
+#pragma once
+
+#include "base/function_ref.h"
+#include "machine/code_space.h"
+#include "machine/frame_layout.h"
+#include "object/thread_context.h"
+
+namespace carafe {
+
+struct Frame {
+  FrameRecord* fp;
+  uint64_t* sp;  // The lowest word that is the frame's own, and not an argument of its callee.
+  // Where it goes on, as the code has it: a lazy deoptimisation does not show here. Null for an exit frame.
+  const uint8_t* pc;
+  const CodeBlob* code;       // Null for an exit frame.
+  FrameRecord* callee;        // Holds the address that is really returned to. Null for an exit frame.
+  SavedRegisters* registers;  // Only if the callee is a preserving stub.
+
+  bool is(CodeKind kind) const { return code && code->kind == kind; }
+  template <typename T>
+  T& at(int32_t offset) const {
+    return *reinterpret_cast<T*>(reinterpret_cast<char*>(fp) + offset);
+  }
+};
+
+class FrameWalker {
+ public:
+  // The thread is the current one, or is stopped.
+  explicit FrameWalker(const ThreadContext& thread) { start_at_exit(thread.exit_frame); }
+  // From a frame that is known otherwise.
+  explicit FrameWalker(const Frame& frame) : frame_(frame) {}
+
+  bool is_done() const { return frame_.fp == nullptr; }
+  const Frame& frame() const { return frame_; }
+  void advance();
+
+ private:
+  void start_at_exit(void* exit_frame) { frame_ = {.fp = static_cast<FrameRecord*>(exit_frame)}; }
+
+  Frame frame_;
+};
+
+// Makes a compiled frame deoptimise when it is next returned or unwound to. Doing so twice is harmless.
+void deoptimize_lazily(const Frame& frame);
+bool is_deoptimized_lazily(const Frame& frame);
+
+}  // namespace carafe
