@@ -14,12 +14,10 @@ using enum Bytecode;
 using Source = uint32_t;
 constexpr Source unknown_source = UINT32_MAX;
 
-constexpr std::string_view element_names[] = {"int",    "long",         "float", "double",
-                                              "object", "byte/boolean", "char",  "short"};
-
-bool is_array_load(Bytecode code) { return code >= iaload && code <= saload; }
-bool is_array_store(Bytecode code) { return code >= iastore && code <= sastore; }
-int distance(Bytecode from, Bytecode to) { return static_cast<int>(to) - static_cast<int>(from); }
+std::string_view element_name(Bytecode code) {
+  BasicType element = accessed_element(code);
+  return element == BasicType::byte ? "byte/boolean" : facts_of(element).name;
+}
 
 std::string shortened(std::string name) {
   if (name.starts_with("java.lang.Object") || name.starts_with("java.lang.String")) name.erase(0, sizeof "java.lang");
@@ -42,8 +40,8 @@ std::string member_name(const ClassFile& file, Instruction instruction) {
 // Each of these instructions dereferences the deepest of its operands.
 std::optional<std::string> failed_action(const ClassFile& file, Instruction instruction) {
   Bytecode code = instruction.code();
-  if (is_array_load(code)) return format("Cannot load from {} array", element_names[distance(iaload, code)]);
-  if (is_array_store(code)) return format("Cannot store to {} array", element_names[distance(iastore, code)]);
+  if (is_array_load(code)) return format("Cannot load from {} array", element_name(code));
+  if (is_array_store(code)) return format("Cannot store to {} array", element_name(code));
   auto name = [&] { return file.member(instruction.constant_index()).name; };
   switch (code) {
     case arraylength: return "Cannot read the array length";
@@ -78,7 +76,7 @@ class OperandTrace {
         flow_(code, arena_),
         entries_(arena_.make_array<State>(flow_.blocks().size())),
         operands_(arena_.make_array<Operands>(code.length())),
-        stack_(arena_.make_array<Source>(code.max_stack())) {
+        stack_(arena_.make_array<Source>(code.max_stack() + 2)) {
     merge(flow_.block_at(0), {}, 0);
     Source exception = unknown_source;
     for (int i = 0; i < code.handler_count(); i++) merge(flow_.block_at(code.handler(i).handler), {&exception, 1}, 0);
@@ -114,8 +112,6 @@ class OperandTrace {
   }
 
   void run(const BasicBlock& block) {
-    // Dead code in an old class file is not verified, even in a handler.
-    if (!block.is_reachable) return;
     const State& entry = entries_[block.index];
     std::copy(entry.stack.begin(), entry.stack.end(), stack_.begin());
     auto depth = static_cast<uint32_t>(entry.stack.size());
@@ -123,7 +119,9 @@ class OperandTrace {
     for (Instruction instruction : Instructions(flow_.code().instructions(), block.start, block.end)) {
       if (instruction.code() == ret) return;
       if (instruction.code() == checkcast) continue;
-      uint32_t popped = is_shuffle(instruction.code()) ? 0 : stack_effect(file_, instruction).popped;
+      uint32_t popped = operand_slots(file_, instruction);
+      // In an old class file, the handler of dead code has not been verified.
+      if (popped > depth || depth > flow_.code().max_stack()) return;
       if (popped > 0) operands_[instruction.bci()] = {stack_[depth - popped], stack_[depth - 1], written};
       if (instruction.stores_local() && instruction.local_index() < 64) written |= 1ULL << instruction.local_index();
       depth = simulate(file_, instruction, stack_.data(), depth, [&](BasicType) { return instruction.bci(); });
@@ -164,7 +162,7 @@ class CauseWriter {
     const OperandTrace::Operands& own = trace_.operands_at(source);
     Bytecode code = instruction.code();
     if (instruction.loads_local()) return local_name(instruction, user.is_unwritten(instruction.local_index()));
-    if (code >= iconst_m1 && code <= iconst_5) return format("{}", distance(iconst_0, code));
+    if (code >= iconst_m1 && code <= iconst_5) return format("{}", static_cast<int>(code) - static_cast<int>(iconst_0));
     switch (code) {
       case aconst_null: return "null";
       case bipush:

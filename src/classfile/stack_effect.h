@@ -16,6 +16,15 @@ inline BasicType local_type(Instruction instruction) {
   return instruction.stores_local() ? operand_type(instruction.facts().pops[0]) : BasicType::int_;
 }
 
+constexpr bool is_array_load(Bytecode code) { return code >= Bytecode::iaload && code <= Bytecode::saload; }
+constexpr bool is_array_store(Bytecode code) { return code >= Bytecode::iastore && code <= Bytecode::sastore; }
+
+// Of an array load or store. `byte` stands for boolean too.
+constexpr BasicType accessed_element(Bytecode code) {
+  Bytecode first = is_array_load(code) ? Bytecode::iaload : Bytecode::iastore;
+  return basic_type_of("IJFDLBCS"[static_cast<int>(code) - static_cast<int>(first)]);
+}
+
 // Of a constant that `ldc` or `ldc2_w` may load.
 BasicType constant_type(const ClassFile& file, uint16_t index);
 
@@ -61,6 +70,13 @@ constexpr Shuffle shuffle_of(Bytecode code) {
                                   {copy_under, 1, 1}, {copy_under, 1, 2}, {copy_under, 2, 0},
                                   {copy_under, 2, 1}, {copy_under, 2, 2}, {swap, 1, 1}};
   return shuffles[static_cast<int>(code) - static_cast<int>(Bytecode::pop)];
+}
+
+// How many slots any instruction takes from the stack, or rearranges.
+inline uint32_t operand_slots(const ClassFile& file, Instruction instruction) {
+  if (!is_shuffle(instruction.code())) return stack_effect(file, instruction).popped;
+  Shuffle shuffle = shuffle_of(instruction.code());
+  return shuffle.top + shuffle.under;
 }
 
 // Runs any instruction on a stack of abstract slots, and returns the new depth. `describe` makes the slot for a result
