@@ -10,11 +10,9 @@ namespace carafe {
 
 struct Frame {
   FrameRecord* fp;
-  uint64_t* sp;  // The lowest word that is the frame's own, and not an argument of its callee.
-  // Where it goes on, as the code has it: a lazy deoptimisation does not show here. Null for an exit frame.
-  const uint8_t* pc;
+  uint64_t* sp;               // The lowest word that is the frame's own, and not an argument of its callee.
+  const uint8_t* pc;          // The return address into the frame. Null for an exit frame.
   const CodeBlob* code;       // Null for an exit frame.
-  FrameRecord* callee;        // Holds the address that is really returned to. Null for an exit frame.
   SavedRegisters* registers;  // Only if the callee is a preserving stub.
 
   bool is(CodeKind kind) const { return code && code->kind == kind; }
@@ -40,9 +38,5 @@ class FrameWalker {
 
   Frame frame_;
 };
-
-// Makes a compiled frame deoptimise when it is next returned or unwound to. Doing so twice is harmless.
-void deoptimize_lazily(const Frame& frame);
-bool is_deoptimized_lazily(const Frame& frame);
 
 }  // namespace carafe

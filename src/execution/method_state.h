@@ -6,7 +6,6 @@
 namespace carafe {
 
 class InstalledCode;
-struct CompilationRecord;
 struct FrameMapCache;
 
 struct MethodState {
@@ -19,7 +18,7 @@ struct MethodState {
   // What calls run, if they are not interpreted. Set through set_compiled_code().
   InstalledCode* code;
   // The tiering policy's own: what is queued, what failed, the code for loops. Null until the policy sets it.
-  CompilationRecord* record;
+  void* jit_record;
 
   // The rest is the interpreter's; see execution/interpreter/prepared_code.h.
   uint8_t* bytecode;
@@ -34,7 +33,7 @@ struct MethodState {
 // Makes the state if need be. Nothing here reaches a safepoint, and all may be called by any thread.
 MethodState& state_of(Method& method);
 
-// From now on calls run `code`, whose entry is its start; or, for null, the interpreter. Frames are left as they are.
+// From now on calls run `code`; or, for null, the interpreter. Frames are left as they are.
 void set_compiled_code(Method& method, InstalledCode* code);
 
 }  // namespace carafe

@@ -3,8 +3,8 @@
 //   a compiled frame                          an exit frame, from which generated code calls C++
 //   | stack arguments |  fp + 16 ...          | the caller's      |
 //   | FrameRecord     |  fp                   | FrameRecord       |  fp, which is the thread's `exit_frame`
-//   | original pc     |  fp - 8               | ExitKind          |  fp - 8
-//   | spill slots     |                       | Method*           |  fp - 16, for the kinds that have arguments
+//   | spill slots     |                       | ExitKind          |  fp - 8
+//   |                 |                       | Method*           |  fp - 16, for the kinds that have arguments
 //   | outgoing        |  sp                   | saved registers   |  for the kinds that have them
 //
 // Arguments belong to the callee: it may overwrite them, and it reports them to the collector.
@@ -19,8 +19,6 @@ struct FrameRecord {
   const uint8_t* return_address;
 };
 
-// Compiled code never touches this slot. Lazy deoptimisation keeps there the return address that it overwrites.
-inline constexpr int32_t original_pc_offset = -8;
 inline constexpr int32_t stack_arguments_offset = sizeof(FrameRecord);
 
 enum class ExitKind : int32_t {
