@@ -105,6 +105,23 @@ auto to_jni(Thread& thread, Result<T> result) {
   return to_jni(thread, std::move(result).value_or(T{}));
 }
 
+// Careless native code calls on with an exception pending. A function that may run Java code must not meet that one, so
+// it is set aside, and comes back unless another is thrown.
+template <typename R>
+struct EarlierException {
+  explicit EarlierException(Thread&) {}
+};
+
+template <typename T>
+struct EarlierException<Result<T>> {
+  explicit EarlierException(Thread& thread) : thread(thread), exception(thread, thread.take_exception()) {}
+  ~EarlierException() {
+    if (exception && !thread.pending_exception) thread.pending_exception = exception.get();
+  }
+  Thread& thread;
+  Rooted<Throwable> exception;
+};
+
 template <auto function>
 struct Entry;
 
@@ -114,6 +131,7 @@ struct Entry<function> {
   static auto run(Thread& thread, Args... arguments) {
     static_assert(sizeof...(Args) == sizeof...(Types), "Pass one argument for each parameter after the thread.");
     RunningRegion running{thread};
+    EarlierException<R> earlier{thread};
     if constexpr (std::is_void_v<R>) {
       function(thread, Argument<Types>(thread, arguments).get()...);
     } else {

@@ -1,0 +1,28 @@
+#include "jni/functions.h"
+
+#include "jni/invocation.h"
+
+namespace carafe {
+
+const JniTable& jni_table() {
+  // Filled at run time, which costs less than relocating as many pointers.
+  static const JniTable table = [] {
+    JniTable table{};
+    table.GetVersion = [](JNIEnv*) -> jint { return JNI_VERSION_10; };
+    table.GetJavaVM = [](JNIEnv*, JavaVM** result) -> jint {
+      *result = java_vm();
+      return JNI_OK;
+    };
+    add_class_functions(table);
+    add_call_functions(table);
+    add_field_functions(table);
+    add_object_functions(table);
+    add_exception_functions(table);
+    add_string_functions(table);
+    add_array_functions(table);
+    return table;
+  }();
+  return table;
+}
+
+}  // namespace carafe
