@@ -1,4 +1,6 @@
 // JNI's functions for arrays. A critical section pins its array, so that collections go on meanwhile.
+#include <algorithm>
+
 #include "jni/functions.h"
 #include "runtime/allocation.h"
 #include "runtime/bytecode_errors.h"
