@@ -1,6 +1,7 @@
 // Attribute tables (JVMS 4.7), and every attribute but those of code.
 //
-// When an attribute's own function is called, the `length` bytes of its content are known to be in the file.
+// When an attribute's own function is called, only the first four bytes of its content are known to be in the file, so
+// that an absurd length is reported as that attribute's fault.
 #include "base/hash_map.h"
 #include "classfile/parsing/format_checker.h"
 
@@ -37,8 +38,8 @@ Result<Attributes> FormatChecker::parse_attributes(Owner& owner) {
     uint16_t name_index = u2();
     uint32_t length = u4();
     if (!is_utf8(name_index)) return refuse_attribute_name(owner.place, name_index);
-    TRY(need(length));
-    const uint8_t* next = at_ + length;
+    TRY(need(std::min(length, 4U)));
+    const uint8_t* content = at_;
 
     AttributeKind kind = attribute_kind(file_.utf8(name_index));
     const AttributeFacts& facts = facts_of(kind);
@@ -49,7 +50,9 @@ Result<Attributes> FormatChecker::parse_attributes(Owner& owner) {
       owner.seen |= 1U << static_cast<int>(kind);
       TRY(parse_attribute(owner, kind, length));
     }
-    at_ = next;
+    at_ = content;
+    TRY(need(length));
+    at_ += length;
   }
   return table;
 }
@@ -78,14 +81,16 @@ Result<void> FormatChecker::parse_attribute(Owner& owner, AttributeKind kind, ui
     case code: return parse_code(owner, length);
     case line_numbers:
       if (!is_table(at_, length, 4)) return malformed("LineNumberTable attribute has wrong length");
+      TRY(need(length));
       return check_line_numbers();
     case local_variables:
     case local_variable_types:
       if (!is_table(at_, length, 10)) return malformed("{} has wrong length", facts_of(kind).name);
+      TRY(need(length));
       return check_local_variables(kind);
     case signature: return parse_signature(owner.place, length);
     case constant_value: return parse_constant_value(owner, length);
-    case annotations: owner.hints = find_hints(file_, {at_, length}, owner.place, options_.privileged); return {};
+    case annotations: TRY(need(length)); owner.hints = find_hints(file_, {at_, length}, owner.place, options_.privileged); return {};
     case synthetic: owner.access |= acc_synthetic; [[fallthrough]];
     case deprecated:
       if (length == 0) return {};
@@ -152,7 +157,7 @@ Result<void> FormatChecker::parse_constant_value(Owner& field, uint32_t length) 
 
 Result<void> FormatChecker::parse_class_list(AttributeKind kind, uint32_t length) {
   const uint8_t* content = at_;
-  TRY(need(2));
+  TRY(need(kind == AttributeKind::exceptions ? 2 : std::max(length, 2U)));
   size_t count = u2();
   TRY(need(count * 2));
   for (; count > 0; count--) {
@@ -187,7 +192,7 @@ Result<void> FormatChecker::parse_enclosing_method(uint32_t length) {
 }
 
 Result<void> FormatChecker::parse_inner_classes(uint32_t length) {
-  TRY(need(2));
+  TRY(need(std::max(length, 2U)));
   size_t count = u2();
   TRY(need(count * 8));
   Bytes rows{at_, count * 8};
@@ -241,6 +246,7 @@ Result<void> FormatChecker::check_nesting(Bytes rows) {
 }
 
 Result<void> FormatChecker::parse_record(uint32_t length) {
+  TRY(need(length));
   const uint8_t* end = at_ + length;
   TRY(need(2));
   for (int count = u2(); count > 0; count--) {
@@ -261,6 +267,7 @@ Result<void> FormatChecker::parse_record(uint32_t length) {
 }
 
 Result<void> FormatChecker::parse_bootstrap_methods(uint32_t length) {
+  TRY(need(length));
   const uint8_t* end = at_ + length;
   if (length < 2) return malformed("Invalid BootstrapMethods attribute length {}", length);
   size_t count = u2();

@@ -5,11 +5,12 @@ namespace carafe {
 
 Result<void> FormatChecker::parse_code(Owner& method, uint32_t length) {
   if (method.access & (acc_native | acc_abstract)) return malformed("Code attribute in native or abstract methods");
-  const uint8_t* end = at_ + length;
+  size_t end = size_t{offset()} + length;
   TRY(need(8));
   at_ += 2;  // Any max_stack will do.
   max_locals_ = u2();
   code_length_ = u4();
+  if (argument_slots_ > max_locals_) return malformed("Arguments can't fit into locals");
   if (code_length_ == 0 || code_length_ > UINT16_MAX) return malformed("Invalid method Code length {}", code_length_);
   TRY(need(code_length_));
   method.code_offset = offset();
@@ -20,7 +21,7 @@ Result<void> FormatChecker::parse_code(Owner& method, uint32_t length) {
   generic_variables_.clear();
   Owner code{.place = in_code};
   TRY(parse_attributes(code));
-  if (at_ != end) return malformed("Code segment has wrong length");
+  if (offset() != end) return malformed("Code segment has wrong length");
   return match_local_variables();
 }
 

@@ -141,7 +141,8 @@ class FormatChecker {
   size_t bootstrap_methods_needed_ = 0;
   ConstantTag module_tag_ = ConstantTag::unusable;  // Of a constant that only a module descriptor may hold.
 
-  // Of the Code attribute that is being read. A variable is its range, name and slot, packed.
+  // Of the method that is being read. A variable is its range, name and slot, packed.
+  int argument_slots_ = 0;
   uint32_t code_length_ = 0;
   uint16_t max_locals_ = 0;
   std::vector<uint64_t> variables_;

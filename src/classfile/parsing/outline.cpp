@@ -130,9 +130,9 @@ Result<void> FormatChecker::parse_supertypes() {
 
   file_.interfaces_offset = offset();
   size_t count = u2();
-  TRY(need(count * 2));
   std::vector<std::string_view> names;
   for (size_t i = 0; i < count; i++) {
+    TRY(need(2));
     uint16_t index = u2();
     if (!is_class(index)) return malformed("Interface name has bad constant pool index {}", index);
     if (is_array_class(index)) return malformed("Bad interface name");
@@ -145,13 +145,11 @@ Result<void> FormatChecker::parse_supertypes() {
 template <typename Member>
 Result<std::span<const Member>> FormatChecker::parse_members(const char* noun,
                                                              Result<void> (FormatChecker::*parse_one)(Member&)) {
-  constexpr size_t smallest_member = 8;
   TRY(need(2));
   size_t count = u2();
-  TRY(need(count * smallest_member));
   std::span<Member> members = arena_.make_array<Member>(count);
   for (Member& member : members) {
-    TRY(need(smallest_member));
+    TRY(need(8));
     member.access = u2();
     member.name_index = u2();
     member.descriptor_index = u2();
@@ -225,17 +223,13 @@ Result<void> FormatChecker::parse_method(MethodInfo& method) {
   std::string_view name = file_.utf8(method.name_index);
   method.access = TRY(check_method_modifiers(method.access, name));
   TRY(check_method_descriptor(name, method.descriptor_index));
-  int argument_slots =
+  argument_slots_ =
       options_.trusted ? 0 : checked_[method.descriptor_index].parameter_slots + (method.access & acc_static ? 0 : 1);
-  if (argument_slots > max_argument_slots) return malformed("Too many arguments in method signature");
+  if (argument_slots_ > max_argument_slots) return malformed("Too many arguments in method signature");
 
   method.code_offset = TRY(parse_member_attributes(method, in_method)).code_offset;
-  if (method.code_offset == 0) {
-    if (method.access & (acc_native | acc_abstract)) return {};
-    return malformed("Absent Code attribute in method that is not native or abstract");
-  }
-  if (argument_slots > max_locals_) return malformed("Arguments can't fit into locals");
-  return {};
+  if (method.code_offset != 0 || (method.access & (acc_native | acc_abstract))) return {};
+  return malformed("Absent Code attribute in method that is not native or abstract");
 }
 
 Result<ClassFile> parse_class_file(Bytes bytes, const ParseOptions& options, Arena& arena, ClassFileError& error) {

@@ -51,7 +51,10 @@ class MethodVerifier {
     return type;
   }
   Result<Type> pop(Type wanted) {
-    if (wanted.is_first_half()) TRY(pop_slot(wanted.second_half()));
+    if (wanted.is_first_half()) {
+      if (depth_ < 2) return refuse_underflow();
+      TRY(pop_slot(wanted.second_half()));
+    }
     return pop_slot(wanted);
   }
 
