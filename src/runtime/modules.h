@@ -1,8 +1,9 @@
-// Modules and their packages, as far as access checks and the bootstrap loader need them. Nothing declared here reaches
-// a safepoint.
+// Modules and their packages, as far as access checks and the bootstrap loader need them. Readability and exports only
+// grow, and one lock guards them all. Only the functions that take a Thread& reach a safepoint.
 #pragma once
 
 #include "runtime/loader.h"
+#include "runtime/thread.h"
 
 namespace carafe {
 
@@ -15,16 +16,27 @@ struct Module {
   // them, which then sets the `module` of the mirrors made so far.
   Ref<ModuleObject>* object;
   bool is_open;
+  bool reads_all_unnamed;
+  std::vector<const Module*> read_modules;
 
   bool is_named() const { return !name.empty(); }
   bool reads(const Module& other) const;
+  // Null stands for all unnamed modules.
+  void add_read(const Module* other);
 };
+
+// To whom a package is exported, apart from the modules that it names.
+enum class Audience : uint8_t { nobody, all_unnamed, all };
 
 struct Package {
   std::string_view name;  // "java/lang"; empty for the unnamed package.
   Module* module;
+  Audience audience;
+  std::vector<const Module*> readers;
 
   bool is_exported_to(const Module& reader) const;
+  void export_to(const Module& reader);
+  void export_to(Audience wider);
 };
 
 Module& java_base_module();
@@ -33,5 +45,20 @@ Module& java_base_module();
 // loader until java.base is defined, and otherwise in the loader's unnamed module.
 Package& package_for(Loader& loader, std::string_view name);
 Package* find_package(Loader& loader, std::string_view name);
+
+// Null for a named module that has not been defined.
+Module* module_of(Ref<ModuleObject> object);
+
+struct ModuleDefinition {
+  std::string name;
+  std::string version;
+  std::string location;
+  std::vector<std::string> packages;
+  bool is_open;
+};
+
+// Throws if the module's loader has a module of that name, or one of the packages, already.
+Result<void> define_module(Thread& thread, Handle<ModuleObject> object, const ModuleDefinition& definition);
+void define_bootstrap_unnamed_module(Thread& thread, Handle<ModuleObject> object);
 
 }  // namespace carafe

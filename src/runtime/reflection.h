@@ -1,10 +1,9 @@
-// Members as java.lang.reflect shows them, and how classes nest in one another's source.
+// Members as java.lang.reflect shows them.
 //
 // A reflected member names its Field or Method by `holder` and `slot`, the index in the holder's fields or methods.
 #pragma once
 
-#include "base/function_ref.h"
-#include "runtime/thread.h"
+#include "runtime/allocation.h"
 
 namespace carafe {
 
@@ -55,39 +54,43 @@ Field& reflected_field(Ref<Object> field);
 // Of a Method or a Constructor.
 Method& reflected_method(Ref<Object> executable);
 
-// A Class[] of the types that `type_at` gives for each index.
-Result<Ref<ObjectArray>> make_class_array(Thread& thread, size_t length, FunctionRef<Result<Class*>(size_t)> type_at);
+// An array of `element_type`, filled with the Result<Ref> that `element_at` gives for each index. That may collect.
+template <typename ElementAt>
+Result<Ref<ObjectArray>> make_array(Thread& thread, Class& element_type, size_t length, ElementAt element_at) {
+  Rooted<ObjectArray> array{thread, TRY(allocate_object_array(thread, element_type, static_cast<int32_t>(length)))};
+  for (int32_t i = 0; i < array->length(); i++) {
+    Ref<Object> element = TRY(element_at(i));
+    heap::store_element(array.get(), i, element);
+  }
+  return array.get();
+}
+
+template <typename Element, typename ElementAt>
+Result<Ref<ObjectArray>> make_array(Thread& thread, size_t length, ElementAt element_at) {
+  return make_array(thread, *TRY(Element::java_class.load(thread)), length, element_at);
+}
+
+Result<Ref<ObjectArray>> make_string_array(Thread& thread, std::span<const std::string_view> texts);
 Result<Ref<ObjectArray>> make_class_array(Thread& thread, std::span<Class* const> types);
+
+// Class.getName(), which the mirror remembers.
+Result<Ref<String>> class_name_string(Thread& thread, const Class& type);
+
+// The access flags that have a meaning (JVMS 4.5, 4.6).
+inline int32_t modifiers_of(const Field& field) { return field.access() & 0x50df; }
+inline int32_t modifiers_of(const Method& method) { return method.access() & 0x1dff; }
+
+inline constexpr std::string_view visible_annotations = "RuntimeVisibleAnnotations";
+inline constexpr std::string_view visible_type_annotations = "RuntimeVisibleTypeAnnotations";
+
+// The indexes in an attribute that is only a table of them, such as Exceptions. Empty if there is no such attribute.
+IndexList index_list(const Class& type, Attributes table, std::string_view name);
 
 // A copy of an attribute's content, and the text of a Signature attribute. Null if `table` has no such attribute.
 Result<Ref<ByteArray>> copy_attribute(Thread& thread, const Class& type, Attributes table, std::string_view name);
 Result<Ref<String>> generic_signature(Thread& thread, const Class& type, Attributes table);
 
-// A row of the InnerClasses attribute (JVMS 4.7.6). An index of zero says that there is no such thing.
-struct InnerClassRow {
-  uint16_t inner_index;
-  uint16_t outer_index;
-  uint16_t simple_name_index;
-  uint16_t access;
-};
-
-// The row in which a class describes itself; none for a top-level class.
-std::optional<InnerClassRow> own_inner_class_row(const Class& type);
-
-// As Class.getModifiers(): what the source said, which for a nested class is not what its file's header says.
-int32_t source_modifiers(Class& type);
-
-// The class of which `type` is a member, or null; and the members of `type`. Both throw IncompatibleClassChangeError if
-// the two files disagree.
-Result<Class*> declaring_class_of(Thread& thread, Class& type);
-Result<std::vector<Class*>> member_classes_of(Thread& thread, Class& type);
-
-// The EnclosingMethod attribute (JVMS 4.7.7) of a local or anonymous class.
-struct EnclosingMethod {
-  uint16_t class_index;
-  uint16_t name_and_type_index;  // Zero in an initialiser.
-};
-
-std::optional<EnclosingMethod> enclosing_method_of(const Class& type);
+// The name in a class constant. A hidden class's own constant gives the name that the class really has.
+std::string_view class_name_at(const Class& type, uint16_t index);
 
 }  // namespace carafe

@@ -1,0 +1,113 @@
+// java.lang.Thread, and the methods of Object that wait and notify.
+#include <pthread.h>
+#include <sched.h>
+
+#include "base/flags.h"
+#include "jni/entry.h"
+#include "runtime/backtrace.h"
+#include "runtime/class_loading.h"
+#include "runtime/monitors.h"
+#include "runtime/reflection.h"
+#include "runtime/safepoint.h"
+#include "runtime/strings.h"
+#include "runtime/threads.h"
+
+namespace carafe {
+namespace {
+
+// Linux takes no longer name for a thread.
+constexpr size_t max_native_name_length = 15;
+
+Handle<ThreadObject> current_thread(Thread& thread) { return thread.object(); }
+void interrupt_thread(Thread&, Ref<ThreadObject> target) { interrupt(target); }
+void resume_thread(Thread&, Ref<ThreadObject> target) { resume(target); }
+
+// An unprivileged process cannot raise a thread's priority again, so the scheduler is not told.
+void set_priority(Thread&, Ref<ThreadObject> target, int32_t priority) { target->set_priority(priority); }
+
+Result<void> stop_thread(Thread& thread, Handle<ThreadObject> target, Handle<Object> exception) {
+  if (!exception) return thread.raise<NullPointerException>();
+  return send_exception(thread, target, exception);
+}
+
+Result<bool> holds_lock(Thread& thread, Ref<Object> object) {
+  if (!object) return thread.raise<NullPointerException>();
+  return owns_monitor(thread, object);
+}
+
+// A thread that native code attached keeps the name that its owner gave it.
+void set_native_name(Thread& thread, Ref<ThreadObject> target, Ref<String> name) {
+  if (target != thread.thread_object || thread.is_attached_by_jni) return;
+  pthread_setname_np(pthread_self(), to_modified_utf8(name).substr(0, max_native_name_length).c_str());
+}
+
+Result<Ref<ObjectArray>> all_threads(Thread& thread) {
+  std::vector<jobject> objects;
+  ThreadList::for_each([&](Thread& other) {
+    // A thread that is attaching has no name until its object is constructed.
+    Handle<ThreadObject> object = other.object();
+    if (object && object->thread() && object->name()) objects.push_back(make_local_handle(thread, object.get()));
+  });
+  return make_array<ThreadObject>(thread, objects.size(),
+                                  [&](size_t i) -> Result<Ref<Object>> { return resolve_handle(objects[i]); });
+}
+
+using Stack = std::optional<std::vector<CodePosition>>;
+
+// Nothing for a thread that is not alive.
+std::vector<Stack> capture_stacks(Thread& thread, Handle<ObjectArray> targets) {
+  size_t limit = flags.max_stack_trace_depth > 0 ? static_cast<size_t>(flags.max_stack_trace_depth) : SIZE_MAX;
+  std::vector<Stack> stacks(targets->length());
+  StoppedWorld world{thread};
+  for (int32_t i = 0; i < targets->length(); i++) {
+    Ref<ThreadObject> target = targets->get<ThreadObject>(i);
+    if (target && target->thread()) stacks[i] = capture_frames(*target->thread(), limit);
+  }
+  return stacks;
+}
+
+Result<Ref<ObjectArray>> dump_threads(Thread& thread, Handle<ObjectArray> targets) {
+  if (!targets) return thread.raise<NullPointerException>();
+  if (targets->length() == 0) return thread.raise<IllegalArgumentException>();
+  std::vector<Stack> stacks = capture_stacks(thread, targets);
+  Class* trace_type = TRY(array_class_of(thread, *TRY(StackTraceElement::java_class.load(thread))));
+  return make_array(thread, *trace_type, stacks.size(), [&](size_t i) -> Result<Ref<ObjectArray>> {
+    return stacks[i] ? make_stack_trace(thread, *stacks[i]) : nullptr;
+  });
+}
+
+}  // namespace
+
+CARAFE_EXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass) { return enter<current_thread>(env); }
+CARAFE_EXPORT void JVM_StartThread(JNIEnv* env, jobject target) { enter<start_java_thread>(env, target); }
+CARAFE_EXPORT void JVM_StopThread(JNIEnv* env, jobject target, jobject exception) {
+  enter<stop_thread>(env, target, exception);
+}
+CARAFE_EXPORT void JVM_SuspendThread(JNIEnv* env, jobject target) { enter<suspend>(env, target); }
+CARAFE_EXPORT void JVM_ResumeThread(JNIEnv* env, jobject target) { enter<resume_thread>(env, target); }
+CARAFE_EXPORT void JVM_Interrupt(JNIEnv* env, jobject target) { enter<interrupt_thread>(env, target); }
+CARAFE_EXPORT void JVM_SetThreadPriority(JNIEnv* env, jobject target, jint priority) {
+  enter<set_priority>(env, target, priority);
+}
+CARAFE_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject target, jstring name) {
+  enter<set_native_name>(env, target, name);
+}
+CARAFE_EXPORT void JVM_Yield(JNIEnv*, jclass) { sched_yield(); }
+CARAFE_EXPORT void JVM_Sleep(JNIEnv* env, jclass, jlong millis) { enter<sleep_for>(env, millis); }
+CARAFE_EXPORT jboolean JVM_HoldsLock(JNIEnv* env, jclass, jobject object) { return enter<holds_lock>(env, object); }
+CARAFE_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass) { return enter<all_threads>(env); }
+CARAFE_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass, jobjectArray targets) {
+  return enter<dump_threads>(env, targets);
+}
+
+CARAFE_EXPORT void Java_java_lang_Object_wait(JNIEnv* env, jobject object, jlong millis) {
+  enter<wait_on_monitor>(env, object, millis);
+}
+CARAFE_EXPORT void Java_java_lang_Object_notify(JNIEnv* env, jobject object) {
+  enter<notify_monitor>(env, object, false);
+}
+CARAFE_EXPORT void Java_java_lang_Object_notifyAll(JNIEnv* env, jobject object) {
+  enter<notify_monitor>(env, object, true);
+}
+
+}  // namespace carafe
