@@ -1,0 +1,54 @@
+// Assembles the steps of heap/barrier.h, for the interpreter and for compiled code.
+#pragma once
+
+#include "heap/barrier.h"
+#include "machine/x86_64/macro_assembler.h"
+
+namespace carafe::x86_64 {
+
+// Code is a MacroAssembler with two more members:
+//   seldom(condition, steps)  takes `steps()` if the condition holds, and then goes on; it may assemble them later
+//   call_stub(stub)
+// The steps destroy the flags and the temporary register, which the slot's address must not use.
+template <typename Code>
+class BarrierEmitter {
+ public:
+  using Slot = Address;
+
+  BarrierEmitter(Code& code, Register temporary) : code_(code), temporary_(temporary) {}
+
+  template <typename Steps>
+  void if_marking(Steps steps) {
+    code_.cmp(byte, THREAD_ADDRESS(is_marking), 0);
+    code_.seldom(Condition::not_equal, [*this, steps]() mutable { steps(*this); });
+  }
+  Register load(Slot slot) {
+    code_.mov(operand_size(BasicType::reference), temporary_, slot);
+    return temporary_;
+  }
+  void keep_alive(Register reference) {
+    code_.push(reference);
+    code_.call_stub(Stub::keep_alive);
+    code_.pop(reference);
+  }
+  Register heap_offset(Slot slot) {
+    const bool is_relative = slot.base == heap_base_register;
+    if (is_relative) slot.base = none;
+    code_.lea(qword, temporary_, slot);
+    if (!is_relative) code_.sub(qword, temporary_, heap_base_register);
+    return temporary_;
+  }
+  Register shift_right(Register value, int count) {
+    code_.shr(qword, value, count);
+    return value;
+  }
+  void store_byte(Register offset, int32_t displacement, uint8_t value) {
+    code_.mov(byte, Address{heap_base_register, offset, 0, displacement}, value);
+  }
+
+ private:
+  Code& code_;
+  Register temporary_;
+};
+
+}  // namespace carafe::x86_64
