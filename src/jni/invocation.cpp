@@ -13,12 +13,10 @@ struct Shutdown : Object {
   JAVA_METHOD(run_hooks, "shutdown", "()V");
 };
 
-bool is_running() { return vm.has_reached(VmPhase::starting) && !vm.has_reached(VmPhase::dead); }
-
 jint get_env(JavaVM*, void** env, jint version) {
   *env = nullptr;
   Thread* thread = Thread::current();
-  if (!thread || !is_running()) return JNI_EDETACHED;
+  if (!thread || !vm.is_running()) return JNI_EDETACHED;
   if (!is_supported_jni_version(version)) return JNI_EVERSION;
   *env = thread->jni_env();
   return JNI_OK;
@@ -35,7 +33,7 @@ Result<void> adopt(Thread& thread, const JavaVMAttachArgs* options) {
 
 template <bool is_daemon>
 jint attach(JavaVM*, void** env, void* options) {
-  if (!is_running()) return JNI_ERR;
+  if (!vm.is_running()) return JNI_ERR;
   if (!Thread::current()) {
     Thread& thread = ThreadList::attach(is_daemon);
     thread.is_attached_by_jni = true;
@@ -62,7 +60,7 @@ bool has_java_frames(Thread& thread) {
 
 jint detach(JavaVM*) {
   Thread* thread = Thread::current();
-  if (!is_running()) return JNI_ERR;
+  if (!vm.is_running()) return JNI_ERR;
   if (!thread) return JNI_OK;
   if (has_java_frames(*thread)) return JNI_ERR;
   thread->become_running();

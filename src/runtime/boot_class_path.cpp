@@ -32,16 +32,6 @@ Contents read_from_jar(void* jar, const std::string& name) {
   return bytes;
 }
 
-Contents read_file(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rbe"), std::fclose};
-  if (!file) return std::nullopt;
-  std::vector<uint8_t> bytes(status.st_size);
-  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
-  return bytes;
-}
-
 // Folders and jars. An entry that is neither is passed over, as on the class path.
 class SearchPath {
  public:
@@ -100,6 +90,16 @@ std::optional<BootClassBytes> find_in_module(std::string_view module, std::strin
 }
 
 }  // namespace
+
+Contents read_file(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rbe"), std::fclose};
+  if (!file) return std::nullopt;
+  std::vector<uint8_t> bytes(status.st_size);
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
+  return bytes;
+}
 
 std::optional<BootClassBytes> find_boot_class(std::string_view name) {
   bool is_java_base_defined = static_cast<bool>(*java_base_module().object);

@@ -18,4 +18,7 @@ struct BootClassBytes {
 // Looks only where the class's package may be: in its module, or else on the appended path. Touches no Java object.
 std::optional<BootClassBytes> find_boot_class(std::string_view name);
 
+// Null unless it is a regular file that can be read.
+std::optional<std::vector<uint8_t>> read_file(const std::string& path);
+
 }  // namespace carafe

@@ -72,6 +72,7 @@ struct Vm {
   void (*exit_hook)(int32_t) = nullptr;
 
   bool has_reached(VmPhase wanted) const { return phase.load(std::memory_order_acquire) >= wanted; }
+  bool is_running() const { return has_reached(VmPhase::starting) && !has_reached(VmPhase::dead); }
   // Null if it is not set. Changes that Java code makes do not show here.
   const std::string* property(std::string_view key) const;
   void set_property(std::string_view key, std::string_view value);

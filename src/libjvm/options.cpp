@@ -1,0 +1,327 @@
+#include "libjvm/options.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "libjvm/flag_options.h"
+#include "runtime/boot_class_path.h"
+
+namespace carafe {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+bool is_among(std::string_view text, Names names) { return std::find(names.begin(), names.end(), text) != names.end(); }
+
+bool starts_with_any(std::string_view text, Names prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view start) { return text.starts_with(start); });
+}
+
+std::optional<std::string_view> after(std::string_view text, std::string_view prefix) {
+  return text.starts_with(prefix) ? std::optional(text.substr(prefix.size())) : std::nullopt;
+}
+
+// Options that stand for -XX settings.
+struct Abbreviation {
+  const char* option;
+  const char* settings[2];
+};
+
+constexpr Abbreviation abbreviations[] = {
+    {"-Xint", {"-UseCompiler", "+UseInterpreter"}},
+    {"-Xmixed", {"+UseCompiler", "+UseInterpreter"}},
+    {"-Xcomp", {"+UseCompiler", "-UseInterpreter"}},
+    {"-XX:TieredStopAtLevel=0", {"-UseCompiler", "+UseInterpreter"}},
+    {"-Xbatch", {"-BackgroundCompilation"}},
+    {"-Xrs", {"+ReduceSignalUsage"}},
+    {"-Xverify", {"+BytecodeVerificationLocal", "+BytecodeVerificationRemote"}},
+    {"-Xverify:all", {"+BytecodeVerificationLocal", "+BytecodeVerificationRemote"}},
+    {"-Xverify:remote", {"-BytecodeVerificationLocal", "+BytecodeVerificationRemote"}},
+    {"-Xverify:none", {"-BytecodeVerificationLocal", "-BytecodeVerificationRemote"}},
+    {"-verbose", {"+TraceClassLoading"}},
+    {"-verbose:class", {"+TraceClassLoading"}},
+    {"-Xlog:class+load", {"+TraceClassLoading"}},
+    {"-verbose:gc", {"+PrintGC"}},
+    {"-Xlog:gc", {"+PrintGC"}},
+    {"-Xlog:gc*", {"+PrintGC"}},
+    {"-Xlog:disable", {"-PrintGC", "-TraceClassLoading"}},
+};
+
+struct SizeOption {
+  const char* prefix;
+  const char* flag;
+  const char* meaning;
+  uint64_t least;
+};
+
+constexpr SizeOption size_options[] = {
+    {"-Xmx", "MaxHeapSize", "maximum heap size", 1},
+    {"-Xms", "InitialHeapSize", "initial heap size", 0},
+    {"-Xmn", "NewSize", "initial young generation size", 1},
+    {"-Xmaxjitcodesize", "ReservedCodeCacheSize", "maximum code cache size", 1},
+};
+
+// The class library reads these options as properties. One that may be repeated has its properties numbered from 0.
+struct ModuleOption {
+  const char* prefix;
+  const char* property;
+  bool is_numbered;
+};
+
+constexpr ModuleOption module_options[] = {
+    {"--add-modules=", "jdk.module.addmods", true},
+    {"--add-reads=", "jdk.module.addreads", true},
+    {"--add-exports=", "jdk.module.addexports", true},
+    {"--add-opens=", "jdk.module.addopens", true},
+    {"--patch-module=", "jdk.module.patch", true},
+    {"--enable-native-access=", "jdk.module.enable.native.access", true},
+    {"--limit-modules=", "jdk.module.limitmods", false},
+    {"--module-path=", "jdk.module.path", false},
+    {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
+};
+
+constexpr int64_t least_stack_kib = 136;
+
+class Parser {
+ public:
+  Parser(bool ignores_unknown, Flags& flags, Vm& vm) : ignores_unknown_(ignores_unknown), flags_(flags), vm_(vm) {}
+
+  OptionReport run(std::span<const std::string> given) {
+    if (apply_all(given).ok() && !flags_.use_interpreter) flags_.background_compilation = false;
+    return std::move(report_);
+  }
+
+ private:
+  template <typename... Args>
+  Thrown fail(fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report_.error = fmt::vformat(pattern, fmt::make_format_args(arguments...));
+    return {};
+  }
+
+  Result<void> ignore_loudly(std::string_view option, std::string_view reason) {
+    report_.warnings.push_back(format("Ignoring option {}: {}", option, reason));
+    return {};
+  }
+
+  Result<void> ignore_unimplemented(std::string_view option) { return ignore_loudly(option, "it is not implemented"); }
+
+  Result<void> apply_all(std::span<const std::string> given) {
+    std::vector<std::string> options = TRY(with_files_read(given));
+    // This one holds for the options before it too.
+    for (const std::string& option : options) {
+      auto setting = after(option, "-XX:");
+      if (setting && flag_name_of(*setting) == "IgnoreUnrecognizedVMOptions") TRY(set_flag(*setting));
+    }
+    ignores_unknown_ |= flags_.ignore_unrecognized_options;
+    for (const std::string& option : options) {
+      TRY(apply(option));
+      if (!starts_with_any(option, {"-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"})) {
+        vm_.arguments.push_back(option);
+      }
+    }
+    if (flags_.thread_stack_kib == 0) flags_.thread_stack_kib = Flags{}.thread_stack_kib;
+    if (flags_.thread_stack_kib < least_stack_kib) {
+      return fail("The Java thread stack size specified is too small. Specify at least {}k", least_stack_kib);
+    }
+    return {};
+  }
+
+  Result<std::vector<std::string>> with_files_read(std::span<const std::string> given) {
+    std::vector<std::string> options;
+    for (const std::string& option : given) {
+      if (auto path = after(option, "-XX:VMOptionsFile=")) {
+        for (std::string& word : TRY(read_words(*path))) options.push_back(std::move(word));
+      } else if (auto path = after(option, "-XX:Flags=")) {
+        for (const std::string& word : TRY(read_words(*path))) options.push_back("-XX:" + word);
+      } else {
+        options.push_back(option);
+      }
+    }
+    return options;
+  }
+
+  Result<std::vector<std::string>> read_words(std::string_view path) {
+    std::optional<std::vector<uint8_t>> bytes = read_file(std::string(path));
+    if (!bytes) return fail("Could not open options file '{}'", path);
+    auto words = split_options({reinterpret_cast<const char*>(bytes->data()), bytes->size()});
+    if (!words) return fail("Unmatched quote in {}", path);
+    return std::move(*words);
+  }
+
+  Result<void> apply(std::string_view option) {
+    if (auto definition = after(option, "-D")) return define_property(*definition);
+    for (const Abbreviation& row : abbreviations) {
+      if (option != row.option) continue;
+      for (const char* setting : row.settings) {
+        if (setting) TRY(set_flag(setting));
+      }
+      return {};
+    }
+    if (auto setting = after(option, "-XX:")) return set_flag(*setting);
+    for (const SizeOption& row : size_options) {
+      if (option.starts_with(row.prefix)) return set_size(option, row);
+    }
+    for (const ModuleOption& row : module_options) {
+      if (auto value = after(option, row.prefix)) return add_module_option(row, *value);
+    }
+    return add_assertion_option(option) ? Result<void>{} : apply_rare(option);
+  }
+
+  Result<void> apply_rare(std::string_view option) {
+    if (auto size = after(option, "-Xss")) {
+      std::optional<uint64_t> bytes = parse_size(*size);
+      if (!bytes || *bytes > gib) return fail("Invalid thread stack size: {}", option);
+      return set_flag(format("ThreadStackSize={}", align_up(*bytes, kib) / kib));
+    }
+    if (auto path = after(option, "-Xbootclasspath/a:")) {
+      vm_.boot_class_path += format("{}{}", vm_.boot_class_path.empty() ? "" : ":", *path);
+    } else if (option == "--enable-preview") {
+      vm_.enables_preview = true;
+    } else if (option == "-verbose:jni") {
+      vm_.traces_jni = true;
+    } else if (starts_with_any(option, {"-Xbootclasspath:", "-Xbootclasspath/p:"})) {
+      return fail("{} is no longer a supported option.", option.substr(0, option.find(':')));
+    } else if (starts_with_any(option, {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"})) {
+      return fail("Carafe does not implement agents: {}", option);
+    } else if (option == "-Xshare:dump") {
+      return fail("Carafe has no class data archive: {}", option);
+    } else if (option.starts_with("--illegal-access=")) {
+      return ignore_loudly(option, "support was removed in 17.0");
+    } else if (starts_with_any(option, {"-Xlog:", "-Xloggc:"}) || is_among(option, {"-Xlog", "-verbose:module"})) {
+      return ignore_unimplemented(option);
+    } else if (!is_meaningless(option) && !may_ignore(option)) {
+      return fail("Unrecognized option: {}", option);
+    }
+    return {};
+  }
+
+  static bool is_meaningless(std::string_view option) {
+    return starts_with_any(option, {"-Xmaxf", "-Xminf"}) ||
+           is_among(option, {"-client", "-server", "-native", "-Xshare:auto", "-Xshare:on", "-Xshare:off",
+                             "-Xcheck:jni", "-Xnoclassgc", "-Xdebug", "-Xnoagent", "-Xprof"});
+  }
+
+  // JNI lets an embedding program waive only the options that are particular to one VM.
+  bool may_ignore(std::string_view option) const {
+    return flags_.ignore_unrecognized_options || (ignores_unknown_ && starts_with_any(option, {"-X", "_"}));
+  }
+
+  Result<void> set_size(std::string_view option, const SizeOption& row) {
+    std::optional<uint64_t> size = parse_size(*after(option, row.prefix));
+    if (!size || *size < row.least) return fail("Invalid {}: {}", row.meaning, option);
+    return set_flag(format("{}={}", row.flag, *size));
+  }
+
+  Result<void> set_flag(std::string_view setting) {
+    std::string_view name = flag_name_of(setting);
+    FlagOutcome outcome = apply_flag(flags_, setting);
+    if (outcome == FlagOutcome::set) {
+      vm_.given_flags.emplace_back(name);
+      return {};
+    }
+    if (outcome == FlagOutcome::meaningless) {
+      // Whoever gives one of these counts on something to happen.
+      bool promises_action = !setting.starts_with('-') &&
+                             is_among(name, {"ExitOnOutOfMemoryError", "CrashOnOutOfMemoryError", "OnOutOfMemoryError",
+                                             "HeapDumpOnOutOfMemoryError", "OnError", "StartFlightRecording"});
+      return promises_action ? ignore_unimplemented(format("-XX:{}", setting)) : Result<void>{};
+    }
+    if (ignores_unknown_ && outcome != FlagOutcome::bad_value) return {};
+    switch (outcome) {
+      case FlagOutcome::needs_sign: return fail("Missing +/- setting for VM option '{}'", setting);
+      case FlagOutcome::takes_no_sign: return fail("Unexpected +/- setting in VM option '{}'", setting.substr(1));
+      case FlagOutcome::bad_value: return fail("Improperly specified VM option '{}'", setting);
+      default: return fail("Unrecognized VM option '{}'", setting.substr(setting.find(name)));
+    }
+  }
+
+  Result<void> define_property(std::string_view definition) {
+    std::string_view key = definition.substr(0, definition.find('='));
+    std::string_view value = definition.substr(std::min(definition.size(), key.size() + 1));
+    for (const ModuleOption& row : module_options) {
+      auto rest = after(key, row.property);
+      if (rest && (rest->empty() || rest->starts_with('.'))) {
+        return ignore_loudly(format("-D{}", key), "the property is reserved for internal use");
+      }
+    }
+    if (is_among(key, {"java.endorsed.dirs", "java.ext.dirs"}) && !value.empty()) {
+      return fail("-D{} is not supported. Use modules or the class path instead.", definition);
+    }
+    vm_.set_property(key, value);
+    if (key == "com.sun.management.jmxremote.port") return ignore_unimplemented(format("-D{}", definition));
+    return {};
+  }
+
+  Result<void> add_module_option(const ModuleOption& row, std::string_view value) {
+    if (std::string_view(row.prefix) == "--patch-module=") TRY(add_patch(value));
+    int& count = module_option_counts_[&row - module_options];
+    vm_.set_property(row.is_numbered ? format("{}.{}", row.property, count++) : row.property, value);
+    return {};
+  }
+
+  Result<void> add_patch(std::string_view value) {
+    size_t equals = value.find('=');
+    if (equals == std::string_view::npos) return fail("Missing '=' after module name: --patch-module={}", value);
+    std::string module{value.substr(0, equals)};
+    // The class library objects to any other module that is patched twice, but it is loaded from this one.
+    for (const ModulePatch& patch : vm_.patches) {
+      if (patch.module == module && module == "java.base") {
+        return fail("Cannot specify java.base more than once to --patch-module");
+      }
+    }
+    vm_.patches.push_back({.module = module, .path = std::string(value.substr(equals + 1))});
+    return {};
+  }
+
+  bool add_assertion_option(std::string_view option) {
+    std::string_view word = option.substr(0, option.find(':'));
+    bool is_enabled = word.starts_with("-e");
+    if (is_among(option, {"-esa", "-enablesystemassertions", "-dsa", "-disablesystemassertions"})) {
+      vm_.asserts_in_system_classes = is_enabled;
+      return true;
+    }
+    if (!is_among(word, {"-ea", "-enableassertions", "-da", "-disableassertions"})) return false;
+    std::string_view name = option.substr(std::min(option.size(), word.size() + 1));
+    if (name.empty()) {
+      vm_.asserts_in_user_classes = is_enabled;
+      return true;
+    }
+    bool is_package = name.ends_with("...");
+    if (is_package) name.remove_suffix(3);
+    vm_.assertions.push_back({.name = dotted(name), .is_package = is_package, .is_enabled = is_enabled});
+    return true;
+  }
+
+  bool ignores_unknown_;
+  Flags& flags_;
+  Vm& vm_;
+  OptionReport report_;
+  int module_option_counts_[std::size(module_options)] = {};
+};
+
+}  // namespace
+
+OptionReport apply_options(std::span<const std::string> options, bool ignores_unknown, Flags& flags, Vm& vm) {
+  return Parser(ignores_unknown, flags, vm).run(options);
+}
+
+std::optional<std::vector<std::string>> split_options(std::string_view text) {
+  std::vector<std::string> words;
+  char quote = 0;
+  bool is_in_word = false;
+  for (char c : text) {
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) words.emplace_back();
+    if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
+      quote ^= c;
+    } else {
+      words.back() += c;
+    }
+  }
+  return quote == 0 ? std::optional(std::move(words)) : std::nullopt;
+}
+
+}  // namespace carafe
