@@ -1,7 +1,7 @@
 // The text of a thread dump. It is made while the world is stopped, and runs no Java code.
 #include "jdk/system_signals.h"
+#include "runtime/backtrace.h"
 #include "runtime/engine.h"
-#include "runtime/modules.h"
 #include "runtime/safepoint.h"
 #include "runtime/strings.h"
 #include "runtime/vm.h"
@@ -24,24 +24,6 @@ std::string_view describe(ThreadStatus status) {
   return "UNKNOWN";
 }
 
-std::string source_position(const JavaFrame& frame) {
-  if (frame.method->is_native()) return "Native Method";
-  const ClassFile& file = frame.method->holder->file;
-  std::optional<Bytes> source = file.find_attribute(file.attributes, "SourceFile");
-  if (!source) return "Unknown Source";
-  std::string_view name = file.utf8(read_u2(source->data()));
-  int line = frame.method->line_number(frame.bci);
-  return line < 0 ? std::string(name) : format("{}:{}", name, line);
-}
-
-std::string frame_line(const JavaFrame& frame) {
-  Class& holder = *frame.method->holder;
-  Module& module = *holder.package->module;
-  std::string origin =
-      module.is_named() ? format("{}{}{}/", module.name, module.version.empty() ? "" : "@", module.version) : "";
-  return format("\tat {}.{}({}{})\n", holder.external_name(), frame.method->name(), origin, source_position(frame));
-}
-
 std::string lock_line(std::string_view relation, Ref<Object> object) {
   if (!object) return "";
   return format("\t- {} <{:#018x}> (a {})\n", relation, reinterpret_cast<uintptr_t>(object.address()),
@@ -58,7 +40,7 @@ std::string describe(Thread& thread) {
                         lock_line("parking to wait for ", object->park_blocker());
   uint32_t lock = thread.locks.top;
   engine->walk_frames(thread, [&](const JavaFrame& frame) {
-    text += frame_line(frame) + std::exchange(awaited, "");
+    text += format("\tat {}\n{}", frame_text({frame.method, frame.bci}), std::exchange(awaited, ""));
     for (; lock > frame.first_lock; lock--) {
       text += lock_line("locked", Ref<Object>::from_bits(thread.locks.entries[lock] & ~LockStack::reentered));
     }

@@ -1,0 +1,120 @@
+#include "libjvm/options.h"
+
+#include <gtest/gtest.h>
+
+#include "libjvm/flag_options.h"
+#include "libjvm/properties.h"
+
+namespace carafe {
+namespace {
+
+using Words = std::vector<std::string>;
+
+struct Parsed {
+  explicit Parsed(const Words& options, bool ignores_unknown = false)
+      : report(apply_options(options, ignores_unknown, flags, vm)) {
+    add_vm_properties(flags, vm);
+  }
+  std::string property(std::string_view key) const { return vm.property(key) ? *vm.property(key) : "(none)"; }
+
+  Flags flags;
+  Vm vm;
+  OptionReport report;
+};
+
+std::string error_of(const Words& options) { return Parsed(options).report.error.value_or("(none)"); }
+
+TEST(Options, SizesTakeUnits) {
+  EXPECT_EQ(parse_size("12"), 12);
+  EXPECT_EQ(parse_size("3k"), 3 * kib);
+  EXPECT_EQ(parse_size("0x10M"), 16 * mib);
+  EXPECT_EQ(parse_size("2T"), 2048 * gib);
+  for (const char* bad : {"", "m", "-1", "1mb", "1.5g", "99999999999t", "99999999999999999999"}) {
+    EXPECT_EQ(parse_size(bad), std::nullopt) << bad;
+  }
+}
+
+TEST(Options, SetFlagsOfEveryType) {
+  Parsed parsed({"-Xmx1g", "-XX:MaxHeapSize=64m", "-Xss300k", "-XX:-Inline", "-XX:ActiveProcessorCount=-2",
+                 "-XX:MaxRAMPercentage=12.5", "-XX:CompileCommand=quiet", "-XX:CompileCommand=exclude,A::b"});
+  EXPECT_EQ(parsed.report.error, std::nullopt);
+  EXPECT_EQ(parsed.flags.max_heap_size, 64 * mib);
+  EXPECT_EQ(parsed.flags.thread_stack_kib, 300);
+  EXPECT_FALSE(parsed.flags.inline_methods);
+  EXPECT_EQ(parsed.flags.active_processor_count, -2);
+  EXPECT_EQ(parsed.flags.max_ram_percentage, 12.5);
+  EXPECT_EQ(parsed.flags.compile_commands, (Words{"quiet", "exclude,A::b"}));
+}
+
+TEST(Options, TheLastModeWins) {
+  EXPECT_EQ(Parsed({"-Xcomp", "-Xint"}).property("java.vm.info"), "interpreted mode");
+  EXPECT_EQ(Parsed({"-Xint", "-Xcomp"}).property("java.vm.info"), "compiled mode");
+  EXPECT_EQ(Parsed({"-Xint", "-Xmixed"}).property("java.vm.info"), "mixed mode");
+  EXPECT_FALSE(Parsed({"-Xcomp"}).flags.background_compilation);
+}
+
+TEST(Options, WrongOnesAreNamed) {
+  EXPECT_EQ(error_of({"-Xfoo"}), "Unrecognized option: -Xfoo");
+  EXPECT_EQ(error_of({"-XX:+UseG2GC"}), "Unrecognized VM option 'UseG2GC'");
+  EXPECT_EQ(error_of({"-XX:"}), "Unrecognized VM option ''");
+  EXPECT_EQ(error_of({"-XX:UseG1GC"}), "Missing +/- setting for VM option 'UseG1GC'");
+  EXPECT_EQ(error_of({"-XX:+MaxHeapSize"}), "Unexpected +/- setting in VM option 'MaxHeapSize'");
+  EXPECT_EQ(error_of({"-XX:MetaspaceSize=big"}), "Improperly specified VM option 'MetaspaceSize=big'");
+  EXPECT_EQ(error_of({"-XX:MaxRAMPercentage=101"}), "Improperly specified VM option 'MaxRAMPercentage=101'");
+  EXPECT_EQ(error_of({"-Xmx1q"}), "Invalid maximum heap size: -Xmx1q");
+  EXPECT_EQ(error_of({"-Xss1"}), "The Java thread stack size specified is too small. Specify at least 136k");
+  EXPECT_EQ(error_of({"-javaagent:a.jar"}), "Carafe does not implement agents: -javaagent:a.jar");
+  EXPECT_EQ(error_of({"-XX:VMOptionsFile=/missing"}), "Could not open options file '/missing'");
+}
+
+TEST(Options, HotSpotsFlagsAreAccepted) {
+  Parsed parsed({"-XX:+UseG1GC", "-XX:MaxMetaspaceSize=1g", "-XX:ErrorFile=a b", "-Xshare:off", "-client"});
+  EXPECT_EQ(parsed.report.error, std::nullopt);
+  EXPECT_EQ(parsed.report.warnings, Words{});
+  EXPECT_EQ(Parsed({"-XX:OnError=x"}).report.warnings, Words{"Ignoring option -XX:OnError=x: it is not implemented"});
+}
+
+TEST(Options, UnknownOnesMayBeWaived) {
+  EXPECT_EQ(error_of({"-XX:+Foo", "-foo", "-XX:+IgnoreUnrecognizedVMOptions"}), "(none)");
+  EXPECT_EQ(Parsed({"-Xfoo", "_foo", "-XX:+Foo"}, true).report.error, std::nullopt);
+  EXPECT_EQ(Parsed({"-foo"}, true).report.error, "Unrecognized option: -foo");
+}
+
+TEST(Options, DefineProperties) {
+  Parsed parsed({"-Da=1", "-Da=b=c", "-Dempty", "-Djava.vm.name=x", "-Djava.class.path=p", "-Djdk.module.path=m"});
+  EXPECT_EQ(parsed.property("a"), "b=c");
+  EXPECT_EQ(parsed.property("empty"), "");
+  EXPECT_EQ(parsed.property("java.vm.name"), vm_name);
+  EXPECT_EQ(parsed.property("java.class.path"), "p");
+  EXPECT_EQ(parsed.property("jdk.module.path"), "(none)");
+  EXPECT_EQ(parsed.vm.arguments.size(), 5);
+}
+
+TEST(Options, ModuleOptionsAreNumbered) {
+  Parsed parsed({"--add-opens=a/b=c", "--add-modules=m", "--add-opens=d/e=f", "--module-path=x", "--module-path=y",
+                 "--patch-module=m=p:q"});
+  EXPECT_EQ(parsed.property("jdk.module.addopens.1"), "d/e=f");
+  EXPECT_EQ(parsed.property("jdk.module.addmods.0"), "m");
+  EXPECT_EQ(parsed.property("jdk.module.path"), "y");
+  EXPECT_EQ(parsed.property("jdk.module.patch.0"), "m=p:q");
+  EXPECT_EQ(parsed.vm.patches.at(0).path, "p:q");
+}
+
+TEST(Options, AssertionsNameClassesAndPackages) {
+  Parsed parsed({"-ea", "-da:a.b...", "-enableassertions:a.b.C", "-ea:...", "-esa", "-dsa"});
+  EXPECT_TRUE(parsed.vm.asserts_in_user_classes);
+  EXPECT_FALSE(parsed.vm.asserts_in_system_classes);
+  Words seen;
+  for (auto [name, is_package, is_enabled] : parsed.vm.assertions) {
+    seen.push_back(format("{}{}{}", is_enabled ? '+' : '-', name, is_package ? "/" : ""));
+  }
+  EXPECT_EQ(seen, (Words{"-a.b/", "+a.b.C", "+/"}));
+}
+
+TEST(Options, TextIsSplitOutsideQuotes) {
+  EXPECT_EQ(split_options(" -a\r\n-Db='c \"d'e\t\"\" "), (Words{"-a", "-Db=c \"de", ""}));
+  EXPECT_EQ(split_options("-Da='b"), std::nullopt);
+}
+
+}  // namespace
+}  // namespace carafe
