@@ -78,4 +78,7 @@ Ref<Object> compare_and_exchange_reference(Ref<Object> object, size_t offset, Re
 // For reference slots that are written in bulk, which may overlap.
 void move_references(HeapReference* to, const HeapReference* from, size_t count);
 
+// Like memmove, but another thread never sees half an element. Takes no barrier.
+void move_elements(void* destination, const void* source, size_t size, size_t element_size);
+
 }  // namespace carafe::heap

@@ -1,0 +1,79 @@
+#include "heap/barrier.h"
+
+#include "heap/card_table.h"
+
+namespace carafe::heap {
+
+bool is_marking = false;
+
+void keep_alive(Ref<Object>) { fatal("the snapshot barrier ran, but the serial collector marks only in pauses"); }
+
+Ref<Object> compare_and_exchange_reference(Ref<Object> object, size_t offset, Ref<Object> expected, Ref<Object> value) {
+  DirectEmitter emit;
+  HeapReference* slot = &object->at<HeapReference>(offset);
+  auto found = static_cast<HeapReference>(expected.bits());
+  before_store(emit, slot);
+  if (std::atomic_ref(*slot).compare_exchange_strong(found, value.bits())) after_store(emit, slot);
+  return object_at(found);
+}
+
+void move_references(HeapReference* to, const HeapReference* from, size_t count) {
+  if (count == 0) return;
+  DirectEmitter emit;
+  emit.if_marking([&](DirectEmitter& cold) {
+    for (HeapReference& slot : std::span(to, count)) cold.keep_alive(cold.load(&slot));
+  });
+  move_elements(to, from, count * sizeof(HeapReference), sizeof(HeapReference));
+  std::fill(&card_of(word_at(to)), &card_of(word_at(to + count - 1)) + 1, dirty_card);
+}
+
+namespace {
+
+// A vector access never tears an aligned element, which a byte-wise `rep movsb` in memmove may.
+using Block [[gnu::vector_size(16)]] = uint64_t;
+
+template <typename Unit>
+void move_unit(char* to, const char* from) {
+  store_unaligned(to, load_unaligned<Unit>(from));
+}
+
+// Both ends are read first, so the ranges may overlap.
+template <typename Unit>
+void move_two_units(char* to, const char* from, size_t size) {
+  auto last = load_unaligned<Unit>(from + size - sizeof(Unit));
+  move_unit<Unit>(to, from);
+  store_unaligned(to + size - sizeof(Unit), last);
+}
+
+[[clang::no_builtin("memmove", "memcpy")]] void move_blocks(char* to, const char* from, size_t size) {
+  constexpr size_t step = sizeof(Block);
+  auto first = load_unaligned<Block>(from);
+  auto last = load_unaligned<Block>(from + size - step);
+  if (static_cast<size_t>(to - from) >= size) {
+    for (size_t done = step; done < size - step; done += step) move_unit<Block>(to + done, from + done);
+  } else {
+    for (size_t left = size - step; left > step; left -= step) move_unit<Block>(to + left - step, from + left - step);
+  }
+  store_unaligned(to, first);
+  store_unaligned(to + size - step, last);
+}
+
+}  // namespace
+
+void move_elements(void* destination, const void* source, size_t size, size_t element_size) {
+  auto* to = static_cast<char*>(destination);
+  const auto* from = static_cast<const char*>(source);
+  if (element_size == 1) {
+    std::memmove(to, from, size);
+  } else if (size >= sizeof(Block)) {
+    move_blocks(to, from, size);
+  } else if (size >= sizeof(uint64_t)) {
+    move_two_units<uint64_t>(to, from, size);
+  } else if (size >= sizeof(uint32_t)) {
+    move_two_units<uint32_t>(to, from, size);
+  } else if (size > 0) {
+    move_unit<uint16_t>(to, from);
+  }
+}
+
+}  // namespace carafe::heap

@@ -1,0 +1,37 @@
+// The heap's whole view of the VM.
+#pragma once
+
+#include "base/function_ref.h"
+#include "heap/usage.h"
+#include "object/thread_context.h"
+
+namespace carafe::heap {
+
+// The offsets of fields of java.lang.ref.Reference and SoftReference.
+struct ReferenceLayout {
+  uint32_t referent = 0;
+  uint32_t next = 0;
+  uint32_t discovered = 0;
+  uint32_t timestamp = 0;
+};
+
+class Host {
+ public:
+  // Runs `work` while no other thread touches the heap. Another collection may come first, but none comes between the
+  // end of `work` and the return. The other functions are called only from within `work`.
+  virtual void stop_world(ThreadContext& thread, FunctionRef<void()> work) = 0;
+
+  virtual void for_each_thread(FunctionRef<void(ThreadContext&)> visit) = 0;
+  virtual void visit_roots(RootVisitor& visitor) = 0;
+  // The visitor updates each slot, or clears it. In the young scope, slots that hold old objects may be left out.
+  virtual void visit_weak_roots(RootVisitor& visitor, Scope scope) = 0;
+  // Need not be valid before the first Reference is made.
+  virtual ReferenceLayout reference_layout() = 0;
+  // Objects have moved. Soft references take their timestamps from `clock_millis` from now on.
+  virtual void collection_ended(int64_t clock_millis) = 0;
+
+ protected:
+  ~Host() = default;
+};
+
+}  // namespace carafe::heap

@@ -1,0 +1,103 @@
+// The heap's memory, as regions of one size that any generation may claim.
+//
+// The lowest free region is always claimed first, so the memory in use stays compact and is used again while it is
+// still in the cache. Only old and humongous objects cross the boundary of a region.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "heap/side_table.h"
+
+namespace carafe::heap {
+
+inline constexpr size_t region_size = 256 * kib;
+inline constexpr size_t region_words = words_in(region_size);
+// A larger object gets regions of its own, and young collections leave it where it is.
+inline constexpr size_t humongous_size = region_size / 2;
+
+// The order matters: from `eden` on a region is young, and from `condemned` on it is being collected.
+enum class RegionKind : uint8_t {
+  free,  // The null guard too.
+  old,
+  humongous_tail,
+  eden,
+  survivor,
+  humongous,  // The first region of a young humongous object.
+  condemned,
+  condemned_humongous,
+};
+
+constexpr size_t region_of(Word word) { return word / region_words; }
+constexpr Word first_word_of(size_t region) { return region * region_words; }
+constexpr size_t regions_for(size_t bytes) { return (bytes + region_size - 1) / region_size; }
+inline char* start_of(size_t region) { return heap_base + (region * region_size); }
+
+// What is left of a region that is filled from its start.
+struct BumpSpace {
+  size_t room() const { return end - top; }
+  char* take(size_t size) { return std::exchange(top, top + size); }
+  static BumpSpace of(size_t region) { return {.top = start_of(region), .end = start_of(region + 1)}; }
+
+  char* top = nullptr;
+  char* end = nullptr;
+};
+
+// Not thread-safe.
+class Regions {
+ public:
+  static constexpr size_t none = 0;
+  static constexpr size_t first = null_guard_size / region_size;
+
+  // With `poisons`, freed regions are overwritten, so that a stale reference fails soon.
+  Regions(size_t heap_size, bool poisons);
+
+  size_t capacity() const { return limit_ - first; }
+  // No region from here on has ever been used.
+  size_t end() const { return end_; }
+  // Where the largest heap ends.
+  Word limit_word() const { return first_word_of(limit_); }
+  size_t count(RegionKind kind) const { return counts_[static_cast<size_t>(kind)]; }
+  // The regions that cost memory, free ones included.
+  size_t resident_count() const { return resident_count_; }
+
+  RegionKind kind(size_t region) const { return kinds_[region]; }
+  RegionKind kind_at(Word word) const { return kinds_[region_of(word)]; }
+  bool is_young(Word word) const { return kind_at(word) >= RegionKind::eden; }
+  // Freeing a region is setting its kind.
+  void set_kind(size_t region, RegionKind kind);
+
+  // Returns the first of `count` adjacent free regions, or none.
+  size_t find_free(size_t count);
+  // Free regions that are not resident read as zero.
+  bool is_resident(size_t region) const { return details_[region].is_resident; }
+  // Returns the region, or none.
+  size_t claim(RegionKind kind);
+  // Sets the kind of a humongous object's first region and of its tail.
+  void set_humongous_kind(size_t head, RegionKind kind);
+
+  // Identity hashes follow from an object's place and this number, which changes whenever the region is used anew.
+  uint32_t salt(size_t region) const { return details_[region].salt; }
+  void renew_salt(size_t region) { details_[region].salt = ++last_salt_; }
+
+  // Gives free regions back to the kernel, the highest first, until no more than `count` regions are resident.
+  void shrink_to(size_t count);
+
+ private:
+  struct Details {
+    uint32_t salt;
+    bool is_resident;
+  };
+
+  size_t limit_;
+  size_t end_ = first;
+  size_t lowest_free_ = first;  // No region below it is free.
+  size_t resident_count_ = 0;
+  uint32_t last_salt_ = 0;
+  bool poisons_;
+  SideTable<RegionKind> kinds_;
+  SideTable<Details> details_;
+  std::array<size_t, static_cast<size_t>(RegionKind::condemned_humongous) + 1> counts_{};
+};
+
+}  // namespace carafe::heap

@@ -1,0 +1,75 @@
+#include "heap/verifier.h"
+
+namespace carafe::heap {
+namespace {
+
+class Verifier {
+ public:
+  Verifier(Spaces& spaces, const char* moment)
+      : spaces_(spaces), regions_(spaces.regions), moment_(moment), seen_(regions_.limit_word()) {}
+
+  void run() {
+    RootsTo roots([&](Ref<Object>& slot) {
+      if (const char* fault = reach(slot.bits())) {
+        fatal("heap verification {}: the root at {} holds {:#x}, which {}", moment_, static_cast<void*>(&slot),
+              slot.bits(), fault);
+      }
+    });
+    spaces_.visit_roots(roots);
+    spaces_.host.visit_weak_roots(roots, Scope::full);
+    for (WorkList::Task task; spaces_.work.pop(task);) {
+      Ref<Object> holder = object_at(task.object);
+      const Class& type = holder->type();
+      spaces_.work.scan(task, type, [&](HeapReference* slot) { check_slot(holder, slot); });
+      if (type.kind == ClassKind::reference) check_slot(holder, spaces_.references.referent_of(holder));
+    }
+  }
+
+ private:
+  void check_slot(Ref<Object> holder, const HeapReference* slot) {
+    const char* fault = reach(*slot);
+    if (!fault && !regions_.is_young(holder.bits()) && regions_.is_young(*slot) && card_of(word_at(slot)) == 0) {
+      fault = "is young, though the slot is old and its card is clean";
+    }
+    if (!fault) return;
+    fatal("heap verification {}: offset {} of the {} at {:#x} holds {:#x}, which {}", moment_,
+          reinterpret_cast<const char*>(slot) - holder.address(), holder->type().name, holder.bits(), *slot, fault);
+  }
+
+  // Each of these returns what is wrong, if anything.
+  const char* reach(Word object) {
+    if (object == 0) return nullptr;
+    if (object >= regions_.limit_word()) return "lies outside the heap";
+    if (seen_.contains(object)) return nullptr;
+    if (const char* fault = check_object(object)) return fault;
+    seen_.add(object);
+    spaces_.work.push(object);
+    return nullptr;
+  }
+
+  const char* check_object(Word object) const {
+    RegionKind kind = regions_.kind_at(object);
+    if (kind == RegionKind::free) return "lies in a free region";
+    if (kind == RegionKind::humongous_tail || (kind == RegionKind::humongous && object % region_words != 0)) {
+      return "lies inside a humongous object";
+    }
+    if ((kind == RegionKind::old) != spaces_.cards.has_object(object)) return "is not the start of an object";
+    Ref<Object> reached = object_at(object);
+    if ((reached->header & (header::forwarded | header::stayed)) != 0) return "has moved, or is not an object";
+    if (!class_table()[reached->class_index()]) return "has no class";
+    Word last = object + words_in(object_size(reached)) - 1;
+    if (last >= regions_.limit_word() || regions_.kind_at(last) == RegionKind::free) return "ends in free memory";
+    return nullptr;
+  }
+
+  Spaces& spaces_;
+  const Regions& regions_;
+  const char* moment_;
+  Bitmap seen_;
+};
+
+}  // namespace
+
+void verify_heap(Spaces& spaces, const char* moment) { Verifier(spaces, moment).run(); }
+
+}  // namespace carafe::heap

@@ -1,0 +1,125 @@
+#include "runtime/garbage_collection.h"
+
+#include "base/flags.h"
+#include "runtime/engine.h"
+#include "runtime/garbage_collection_heap.h"
+#include "runtime/loader.h"
+#include "runtime/monitors.h"
+#include "runtime/native_handles.h"
+#include "runtime/safepoint.h"
+
+namespace carafe {
+
+heap::Heap* java_heap = nullptr;
+
+namespace {
+
+// Counts the collections that left references pending. The reference handler sleeps on it.
+std::atomic<uint32_t> pending_signal;
+
+class RuntimeHost final : public heap::Host {
+ public:
+  void stop_world(ThreadContext& thread, FunctionRef<void()> work) override {
+    StoppedWorld world{static_cast<Thread&>(thread)};
+    threads_ = world.threads();
+    work();
+  }
+
+  void for_each_thread(FunctionRef<void(ThreadContext&)> visit) override {
+    for (Thread* thread : threads_) visit(*thread);
+  }
+
+  void visit_roots(RootVisitor& visitor) override {
+    for (Thread* thread : threads_) {
+      thread->visit_roots(visitor);
+      engine->visit_frame_roots(*thread, visitor);
+    }
+    engine->visit_code_roots(visitor);
+    Loader::visit_all_roots(visitor);
+    visit_global_handles(visitor);
+  }
+
+  void visit_weak_roots(RootVisitor& visitor, heap::Scope scope) override {
+    visit_weak_handles(visitor);
+    visit_interned_strings(visitor, scope);
+  }
+
+  heap::ReferenceLayout reference_layout() override {
+    if (!has_reference_classes()) return {};
+    return {.referent = ReferenceObject::referent_field.offset(),
+            .next = ReferenceObject::next_field.offset(),
+            .discovered = ReferenceObject::discovered_field.offset(),
+            .timestamp = SoftReferenceObject::timestamp_field.offset()};
+  }
+
+  void collection_ended(int64_t clock_millis) override {
+    rehash_monitor_queues();
+    if (!has_reference_classes()) return;
+    if (Ref<ClassMirror> statics = SoftReferenceObject::java_class.get().mirror) {
+      SoftReferenceObject::clock_field.write(statics.operator->(), clock_millis);
+    }
+    if (has_pending_references()) {
+      pending_signal++;
+      os::futex_wake_all(pending_signal);
+    }
+  }
+
+ private:
+  // Under stress, the heap is collected while the core classes are still being loaded.
+  static bool has_reference_classes() { return SoftReferenceObject::java_class.if_loaded() != nullptr; }
+
+  std::span<Thread* const> threads_;
+};
+
+RuntimeHost host;
+
+}  // namespace
+
+std::optional<std::string> create_heap() {
+  heap::Settings settings;
+  if (auto fault = heap::read_settings(flags, os::physical_memory(), settings)) return fault;
+  if (!reserve_address_space(settings.max_size)) {
+    return format("Could not reserve enough space for {}KB object heap: lower MaxHeapSize (-Xmx)",
+                  settings.max_size / kib);
+  }
+  flags.max_heap_size = settings.max_size;
+  flags.initial_heap_size = settings.initial_size;
+  flags.young_size = settings.young_size;
+  java_heap = new heap::Heap(host, settings);
+  return std::nullopt;
+}
+
+void collect_garbage(Thread& thread) {
+  if (!flags.disable_explicit_gc) java_heap->collect(thread, heap::Scope::full);
+}
+
+void retire_allocation_buffer(Thread& thread) { heap::Heap::retire_buffer(thread); }
+
+void pin_object(Ref<Object> object) { java_heap->pin(object); }
+
+void unpin_object(Ref<Object> object) { java_heap->unpin(object); }
+
+heap::PoolUsages heap_usage() { return java_heap->usage(); }
+
+heap::PoolUsages peak_heap_usage() { return java_heap->peak_usage(); }
+
+heap::CollectionHistory collection_history(heap::Scope scope) { return java_heap->history(scope); }
+
+void reset_peak_heap_usage(heap::Pool pool) { java_heap->reset_peak_usage(pool); }
+
+// The class library takes the list under a lock of its own, and collections change it only while that thread is safe.
+bool has_pending_references() { return static_cast<bool>(java_heap->pending_references()); }
+
+Ref<ReferenceObject> take_pending_references() {
+  return std::exchange(java_heap->pending_references(), nullptr).as<ReferenceObject>();
+}
+
+void wait_for_pending_references(Thread& thread) {
+  while (!has_pending_references()) {
+    uint32_t seen = pending_signal;
+    SafeRegion asleep{thread};
+    os::futex_wait(pending_signal, seen);
+  }
+}
+
+}  // namespace carafe

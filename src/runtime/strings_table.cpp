@@ -1,0 +1,121 @@
+// The weak table of interned strings.
+//
+// Look-ups take no lock. That works because an entry, once published, changes only in a pause, and because an array of
+// entries that has been outgrown is freed only in a pause. A young collection sees just the entries of young strings.
+#include "runtime/garbage_collection_heap.h"
+#include "runtime/strings.h"
+#include "runtime/strings_text.h"
+
+namespace carafe {
+namespace {
+
+class StringTable {
+ public:
+  static uint32_t hash_of(CompactText text) {
+    return std::max(static_cast<uint32_t>(std::hash<std::string_view>{}(text.bytes)), uint32_t{1});
+  }
+
+  Ref<String> find(CompactText text, uint32_t hash) const {
+    const Entries* entries = load_acquire(entries_);
+    if (!entries) return nullptr;
+    for (size_t index = hash;; index++) {
+      const Entry& entry = (*entries)[index & (entries->size() - 1)];
+      uint32_t entry_hash = load_acquire(entry.hash);
+      if (entry_hash == 0) return nullptr;
+      Ref<String> string = Ref<String>::from_bits(entry.string);
+      if (entry_hash == hash && string && CompactText::of(string) == text) {
+        heap::DirectEmitter emit;
+        heap::after_weak_load(emit, string);
+        return string;
+      }
+    }
+  }
+
+  // Returns another string if that was added first.
+  Ref<String> add(Ref<String> string, uint32_t hash) {
+    std::scoped_lock lock(mutex_);
+    if (Ref<String> earlier = find(CompactText::of(string), hash)) return earlier;
+    if (!entries_ || used_ >= entries_->size() / 4 * 3) rebuild();
+    insert(*entries_, {.hash = hash, .string = static_cast<HeapReference>(string.bits())});
+    return string;
+  }
+
+  void visit(RootVisitor& visitor, heap::Scope scope) {
+    outgrown_.clear();
+    auto visit_entry = [&](Entry& entry) {
+      Ref<Object> string = heap::object_at(entry.string);
+      visitor(string);
+      entry.string = string.bits();
+      return string;
+    };
+    if (scope == heap::Scope::young) {
+      std::erase_if(young_, [&](uint32_t index) { return !java_heap->is_young(visit_entry((*entries_)[index])); });
+    } else if (entries_) {
+      for (Entry& entry : *entries_) visit_entry(entry);
+    }
+  }
+
+ private:
+  // Never used if `hash` is zero. If only `string` is, the string has died, and look-ups pass over the entry.
+  struct Entry {
+    uint32_t hash;
+    HeapReference string;
+  };
+  using Entries = std::vector<Entry>;
+
+  static constexpr size_t least_size = 1024;
+
+  void insert(Entries& entries, Entry entry) {
+    size_t mask = entries.size() - 1;
+    size_t index = entry.hash & mask;
+    while (entries[index].hash != 0) index = (index + 1) & mask;
+    entries[index].string = entry.string;
+    store_release(entries[index].hash, entry.hash);
+    used_++;
+    if (java_heap->is_young(heap::object_at(entry.string))) young_.push_back(index);
+  }
+
+  // Drops the dead entries, so the table may also shrink.
+  void rebuild() {
+    std::span<const Entry> previous;
+    if (entries_) previous = *outgrown_.emplace_back(entries_);
+    size_t live = std::count_if(previous.begin(), previous.end(), [](Entry entry) { return entry.string != 0; });
+    auto* rebuilt = new Entries(std::max(std::bit_ceil(2 * live), least_size));
+    used_ = 0;
+    young_.clear();
+    for (Entry entry : previous) {
+      if (entry.string != 0) insert(*rebuilt, entry);
+    }
+    store_release(entries_, rebuilt);
+  }
+
+  std::mutex mutex_;
+  Entries* entries_ = nullptr;  // Their number is a power of two.
+  size_t used_ = 0;
+  std::vector<uint32_t> young_;  // The indexes of all young strings, and perhaps of others.
+  std::vector<std::unique_ptr<Entries>> outgrown_;
+};
+
+// Daemon threads may still use it while the process exits.
+[[clang::no_destroy]] constinit StringTable table;
+
+}  // namespace
+
+Result<Ref<String>> intern(Thread&, Handle<String> string) {
+  CompactText text = CompactText::of(string.get());
+  uint32_t hash = StringTable::hash_of(text);
+  if (Ref<String> found = table.find(text, hash)) return found;
+  return table.add(string.get(), hash);
+}
+
+Result<Ref<String>> intern(Thread& thread, std::string_view modified_utf8) {
+  std::u16string storage;
+  CompactText text = CompactText::decode(modified_utf8, storage);
+  uint32_t hash = StringTable::hash_of(text);
+  if (Ref<String> found = table.find(text, hash)) return found;
+  return table.add(TRY(make_string(thread, text)), hash);
+}
+
+void visit_interned_strings(RootVisitor& visitor, heap::Scope scope) { table.visit(visitor, scope); }
+
+}  // namespace carafe
