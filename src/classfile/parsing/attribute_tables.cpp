@@ -90,7 +90,10 @@ Result<void> FormatChecker::parse_attribute(Owner& owner, AttributeKind kind, ui
       return check_local_variables(kind);
     case signature: return parse_signature(owner.place, length);
     case constant_value: return parse_constant_value(owner, length);
-    case annotations: TRY(need(length)); owner.hints = find_hints(file_, {at_, length}, owner.place, options_.privileged); return {};
+    case annotations:
+      TRY(need(length));
+      owner.hints = find_hints(file_, {at_, length}, owner.place, options_.privileged);
+      return {};
     case synthetic: owner.access |= acc_synthetic; [[fallthrough]];
     case deprecated:
       if (length == 0) return {};
