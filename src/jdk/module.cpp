@@ -75,14 +75,15 @@ Result<void> define_unnamed(Thread& thread, Handle<ModuleObject> object) {
   return {};
 }
 
-// Null if the module exports all its packages anyway.
-Result<Package*> package_to_export(Thread& thread, Handle<ModuleObject> from, Handle<String> package_name) {
+// Null if the module exports all its packages anyway. `role` is what messages call the module.
+Result<Package*> package_to_export(Thread& thread, Handle<ModuleObject> from, Handle<String> package_name,
+                                   std::string_view role = "from_module") {
   if (!package_name) return thread.raise<NullPointerException>("package is null");
-  Module* module = TRY(checked_module(thread, from, "from_module", "cannot be found"));
+  Module* module = TRY(checked_module(thread, from, role, "cannot be found"));
   if (!module->is_named() || module->is_open) return nullptr;
   std::string name = slashed(to_modified_utf8(package_name.get()));
   if (Package* package = find_package(*module->loader, name); package && package->module == module) return package;
-  return thread.raise<IllegalArgumentException>("Package {} not found in from_module {}", name, module->name);
+  return thread.raise<IllegalArgumentException>("Package {} not found in {} {}", name, role, module->name);
 }
 
 Result<void> export_to_module(Thread& thread, Handle<ModuleObject> from, Handle<String> name, Handle<ModuleObject> to) {
@@ -92,7 +93,8 @@ Result<void> export_to_module(Thread& thread, Handle<ModuleObject> from, Handle<
 }
 
 Result<void> export_widely(Thread& thread, Handle<ModuleObject> from, Handle<String> name, Audience audience) {
-  if (Package* package = TRY(package_to_export(thread, from, name))) package->export_to(audience);
+  std::string_view role = audience == Audience::all ? "from_module" : "module";
+  if (Package* package = TRY(package_to_export(thread, from, name, role))) package->export_to(audience);
   return {};
 }
 
