@@ -3,6 +3,7 @@
 #include "runtime/calls.h"
 #include "runtime/class_loading.h"
 #include "runtime/initialization.h"
+#include "runtime/modules.h"
 #include "runtime/native_linking.h"
 #include "runtime/reflection.h"
 #include "runtime/resolution.h"
@@ -16,13 +17,19 @@ struct NativeLibraries : Object {
   JAVA_METHOD(loading_class, "getFromClass", "()Ljava/lang/Class;");
 };
 
-// The class of the running native method, or in JNI_OnLoad the class that asked for the library. May be null.
-Result<Class*> calling_class(Thread& thread) {
-  Class* caller = nullptr;
+// Null on a thread with no Java frame.
+Class* class_of_running_native(Thread& thread) {
+  Class* holder = nullptr;
   engine->walk_frames(thread, [&](const JavaFrame& frame) {
-    caller = frame.method->holder;
+    holder = frame.method->holder;
     return false;
   });
+  return holder;
+}
+
+// The same, but in JNI_OnLoad the class that asked for the library.
+Result<Class*> calling_class(Thread& thread) {
+  Class* caller = class_of_running_native(thread);
   if (!caller || caller != NativeLibraries::java_class.if_loaded()) return caller;
   Ref<ClassMirror> mirror = TRY(call<Ref<ClassMirror>>(thread, NativeLibraries::loading_class));
   return mirror ? mirror->mirrored : nullptr;
@@ -99,8 +106,15 @@ Result<Ref<Object>> to_reflected_field(Thread& thread, Unused, Field& field, boo
 }
 
 jint register_methods(Thread& thread, Class& type, const JNINativeMethod* methods, jint count) {
+  Class* caller = class_of_running_native(thread);
+  bool is_foreign = type.loader->is_privileged() && type.package->module->is_named() &&
+                    (!caller || (caller->loader != type.loader && caller != NativeLibraries::java_class.if_loaded()));
   for (const JNINativeMethod& method : std::span(methods, std::max(count, 0))) {
     if (!bind_native_method(thread, type, method.name, method.signature, method.fnPtr).ok()) return JNI_ERR;
+    if (is_foreign) {
+      warn(format("Re-registering of platform native method: {}.{}{} from code in a different classloader",
+                  type.external_name(), method.name, method.signature));
+    }
   }
   return JNI_OK;
 }

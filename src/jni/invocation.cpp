@@ -83,6 +83,7 @@ jint destroy(JavaVM* self) {
   if (Shutdown::java_class.if_loaded() && !call(thread, Shutdown::run_hooks).ok()) thread.take_exception();
   stop_vm(thread);
   thread.become_safe();
+  vm.phase = VmPhase::destroyed;
   return JNI_OK;
 }
 

@@ -23,8 +23,6 @@ struct OldInitArgs {
 
 bool has_modern_layout(jint version) { return is_supported_jni_version(version) && version != JNI_VERSION_1_1; }
 
-void warn(std::string_view text) { print_error("{} warning: {}\n", vm_name, text); }
-
 bool add_from_environment(const char* variable, std::vector<std::string>& options) {
   const char* text = secure_getenv(variable);
   if (!text || *text == '\0') return true;
@@ -65,7 +63,7 @@ bool read_options(const JavaVMInitArgs& arguments) {
 jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   static std::atomic<bool> is_claimed;
   if (!has_modern_layout(arguments.version)) return JNI_EVERSION;
-  if (is_claimed.exchange(true)) return vm.has_reached(VmPhase::dead) ? JNI_ERR : JNI_EEXIST;
+  if (is_claimed.exchange(true)) return vm.has_reached(VmPhase::destroyed) ? JNI_ERR : JNI_EEXIST;
   int64_t start_nanos = os::monotonic_nanos();
   if (!read_options(arguments)) {
     // The program may call again with better options.
@@ -82,7 +80,7 @@ jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   vm.phase = VmPhase::starting;
 
   Thread& thread = start_vm();
-  if (flags.print_flags_final) print("{}", describe_flags(flags, vm.given_flags));
+  if (flags.print_flags_final) print("{}", describe_flags());
   thread.become_safe();
   *result = java_vm();
   *env = thread.jni_env();
@@ -98,7 +96,7 @@ CARAFE_EXPORT jint JNI_CreateJavaVM(JavaVM** result, void** env, void* arguments
 
 CARAFE_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** buffer, jsize capacity, jsize* count) {
   using namespace carafe;
-  bool exists = vm.is_running();
+  bool exists = vm.has_reached(VmPhase::starting) && !vm.has_reached(VmPhase::destroyed);
   if (exists && capacity > 0) *buffer = java_vm();
   if (count) *count = exists ? 1 : 0;
   return JNI_OK;

@@ -1,21 +1,14 @@
 #include "libjvm/flag_options.h"
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "base/format.h"
 #include "libjvm/hotspot_flags.h"
+#include "runtime/vm_flags.h"
 
 namespace carafe {
 namespace {
-
-template <typename Visit>
-void for_each_flag(auto& flags, Visit visit) {
-#define FLAG(member, name, type, initial, help) visit(name, flags.member);
-#include "base/flags.def"
-#undef FLAG
-}
 
 bool parse_value(std::string_view text, flag_type::Bytes& value) {
   std::optional<uint64_t> size = parse_size(text);
@@ -86,22 +79,6 @@ FlagOutcome check_only(std::string_view setting) {
   return outcome == FlagOutcome::set ? FlagOutcome::meaningless : outcome;
 }
 
-struct Shown {
-  std::string_view type;
-  std::string value;
-};
-
-Shown show(flag_type::Switch value) { return {"bool", value ? "true" : "false"}; }
-Shown show(flag_type::Number value) { return {"intx", std::to_string(value)}; }
-Shown show(flag_type::Bytes value) { return {"size_t", std::to_string(value)}; }
-Shown show(flag_type::Percent value) { return {"double", std::to_string(value)}; }
-[[maybe_unused]] Shown show(const flag_type::Text& value) { return {"ccstr", value}; }
-Shown show(const flag_type::Texts& values) {
-  std::string text;
-  for (const std::string& value : values) text += (text.empty() ? "" : " ") + value;
-  return {"ccstrlist", text};
-}
-
 }  // namespace
 
 std::string_view flag_name_of(std::string_view setting) {
@@ -135,16 +112,11 @@ std::optional<uint64_t> parse_size(std::string_view text) {
   return size;
 }
 
-std::string describe_flags(const Flags& flags, std::span<const std::string> given) {
-  std::vector<std::pair<std::string_view, Shown>> rows;
-  for_each_flag(flags, [&](std::string_view name, const auto& value)
-                           __attribute__((noinline)) { rows.emplace_back(name, show(value)); });
-  std::sort(rows.begin(), rows.end(), [](const auto& first, const auto& second) { return first.first < second.first; });
+std::string describe_flags() {
   std::string text = "[Global flags]\n";
-  for (const auto& [name, shown] : rows) {
-    bool is_given = std::find(given.begin(), given.end(), name) != given.end();
-    text += format("{:>9} {:<40} = {:<30} {:>20} {}\n", shown.type, name, shown.value, "{product}",
-                   is_given ? "{command line}" : "{default}");
+  for (const FlagValue& flag : flag_values()) {
+    text += format("{:>9} {:<40} = {:<30} {:>20} {}\n", flag.type, flag.name, flag.value, "{product}",
+                   flag.is_given ? "{command line}" : "{default}");
   }
   return text;
 }

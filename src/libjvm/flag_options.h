@@ -2,7 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <span>
+#include <string_view>
 
 #include "base/flags.h"
 
@@ -18,7 +18,7 @@ FlagOutcome apply_flag(Flags& flags, std::string_view setting);
 // A decimal or 0x number, which k, m, g or t may follow.
 std::optional<uint64_t> parse_size(std::string_view text);
 
-// In the layout of HotSpot's -XX:+PrintFlagsFinal. `given` names the flags that options set.
-std::string describe_flags(const Flags& flags, std::span<const std::string> given);
+// In the layout of HotSpot's -XX:+PrintFlagsFinal.
+std::string describe_flags();
 
 }  // namespace carafe

@@ -80,6 +80,15 @@ constexpr ModuleOption module_options[] = {
     {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
 };
 
+// Only the option that it stands for may set such a property.
+bool is_reserved(std::string_view key) {
+  for (const ModuleOption& row : module_options) {
+    auto rest = after(key, row.property);
+    if (rest && (rest->empty() || rest->starts_with('.'))) return true;
+  }
+  return key == "jdk.boot.class.path.append";
+}
+
 constexpr int64_t least_stack_kib = 136;
 
 class Parser {
@@ -238,12 +247,7 @@ class Parser {
   Result<void> define_property(std::string_view definition) {
     std::string_view key = definition.substr(0, definition.find('='));
     std::string_view value = definition.substr(std::min(definition.size(), key.size() + 1));
-    for (const ModuleOption& row : module_options) {
-      auto rest = after(key, row.property);
-      if (rest && (rest->empty() || rest->starts_with('.'))) {
-        return ignore_loudly(format("-D{}", key), "the property is reserved for internal use");
-      }
-    }
+    if (is_reserved(key)) return ignore_loudly(format("-D{}", key), "the property is reserved for internal use");
     if (is_among(key, {"java.endorsed.dirs", "java.ext.dirs"}) && !value.empty()) {
       return fail("-D{} is not supported. Use modules or the class path instead.", definition);
     }

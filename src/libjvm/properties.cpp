@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <climits>
 
 namespace carafe {
@@ -66,7 +65,7 @@ void add_vm_properties(const Flags& flags, Vm& vm) {
   if (compiles(flags)) vm.set_property("sun.management.compiler", "Carafe 64-Bit Compiler");
   if (!vm.boot_class_path.empty()) vm.set_property("jdk.boot.class.path.append", vm.boot_class_path);
   // The class library takes -1 to mean the heap's bound.
-  bool is_limited = std::count(vm.given_flags.begin(), vm.given_flags.end(), "MaxDirectMemorySize") != 0;
+  bool is_limited = vm.is_given("MaxDirectMemorySize");
   vm.set_property("sun.nio.MaxDirectMemorySize", is_limited ? std::to_string(flags.max_direct_memory_size) : "-1");
 }
 

@@ -12,6 +12,10 @@ namespace carafe {
 // Threads in native code outlive the static destructors.
 [[clang::no_destroy]] Vm vm;
 
+bool Vm::is_given(std::string_view flag) const {
+  return std::find(given_flags.begin(), given_flags.end(), flag) != given_flags.end();
+}
+
 const std::string* Vm::property(std::string_view key) const {
   for (const SystemProperty& property : properties) {
     if (property.key == key) return &property.value;
@@ -46,6 +50,8 @@ void halt_vm(Thread& thread, int status) {
   if (vm.exit_hook) vm.exit_hook(status);
   std::exit(status);
 }
+
+void warn(std::string_view text) { print_error("{} warning: {}\n", vm_name, text); }
 
 void fail_start_up(std::string_view reason) {
   print_error("Error occurred during initialization of VM\n{}\n", reason);

@@ -19,7 +19,8 @@ enum class VmPhase : uint8_t {
   library_ready,  // System.initPhase1 has returned.
   modules_ready,  // System.initPhase2 has returned.
   live,           // System.initPhase3 has returned.
-  dead,
+  dead,           // No Java code will run again.
+  destroyed,      // DestroyJavaVM has returned.
 };
 
 struct SystemProperty {
@@ -73,6 +74,7 @@ struct Vm {
 
   bool has_reached(VmPhase wanted) const { return phase.load(std::memory_order_acquire) >= wanted; }
   bool is_running() const { return has_reached(VmPhase::starting) && !has_reached(VmPhase::dead); }
+  bool is_given(std::string_view flag) const;
   // Null if it is not set. Changes that Java code makes do not show here.
   const std::string* property(std::string_view key) const;
   void set_property(std::string_view key, std::string_view value);
@@ -88,6 +90,8 @@ void stop_vm(Thread& thread);
 // Ends the process, without running shutdown hooks.
 [[noreturn]] void halt_vm(Thread& thread, int status);
 
+// One line on standard error.
+void warn(std::string_view text);
 // Prints "Error occurred during initialization of VM" and the reason, and exits with status 1.
 [[noreturn]] void fail_start_up(std::string_view reason);
 
