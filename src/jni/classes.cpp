@@ -58,7 +58,7 @@ Class* superclass_of(Thread&, Class& type) { return type.is_interface() ? nullpt
 
 bool is_assignable(Thread&, Class& from, Class& to) { return from.is_subtype_of(to); }
 
-Result<Ref<ModuleObject>> module_of(Thread& thread, Ref<ClassMirror> mirror) {
+Result<Ref<ModuleObject>> class_module(Thread& thread, Ref<ClassMirror> mirror) {
   if (!mirror) return thread.raise<NullPointerException>("class is null");
   if (!ClassMirror::java_class.has_instance(mirror)) return thread.raise<IllegalArgumentException>("Invalid class");
   return mirror->module();
@@ -131,7 +131,7 @@ void add_class_functions(JniTable& table) {
   table.DefineClass = entered<define>;
   table.GetSuperclass = entered<superclass_of>;
   table.IsAssignableFrom = entered<is_assignable>;
-  table.GetModule = entered<module_of>;
+  table.GetModule = entered<class_module>;
   table.GetMethodID = entered<method_id<false>>;
   table.GetStaticMethodID = entered<method_id<true>>;
   table.GetFieldID = entered<field_id<false>>;
