@@ -6,6 +6,8 @@
 namespace carafe {
 
 bool is_same_package(const Class& first, const Class& second);
+// The accessors that reflection generates extend a class that exempts them from verification and access checks.
+bool is_magic_accessor(const Class& type);
 bool can_access_class(Class& accessor, Class& target);
 Result<void> check_class_access(Thread& thread, Class& accessor, Class& target);
 // Why a public class is out of reach, in the terms of modules.
@@ -18,6 +20,9 @@ Result<bool> can_access_member(Thread& thread, Class& accessor, Class& reference
 Result<Class*> nest_host_of(Thread& thread, Class& type);
 // What was wrong with the nest hosts of the two, for a message; empty if nothing.
 std::string explain_nest_errors(Class& first, Class& second);
+
+// "interface", "abstract class" or "class".
+std::string_view kind_name(const Class& type);
 
 // "java.lang.String is in module java.base of loader 'bootstrap'"
 std::string describe_origin(Class& type, bool with_parent_loader = false);

@@ -5,6 +5,9 @@
 
 namespace carafe {
 
+// "void sleep(long, int)"
+std::string source_signature(std::string_view name, std::string_view descriptor);
+
 Thrown raise_index_out_of_bounds(Thread& thread, int32_t index, int32_t length);
 Thrown raise_division_by_zero(Thread& thread);
 Thrown raise_class_cast(Thread& thread, Class& actual, Class& wanted);

@@ -23,6 +23,8 @@ Result<Class*> load_type_for(Thread& thread, Class& accessor, std::string_view d
 // Only if that needs no loading, and no making of an array class.
 Class* find_loaded_class(Loader& loader, std::string_view name);
 
+inline constexpr size_t max_dimensions = 255;
+
 Class& primitive_class(BasicType type);
 Class& primitive_array_class(BasicType element_type);
 Result<Class*> array_class_of(Thread& thread, Class& element);
@@ -37,6 +39,7 @@ struct ClassDefinition {
   Handle<Object> class_data;
   bool is_privileged = false;  // The JDK's annotations are obeyed, whatever the loader.
   bool bytes_persist = false;  // They are never unmapped, so they need no copy.
+  bool may_lose_race = false;  // If the loader has defined the name meanwhile, that class is the result.
 };
 
 Result<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition);

@@ -13,6 +13,7 @@ class JavaClass {
  public:
   constexpr explicit JavaClass(std::string_view name) : name_(name) {}
 
+  std::string_view name() const { return name_; }
   Result<Class*> load(Thread& thread);
   Result<Class*> initialize(Thread& thread);
   // Null if it has not been loaded.

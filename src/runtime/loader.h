@@ -28,6 +28,7 @@ class Loader {
   bool is_built_in() const;
   // It defines the accessors that reflection generates, which are exempt from verification and access checks.
   bool is_reflection_loader() const;
+  bool is_parallel_capable() const { return is_bootstrap() || object_->parallel_lock_map(); }
   // As in messages: "'app'", "'bootstrap'", "com.example.Loader @1b6d3586".
   std::string name_and_id() const;
 
@@ -46,7 +47,16 @@ class Loader {
     return new (allocate(sizeof(T))) T{std::forward<Args>(arguments)...};
   }
   std::string_view copy_text(std::string_view text);
-  void adopt(Arena& arena);
+  template <typename T>
+  std::span<T> make_array(size_t count) {
+    return {static_cast<T*>(allocate(count * sizeof(T))), count};  // NOLINT(bugprone-sizeof-expression)
+  }
+  template <typename Range>
+  auto copy(const Range& items) {
+    auto result = make_array<typename Range::value_type>(items.size());
+    std::copy(items.begin(), items.end(), result.begin());
+    return result;
+  }
   static size_t total_metadata_bytes();
 
   // The packages and modules of runtime/modules.cpp.

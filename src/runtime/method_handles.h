@@ -1,5 +1,4 @@
-// The VM's half of java.lang.invoke: member names, linkers, and the calls up into the class library that link call
-// sites and constants.
+// The VM's half of java.lang.invoke: member names and linkers.
 #pragma once
 
 #include "object/linked_call.h"
@@ -25,6 +24,12 @@ inline ReferenceKind reference_kind_of(Ref<MemberName> member) {
 // by the receiver. For link_to_interface the receiver must implement the member's `holder`.
 void fill_member_name(Ref<MemberName> member, Method& method, Class& referenced, bool dispatches);
 void fill_member_name(Ref<MemberName> member, Field& field, bool is_setter);
+
+// JVMS 2.9.3.
+bool is_signature_polymorphic(const Method& method);
+Method* find_signature_polymorphic(const Class& type, std::string_view name);
+// The linker for calls of a signature-polymorphic method with that descriptor. Null if the class library links them.
+Result<Method*> find_linker(Thread& thread, Method& declared, std::string_view descriptor);
 
 // The method that a linker calls: `first` is its first argument and `last` its last. It reaches a safepoint only when
 // it throws. A static target's class has been initialised by the class library.

@@ -13,6 +13,9 @@
 
 namespace carafe {
 
+void create_lock_stack(Thread& thread);
+void destroy_lock_stack(Thread& thread);
+
 void enter_monitor(Thread& thread, Handle<Object> object);
 // `first_lock` is what `locks.top` was when the frame began: a frame cannot release its callers' monitors.
 Result<void> exit_monitor(Thread& thread, Handle<Object> object, uint32_t first_lock = 0);

@@ -24,6 +24,9 @@ class StoppedWorld {
   bool is_outermost_;
 };
 
+// Held while the world is stopped, and while a thread attaches or detaches.
+std::mutex& world_mutex();
+
 // Waits for the mutex in the safe state.
 std::unique_lock<std::mutex> lock_safely(Thread& thread, std::mutex& mutex);
 

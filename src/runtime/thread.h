@@ -41,12 +41,14 @@ class Thread : public ThreadContext {
     return {};
   }
   Thrown raise(JavaClass& type, const std::optional<std::string>& message, Handle<Throwable> cause = nullptr);
+  Thrown raise(Class& type, const std::optional<std::string>& message, Handle<Throwable> cause = nullptr);
   template <typename T>
   Thrown raise() {
     return raise(T::java_class, std::nullopt);
   }
   template <typename T, typename... Args>
   Thrown raise(fmt::format_string<Args...> pattern, Args&&... arguments) {
+    if (is_quiet) return {};
     return raise(T::java_class, fmt::vformat(pattern, fmt::make_format_args(arguments...)));
   }
   // These two run no Java code, and succeed with no room left on the stack or in the heap.
@@ -66,12 +68,13 @@ class Thread : public ThreadContext {
   }
 
   bool is_poll_requested() const { return poll_limit.load(std::memory_order_relaxed) == poll_requested; }
-  // A safepoint: waits while the world is stopped or this thread is suspended.
+  // A safepoint: waits while the world is stopped.
   void poll() {
     if (is_poll_requested()) [[unlikely]]
       yield_to_safepoint();
   }
-  // The same for polls in Java code, which also take an exception that another thread sent.
+  // The same for polls in Java code, which also wait while the thread is suspended, and take an exception that another
+  // thread sent.
   Result<void> poll_in_java();
 
   void become_safe() { state.store(ThreadState::safe, std::memory_order_release); }
@@ -110,6 +113,11 @@ class Thread : public ThreadContext {
   // While set, a fault is the program's: it makes an InternalError pending and the access is skipped.
   bool is_in_unsafe_access = false;
 
+  // While set, whatever would load a class, run Java code or throw just fails, with no exception pending.
+  bool is_quiet = false;
+  // The classes that this thread is in the middle of defining, innermost first.
+  const struct PendingDefinition* pending_definitions = nullptr;
+
   // The first chunk of runtime/native_handles.h.
   void* local_handle_chunks = nullptr;
 
@@ -120,9 +128,14 @@ class Thread : public ThreadContext {
   friend class ThreadList;
   static void set_current(Thread* thread);
   void yield_to_safepoint();
+  bool is_making_out_of_memory_error_ = false;
 
   std::atomic<uint32_t> wake_count_ = 0;
+  std::atomic<uint32_t> sleeper_count_ = 0;
 };
+
+// Makes the errors that must be at hand when nothing can be made. Until then, any exception ends the process.
+Result<void> prepare_exceptions(Thread& thread);
 
 // Lets the world stop while the thread blocks or runs native code. It must not touch the heap meanwhile.
 class SafeRegion {

@@ -20,6 +20,9 @@ class ThreadList {
   // Calls `use`, under the same rule, if the thread of that object is alive.
   static bool with_thread(Ref<ThreadObject> object, FunctionRef<void(Thread&)> use);
 
+  // Only for the holder of world_mutex().
+  static std::span<Thread* const> all();
+
   // Returns when `thread` is the last that is not a daemon.
   static void wait_for_others(Thread& thread);
 
@@ -32,16 +35,31 @@ class ThreadList {
 
   // The table that each JNIEnv points to.
   static void set_jni_functions(const JNINativeInterface_* functions);
+
+  // The two halves of attach(): the first may run on another thread, and the second on the thread itself.
+  static Thread& add(bool is_daemon);
+  static void enter(Thread& thread);
+  // Takes a safe thread off the list, and destroys it.
+  static void remove(Thread& thread);
+  // Makes the object the thread's, and alive.
+  static void bind(Thread& thread, Ref<ThreadObject> object);
+  static void unbind(Thread& thread);
 };
 
 // Makes and binds the Thread object of an attached thread. Without a name, the class library picks one.
 Result<void> create_thread_object(Thread& thread, Handle<Object> group, const std::optional<std::string>& name);
+
+// What a thread's stack needs below the part that Java frames may use.
+inline constexpr size_t stack_reserve = (checks_enabled ? 256 : 96) * kib;
 
 // Thread.start().
 Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object);
 // Runs `body` on a new daemon thread, in the running state. With a group, it gets a Thread object of that name.
 Result<void> start_vm_thread(Thread& thread, const std::string& name, Handle<Object> group,
                              std::function<void(Thread&)> body);
+
+// Empty for a thread without an object.
+std::string thread_name(const Thread& thread);
 
 // Sets Thread.threadStatus for as long as it lives.
 class StatusChange {
@@ -55,8 +73,16 @@ class StatusChange {
   int32_t previous_ = 0;
 };
 
+inline constexpr int64_t nanos_per_milli = 1'000'000;
+// Both saturate at os::forever.
+int64_t deadline_after_nanos(int64_t nanos);
+int64_t deadline_after_millis(int64_t millis);
+// Tests the condition after each Thread::wake(). Returns false at the deadline.
+bool sleep_until(Thread& thread, int64_t deadline, FunctionRef<bool()> condition);
+
 // Wakes the thread from sleep, wait or park. The class library has set `interrupted` already.
 void interrupt(Ref<ThreadObject> target);
+bool is_interrupted(Thread& thread);
 // Reads and clears the current thread's `interrupted`.
 bool take_interrupt(Thread& thread);
 Result<void> sleep_for(Thread& thread, int64_t millis);

@@ -1,0 +1,84 @@
+// The classes that the VM makes or needs by itself: primitive types, arrays (JVMS 5.3.3) and the core classes.
+#include "runtime/class_creation.h"
+#include "runtime/modules.h"
+
+namespace carafe {
+namespace {
+
+Class* primitive_classes[static_cast<int>(BasicType::void_) + 1];
+Class* array_interfaces[2];
+
+Result<void> create_primitive_class(Thread& thread, BasicType type) {
+  Class outline{};
+  outline.kind = ClassKind::primitive;
+  outline.state = ClassState::initialized;
+  outline.element_type = type;
+  outline.access = acc_public | acc_final | acc_abstract;
+  outline.name = facts_of(type).name;
+  outline.loader = &Loader::bootstrap();
+  outline.package = JavaLangObject::java_class.get().package;
+  Class* created = TRY(create_class(thread, outline));
+  primitive_classes[static_cast<int>(type)] = created;
+  TRY(create_mirror(thread, *created));
+  if (type != BasicType::void_) TRY(array_class_of(thread, *created));
+  return {};
+}
+
+Result<Class*> create_array_class(Thread& thread, Class& element) {
+  Class outline{};
+  outline.kind = element.is_primitive() ? ClassKind::primitive_array : ClassKind::object_array;
+  outline.state = ClassState::initialized;
+  outline.element = &element;
+  outline.element_type = element.basic_type();
+  outline.element_shift = std::countr_zero(static_cast<unsigned>(size_of(outline.element_type)));
+  outline.access = (element.access & acc_public) | acc_final | acc_abstract;
+  outline.name = element.loader->copy_text("[" + element.descriptor());
+  outline.super = &JavaLangObject::java_class.get();
+  outline.interfaces = array_interfaces;
+  outline.loader = element.loader;
+  outline.package = element.package;
+  Class* created = TRY(create_class(thread, outline));
+  TRY(create_mirror(thread, *created));
+  return created;
+}
+
+// The classes that core_classes.h promises, after the ones that a mirror needs.
+JavaClass* const core_classes[] = {
+    &String::java_class,     &ModuleObject::java_class, &LoaderObject::java_class,        &Throwable::java_class,
+    &ThreadObject::java_class, &ReferenceObject::java_class, &SoftReferenceObject::java_class, &MemberName::java_class,
+    &LambdaForm::java_class, &MethodType::java_class,   &MethodHandle::java_class,        &CallSite::java_class};
+
+}  // namespace
+
+Result<void> load_core_classes(Thread& thread) {
+  TRY(JavaLangObject::java_class.load(thread));
+  TRY(ClassMirror::java_class.load(thread));
+  for (Class* early : registered_classes()) TRY(create_mirror(thread, *early));
+
+  array_interfaces[0] = TRY(load_class(thread, Loader::bootstrap(), "java/lang/Cloneable"));
+  array_interfaces[1] = TRY(load_class(thread, Loader::bootstrap(), "java/io/Serializable"));
+  for (const BasicTypeFacts& facts : basic_type_facts) {
+    if (BasicType type = basic_type_of(facts.letter); type != BasicType::reference) {
+      TRY(create_primitive_class(thread, type));
+    }
+  }
+  for (JavaClass* core : core_classes) TRY(core->load(thread));
+  return {};
+}
+
+Class& primitive_class(BasicType type) { return *primitive_classes[static_cast<int>(type)]; }
+
+Class& primitive_array_class(BasicType element_type) { return *primitive_class(element_type).array_of; }
+
+Result<Class*> array_class_of(Thread& thread, Class& element) {
+  if (Class* known = load_acquire(element.array_of)) return known;
+  if (element.name.find_first_not_of('[') >= max_dimensions || &element == &primitive_class(BasicType::void_)) {
+    return thread.raise<IllegalArgumentException>();
+  }
+  // Making the mirror may throw, which runs Java code, so no lock is held. The loser of a race is never seen.
+  Class* created = TRY(create_array_class(thread, element));
+  Class* winner = nullptr;
+  return std::atomic_ref(element.array_of).compare_exchange_strong(winner, created) ? created : winner;
+}
+
+}  // namespace carafe

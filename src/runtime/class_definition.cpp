@@ -1,0 +1,212 @@
+// Deriving a class from its class file (JVMS 5.3.5).
+#include "base/flags.h"
+#include "classfile/parser.h"
+#include "runtime/access.h"
+#include "runtime/calls.h"
+#include "runtime/class_creation.h"
+#include "runtime/class_errors.h"
+#include "runtime/loader_constraints.h"
+#include "runtime/modules.h"
+#include "runtime/monitors.h"
+#include "runtime/safepoint.h"
+
+namespace carafe {
+
+// A class whose supertypes the thread is loading.
+struct PendingDefinition {
+  PendingDefinition(Thread& thread, const Class& outline)
+      : thread(thread), outline(outline), outer(std::exchange(thread.pending_definitions, this)) {}
+  PendingDefinition(const PendingDefinition&) = delete;
+  ~PendingDefinition() { thread.pending_definitions = outer; }
+
+  bool is_circular() const {
+    for (const PendingDefinition* other = outer; other; other = other->outer) {
+      if (other->outline.loader == outline.loader && other->outline.name == outline.name) return true;
+    }
+    return false;
+  }
+
+  Thread& thread;
+  const Class& outline;
+  const PendingDefinition* outer;
+};
+
+namespace {
+
+bool preview_enabled = false;
+
+Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& definition, bool is_privileged) {
+  ParseOptions options{.expected_name = definition.is_hidden ? "" : definition.name,
+                       .trusted = loader.is_bootstrap() && definition.bytes_persist && !flags.verify_local,
+                       .privileged = is_privileged,
+                       .preview_enabled = preview_enabled};
+  Arena scratch;
+  ClassFileError error;
+  Result<ClassFile> parsed = parse_class_file(definition.bytes, options, scratch, error);
+  if (!parsed.ok()) return raise_class_file_error(thread, error);
+  ClassFile file = parsed.value();
+  if (!definition.bytes_persist) file.bytes = loader.copy(file.bytes);
+  file.constant_offsets = loader.copy(file.constant_offsets);
+  file.fields = loader.copy(file.fields);
+  file.methods = loader.copy(file.methods);
+  file.bootstrap_offsets = loader.copy(file.bootstrap_offsets);
+  return file;
+}
+
+std::string_view hidden_name(Loader& loader, std::string_view given) {
+  static std::atomic<uint64_t> count = 0;
+  return loader.copy_text(format("{}+0x{:016x}", given, ++count));
+}
+
+Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> domain) {
+  PendingDefinition pending(thread, outline);
+  if (pending.is_circular()) return thread.raise<ClassCircularityError>("{}", outline.name);
+  TRY(thread.check_stack());
+  const ClassFile& file = outline.file;
+  outline.interfaces = outline.loader->make_array<Class*>(file.interfaces().size());
+  for (size_t i = 0; i < outline.interfaces.size(); i++) {
+    Class* interface = TRY(load_class(thread, *outline.loader, file.class_name(file.interfaces()[i]), domain));
+    if (!interface->is_interface()) {
+      return thread.raise<IncompatibleClassChangeError>("class {} can not implement {}, because it is not an interface ({})",
+                                                        outline.external_name(), interface->external_name(),
+                                                        describe_origin(*interface));
+    }
+    outline.interfaces[i] = interface;
+  }
+  if (file.super_index != 0) {
+    outline.super = TRY(load_class(thread, *outline.loader, file.class_name(file.super_index), domain));
+  }
+  return {};
+}
+
+bool permits(const Class& super, const Class& type) {
+  std::optional<Bytes> attribute = super.file.find_attribute(super.file.attributes, "PermittedSubclasses");
+  if (!attribute) return true;
+  if (super.package->module != type.package->module || (!type.is_public() && !is_same_package(super, type))) return false;
+  IndexList permitted(attribute->data());
+  for (size_t i = 0; i < permitted.size(); i++) {
+    if (super.file.class_name(permitted[i]) == type.name) return true;
+  }
+  return false;
+}
+
+Result<void> check_supertype_access(Thread& thread, Class& type, Class& super) {
+  if (can_access_class(type, super)) return {};
+  bool is_interface = super.is_interface();
+  if (super.is_public()) {
+    return thread.raise<IllegalAccessError>("{} check failed: {}", is_interface ? "superinterface" : "superclass access",
+                                            explain_module_denial(type, super));
+  }
+  std::string_view relation = super.is_abstract() ? "abstract superclass" : "superclass";
+  return thread.raise<IllegalAccessError>("class {} cannot access its {} {} ({})", type.external_name(),
+                                          is_interface ? "superinterface" : relation, super.external_name(),
+                                          describe_origins(type, super));
+}
+
+Result<void> check_superclass(Thread& thread, Class& type) {
+  Class& super = *type.super;
+  auto refuse = [&](std::string_view relation, std::string_view suffix = "") {
+    return thread.raise<IncompatibleClassChangeError>("class {} {} {}{}", type.external_name(), relation,
+                                                      super.external_name(), suffix);
+  };
+  if (super.is_interface()) return refuse("has interface", " as super class");
+  if (super.is_final()) return refuse("cannot inherit from final class");
+  if (!permits(super, type)) return refuse("cannot inherit from sealed class");
+  // Its subclasses are exempt from all checks.
+  if (is_magic_accessor(super) && !type.loader->is_bootstrap() && !type.loader->is_reflection_loader()) {
+    return thread.raise<IllegalAccessError>("class {} loaded by {} cannot access jdk/internal/reflect superclass {}",
+                                            type.external_name(), type.loader->name_and_id(), super.external_name());
+  }
+  return check_supertype_access(thread, type, super);
+}
+
+Result<void> check_final_methods(Thread& thread, const Class& type) {
+  for (const Class* super = type.super; super; super = super->super) {
+    for (const Method& inherited : super->methods) {
+      if ((inherited.access() & (acc_final | acc_private | acc_static)) != acc_final) continue;
+      for (const MethodInfo& own : type.file.methods) {
+        if (own.key != inherited.info->key || (own.access & (acc_private | acc_static)) != 0) continue;
+        if (type.file.utf8(own.name_index) != inherited.name() ||
+            type.file.utf8(own.descriptor_index) != inherited.descriptor() || !can_override(inherited, type.package)) {
+          continue;
+        }
+        return thread.raise<IncompatibleClassChangeError>("class {} overrides final method {}.{}{}", type.external_name(),
+                                                          super->external_name(), inherited.name(),
+                                                          inherited.descriptor());
+      }
+    }
+  }
+  return {};
+}
+
+Result<void> check_supertypes(Thread& thread, Class& type) {
+  if (type.super) TRY(check_superclass(thread, type));
+  for (Class* interface : type.interfaces) {
+    if (!permits(*interface, type)) {
+      return thread.raise<IncompatibleClassChangeError>("class {} cannot {} sealed interface {}", type.external_name(),
+                                                        type.is_interface() ? "extend" : "implement",
+                                                        interface->external_name());
+    }
+    TRY(check_supertype_access(thread, type, *interface));
+  }
+  return check_final_methods(thread, type);
+}
+
+// Returns the class that the name has from now on.
+Class& publish(Thread& thread, Class& type) {
+  std::unique_lock lock = lock_safely(thread, hierarchy_mutex());
+  if (Class* existing = type.is_hidden ? nullptr : type.loader->find_loaded(type.name)) return *existing;
+  // Code that the class proves wrong is gone before anyone can make an instance.
+  add_to_hierarchy(thread, type);
+  return type.is_hidden ? type : record_if_allowed(*type.loader, type);
+}
+
+Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinition& definition) {
+  bool is_privileged = definition.is_privileged || loader.is_privileged();
+  Class outline{};
+  outline.file = TRY(parse(thread, loader, definition, is_privileged));
+  outline.name = outline.file.name();
+  outline.is_hidden = definition.is_hidden;
+  if (outline.is_hidden) outline.name = hidden_name(loader, definition.name.empty() ? outline.name : definition.name);
+  if (outline.name.starts_with("java/") && !loader.is_privileged()) {
+    return thread.raise<SecurityException>("Prohibited package name: {}", dotted(package_of(outline.name)));
+  }
+  outline.access = outline.file.access;
+  outline.loader = &loader;
+  outline.package = &package_for(loader, package_of(outline.name));
+  outline.nest_host = definition.nest_host;
+  TRY(load_supertypes(thread, outline, definition.protection_domain));
+  // The image's classes were compiled together.
+  if (!definition.bytes_persist) TRY(check_supertypes(thread, outline));
+
+  Class* type = TRY(create_class(thread, outline, is_privileged));
+  if (type->is_hidden && !type->nest_host) type->nest_host = type;
+  TRY(create_mirror(thread, *type, definition.protection_domain, definition.class_data));
+  if (Class& published = publish(thread, *type); &published != type) {
+    // Threads race to load the bootstrap loader's classes.
+    if (definition.may_lose_race && published.loader == &loader) return &published;
+    return raise_constraint_violation(thread, loader, *type, published);
+  }
+  if (flags.trace_class_loading) print("[class,load] {} source: {}\n", type->external_name(), definition.source);
+  if (!loader.is_bootstrap() && !type->is_hidden) {
+    TRY(call(thread, LoaderObject::add_class, loader.object(), mirror_of(*type)));
+  }
+  return type;
+}
+
+}  // namespace
+
+void enable_preview_features() { preview_enabled = true; }
+
+std::mutex& hierarchy_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+Result<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition) {
+  if (loader.is_parallel_capable() || definition.is_hidden) return derive_class(thread, loader, definition);
+  MonitorLock lock(thread, loader.object());
+  return derive_class(thread, loader, definition);
+}
+
+}  // namespace carafe

@@ -1,0 +1,136 @@
+#include "runtime/field_layout.h"
+
+#include "base/flags.h"
+#include "runtime/loader.h"
+
+namespace carafe {
+namespace {
+
+struct InjectedField {
+  std::string_view holder;
+  std::string_view name;
+  BasicType type;
+  uint32_t offset = 0;
+};
+
+InjectedField injected_fields[] = {
+    {.holder = "java/lang/Class", .name = "$protectionDomain", .type = BasicType::reference},
+    {.holder = "java/lang/Class", .name = "$signers", .type = BasicType::reference},
+    {.holder = "java/lang/ClassLoader", .name = "$loader", .type = BasicType::long_},
+    {.holder = "java/lang/Module", .name = "$module", .type = BasicType::long_},
+    {.holder = "java/lang/invoke/MemberName", .name = "$target", .type = BasicType::long_},
+};
+
+struct Slot {
+  BasicType type;
+  uint32_t* offset;
+};
+
+// Places the slots from `start` on, widest first, with narrower ones in the gap that aligning the first leaves.
+// Returns where they end.
+uint32_t pack(std::span<Slot> slots, uint32_t start) {
+  auto rank = [](const Slot& slot) { return (2 * size_of(slot.type)) - (slot.type == BasicType::reference ? 1 : 0); };
+  std::stable_sort(slots.begin(), slots.end(), [&](const Slot& a, const Slot& b) { return rank(a) > rank(b); });
+  if (slots.empty()) return start;
+  uint32_t gap_end = align_up(start, size_of(slots[0].type));
+  uint32_t end = gap_end;
+  for (Slot& slot : slots) {
+    uint32_t size = size_of(slot.type);
+    *slot.offset = gap_end - start >= size ? (gap_end -= size) : std::exchange(end, end + size);
+  }
+  return end;
+}
+
+// Each group is followed by padding, and the caller has put some before the first.
+uint32_t pack_contended_groups(std::vector<Field*>& fields, uint32_t start, uint32_t padding) {
+  while (!fields.empty()) {
+    Field* first = fields[0];
+    std::vector<Slot> group;
+    std::erase_if(fields, [&](Field* field) {
+      uint16_t name = field->info->contended_group;
+      bool belongs = field == first || (name != 0 && name == first->info->contended_group);
+      if (belongs) group.push_back({.type = field->type, .offset = &field->offset});
+      return belongs;
+    });
+    start = pack(group, start) + padding;
+  }
+  return start;
+}
+
+void find_reference_runs(Class& type, std::vector<uint32_t>& offsets) {
+  if (type.super) type.instance_references = type.super->instance_references;
+  if (offsets.empty()) return;
+  std::sort(offsets.begin(), offsets.end());
+  std::vector<ReferenceRun> runs(type.instance_references.begin(), type.instance_references.end());
+  for (uint32_t offset : offsets) {
+    if (runs.empty() || runs.back().offset + (runs.back().count * sizeof(HeapReference)) != offset) {
+      runs.push_back({.offset = offset, .count = 0});
+    }
+    runs.back().count++;
+  }
+  type.instance_references = type.loader->copy(runs);
+}
+
+}  // namespace
+
+void lay_out_instance_fields(Class& type, bool is_privileged) {
+  bool obeys_contended = flags.enable_contended && (is_privileged || !flags.restrict_contended);
+  bool is_reference_root = type.kind == ClassKind::reference && type.super->kind != ClassKind::reference;
+  std::vector<Slot> slots;
+  std::vector<Field*> contended;
+  std::vector<uint32_t*> references;
+  for (Field& field : type.fields) {
+    if (field.is_static()) continue;
+    if (obeys_contended && field.has_hint(hint_contended)) {
+      contended.push_back(&field);
+    } else {
+      slots.push_back({.type = field.type, .offset = &field.offset});
+    }
+    if (field.type == BasicType::reference && !(is_reference_root && field.name() == "referent")) {
+      references.push_back(&field.offset);
+    }
+  }
+  for (InjectedField& field : injected_fields) {
+    if (field.holder != type.name || !type.loader->is_bootstrap()) continue;
+    slots.push_back({.type = field.type, .offset = &field.offset});
+    if (field.type == BasicType::reference) references.push_back(&field.offset);
+  }
+
+  auto padding = static_cast<uint32_t>(flags.contended_padding_width);
+  bool is_contended = obeys_contended && (type.file.hints & hint_contended) != 0;
+  uint32_t start = type.super ? type.super->data_size : header::size;
+  if (type.kind == ClassKind::mirror) start = sizeof(MirrorHeader);
+  uint32_t end = pack(slots, start + (is_contended ? padding : 0));
+  if (is_contended || !contended.empty()) end += padding;
+  type.data_size = pack_contended_groups(contended, end, padding);
+
+  std::vector<uint32_t> offsets;
+  offsets.reserve(references.size());
+  for (const uint32_t* offset : references) offsets.push_back(*offset);
+  find_reference_runs(type, offsets);
+}
+
+void lay_out_static_fields(Class& type, uint32_t mirror_data_size) {
+  uint32_t end = align_up(mirror_data_size, sizeof(HeapReference));
+  type.static_references = {.offset = end, .count = 0};
+  std::vector<Slot> primitives;
+  for (Field& field : type.fields) {
+    if (!field.is_static()) continue;
+    if (field.type == BasicType::reference) {
+      field.offset = std::exchange(end, end + sizeof(HeapReference));
+      type.static_references.count++;
+    } else {
+      primitives.push_back({.type = field.type, .offset = &field.offset});
+    }
+  }
+  type.mirror_size = pack(primitives, end);
+}
+
+uint32_t injected_field_offset(std::string_view holder, std::string_view name) {
+  for (const InjectedField& field : injected_fields) {
+    if (field.holder == holder && field.name == name) return field.offset;
+  }
+  return 0;
+}
+
+}  // namespace carafe

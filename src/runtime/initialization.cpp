@@ -1,0 +1,143 @@
+#include "runtime/initialization.h"
+
+#include "base/hash_map.h"
+#include "runtime/allocation.h"
+#include "runtime/field_access.h"
+#include "runtime/loader.h"
+#include "runtime/resolution.h"
+#include "runtime/strings.h"
+#include "runtime/threads.h"
+
+namespace carafe {
+namespace {
+
+struct InitializerError : ExceptionInInitializerError {
+  JAVA_METHOD(init_with_cause, "<init>", "(Ljava/lang/Throwable;)V");
+  JAVA_METHOD(init_with_message, "<init>", "(Ljava/lang/String;)V");
+};
+
+// Guards the step into and out of `initializing`, and the failures.
+std::mutex state_mutex;
+std::atomic<uint32_t> finished_count = 0;
+uint32_t waiter_count = 0;
+// What a later NoClassDefFoundError gives as its cause.
+[[clang::no_destroy]] HashMap<const Class*, const Ref<Object>*> failures;
+
+// Waits for any other initializing thread. Returns the state that it found, and claims the class if that is `linked`.
+ClassState claim(Thread& thread, Class& type) {
+  std::unique_lock lock(state_mutex);
+  while (type.state == ClassState::initializing) {
+    uint32_t seen = finished_count;
+    waiter_count++;
+    lock.unlock();
+    {
+      SafeRegion safe(thread);
+      os::futex_wait(finished_count, seen);
+    }
+    lock.lock();
+    waiter_count--;
+  }
+  ClassState found = type.state;
+  if (found == ClassState::linked) {
+    type.initializing_thread = &thread;
+    store_release(type.state, ClassState::initializing);
+  }
+  return found;
+}
+
+void finish(Class& type, ClassState state) {
+  std::scoped_lock lock(state_mutex);
+  type.initializing_thread = nullptr;
+  store_release(type.state, state);
+  finished_count++;
+  if (waiter_count > 0) os::futex_wake_all(finished_count);
+}
+
+Result<void> assign_constant_values(Thread& thread, Class& type) {
+  for (const Field& field : type.fields) {
+    if (uint16_t index = field.info->constant_value_index) {
+      Value value = TRY(resolve_constant(thread, type, index));
+      store_field(type.mirror, field, value);
+    }
+  }
+  return {};
+}
+
+// Those with default methods, each after its own superinterfaces.
+Result<void> initialize_superinterfaces(Thread& thread, const Class& type) {
+  for (Class* interface : type.interfaces) {
+    TRY(initialize_superinterfaces(thread, *interface));
+    if (interface->declares_default_methods) TRY(initialize_class(thread, *interface));
+  }
+  return {};
+}
+
+Result<void> prepare_initializer(Thread& thread, Class& type) {
+  TRY(assign_constant_values(thread, type));
+  if (type.is_interface() || !type.super) return {};
+  TRY(initialize_class(thread, *type.super));
+  return initialize_superinterfaces(thread, type);
+}
+
+// The summary keeps the text and the trace, but not the exception, which could hold on to anything.
+Result<void> remember_failure(Thread& thread, Class& type, Handle<Throwable> exception) {
+  Ref<String> detail = exception->detail_message();
+  std::string text = format("Exception {}{} [in thread \"{}\"]", exception->type().external_name(),
+                            detail ? ": " + to_modified_utf8(detail) : "", thread_name(thread));
+  Rooted<String> message{thread, TRY(make_string(thread, text))};
+  Ref<Throwable> summary = TRY(construct<Throwable>(thread, InitializerError::init_with_message, message));
+  summary->set_backtrace(exception->backtrace());
+  summary->set_depth(exception->depth());
+  const Ref<Object>& root = type.loader->add_root(summary);
+  std::scoped_lock lock(state_mutex);
+  failures[&type] = &root;
+  return {};
+}
+
+Thrown fail(Thread& thread, Class& type, bool is_from_initializer) {
+  Rooted<Throwable> exception{thread, thread.take_exception()};
+  if (!remember_failure(thread, type, exception).ok()) thread.take_exception();
+  finish(type, ClassState::erroneous);
+  if (!is_from_initializer || Error::java_class.has_instance(exception.get())) return thread.raise(exception.get());
+  return thread.raise(TRY(construct(thread, InitializerError::init_with_cause, exception)));
+}
+
+Thrown raise_earlier_failure(Thread& thread, const Class& type) {
+  Handle<Throwable> cause;
+  {
+    std::scoped_lock lock(state_mutex);
+    if (auto found = failures.find(&type); found != failures.end()) cause = Handle<Throwable>::of_root(*found->second);
+  }
+  return thread.raise(NoClassDefFoundError::java_class, "Could not initialize class " + type.external_name(), cause);
+}
+
+}  // namespace
+
+Result<void> run_initialization(Thread& thread, Class& type) {
+  if (thread.is_quiet) return Thrown{};
+  TRY(link_class(thread, type));
+  if (type.initializing_thread == &thread) return {};
+  ClassState found = claim(thread, type);
+  if (found == ClassState::initialized) return {};
+  if (found == ClassState::erroneous) return raise_earlier_failure(thread, type);
+
+  if (!prepare_initializer(thread, type).ok()) return fail(thread, type, false);
+  Method* initializer = type.find_declared_method("<clinit>", "()V");
+  if (initializer && initializer->is_static() && !call(thread, *initializer).ok()) return fail(thread, type, true);
+  finish(type, ClassState::initialized);
+  return {};
+}
+
+Result<void> check_instantiable(Thread& thread, Class& type, bool for_reflection) {
+  if (type.is_abstract() || type.is_interface()) {
+    return thread.raise(for_reflection ? InstantiationException::java_class : InstantiationError::java_class,
+                        type.external_name());
+  }
+  if (type.kind == ClassKind::mirror) {
+    return thread.raise(for_reflection ? IllegalAccessException::java_class : IllegalAccessError::java_class,
+                        type.external_name());
+  }
+  return {};
+}
+
+}  // namespace carafe

@@ -1,0 +1,139 @@
+// Linking (JVMS 5.4): verification, and the loading constraints that overriding imposes. It changes nothing but the
+// state, so threads may link a class at the same time, and a class that fails fails again.
+#include "base/flags.h"
+#include "classfile/verifier.h"
+#include "runtime/access.h"
+#include "runtime/class_errors.h"
+#include "runtime/class_loading.h"
+#include "runtime/initialization.h"
+#include "runtime/loader_constraints.h"
+#include "runtime/old_verifier.h"
+#include "runtime/resolution.h"
+
+namespace carafe {
+namespace {
+
+class LoadingHierarchy final : public ClassHierarchy {
+ public:
+  LoadingHierarchy(Thread& thread, Class& verified) : thread_(thread), verified_(verified) {}
+
+  Result<bool> is_interface(std::string_view name) override { return TRY(load(name))->is_interface(); }
+
+  Result<bool> is_subclass(std::string_view name, std::string_view ancestor) override {
+    Class* wanted = TRY(load(ancestor));
+    Class* type = TRY(load(name));
+    return !wanted->is_interface() && type->is_subtype_of(*wanted);
+  }
+
+  bool is_superclass_of_verified(std::string_view name) override {
+    for (const Class* super = verified_.super; super; super = super->super) {
+      if (super->name == name) return true;
+    }
+    return false;
+  }
+
+  Result<bool> is_protected_elsewhere(std::string_view holder, NameAndType member) override {
+    Class* type = TRY(load(holder));
+    auto is_foreign = [&](const auto* found) {
+      return found && found->is_protected() && !is_same_package(*found->holder, verified_);
+    };
+    return member.descriptor.starts_with('(') ? is_foreign(type->find_class_method(member.name, member.descriptor))
+                                              : is_foreign(type->find_field(member.name, member.descriptor));
+  }
+
+ private:
+  Result<Class*> load(std::string_view name) {
+    if (name == verified_.file.name()) return &verified_;
+    return load_class_for(thread_, verified_, name);
+  }
+
+  Thread& thread_;
+  Class& verified_;
+};
+
+Result<void> verify(Thread& thread, Class& type) {
+  if (!(type.loader->is_bootstrap() ? flags.verify_local : flags.verify_remote) || is_magic_accessor(type)) return {};
+  constexpr int first_version_with_stack_maps = 50;
+  if (type.file.major_version < first_version_with_stack_maps) return verify_by_type_inference(thread, type);
+  LoadingHierarchy hierarchy(thread, type);
+  ClassFileError error;
+  if (verify_by_type_checking(type.file, hierarchy, error).ok()) return {};
+  if (type.file.major_version == first_version_with_stack_maps && !thread.pending_exception) {
+    return verify_by_type_inference(thread, type);
+  }
+  return raise_class_file_error(thread, error);
+}
+
+Result<void> constrain_overriding(Thread& thread, Class& type) {
+  for (uint32_t slot = 0; slot < type.super->virtual_slot_count; slot++) {
+    Method& own = *type.dispatch_table()[slot];
+    Class& super = *type.super->dispatch_table()[slot]->holder;
+    if (own.holder != &type) continue;
+    if (auto name = constrain_loaders(own.descriptor(), *type.loader, *super.loader)) {
+      return thread.raise<LinkageError>(
+          "loader constraint violation for class {0}: when selecting overriding method '{1}' the class loader {2} of "
+          "the selected method's type {0}, and the class loader {3} for its super type {4} have different Class "
+          "objects for the type {5} used in the signature ({6}; {7})",
+          type.external_name(), own.external_name(), type.loader->name_and_id(), super.loader->name_and_id(),
+          super.external_name(), dotted(*name), describe_origin(type, true), describe_origin(super, true));
+    }
+  }
+  return {};
+}
+
+Result<void> constrain_implementing(Thread& thread, Class& type, Class& interface) {
+  for (Method& method : interface.methods) {
+    if (method.dispatch_index == Method::not_dispatched || !may_need_constraints(method.descriptor())) continue;
+    Method* selected = select_method_quietly(method, type);
+    if (!selected) continue;
+    Class& holder = *selected->holder;
+    if (auto name = constrain_loaders(method.descriptor(), *holder.loader, *interface.loader)) {
+      return thread.raise<LinkageError>(
+          "loader constraint violation in interface itable initialization for class {}: when selecting method '{}' the "
+          "class loader {} for super interface {}, and the class loader {} of the selected method's {}, {} have "
+          "different Class objects for the type {} used in the signature ({}; {})",
+          type.external_name(), method.external_name(), interface.loader->name_and_id(), interface.external_name(),
+          holder.loader->name_and_id(), kind_name(holder), holder.external_name(), dotted(*name),
+          describe_origin(interface, true), describe_origin(holder, true));
+    }
+  }
+  return {};
+}
+
+// Whether everything that could implement a method of the interface has the interface's loader, or is the JDK's own.
+bool stays_within_loader(const Class& type, const Class& interface) {
+  auto is_within = [&](const Class& other) { return other.loader == interface.loader || other.name.starts_with("java/"); };
+  for (const Class* super = &type; super; super = super->super) {
+    if (!is_within(*super)) return false;
+  }
+  std::span secondaries(type.secondaries, type.secondary_count);
+  return std::all_of(secondaries.begin(), secondaries.end(),
+                     [&](const SecondarySuper& secondary) { return is_within(class_at(secondary.class_index)); });
+}
+
+Result<void> impose_constraints(Thread& thread, Class& type) {
+  if (type.is_interface() || type.loader->is_bootstrap()) return {};
+  TRY(constrain_overriding(thread, type));
+  for (const SecondarySuper& secondary : std::span(type.secondaries, type.secondary_count)) {
+    Class& super = class_at(secondary.class_index);
+    if (super.is_interface() && !stays_within_loader(type, super)) TRY(constrain_implementing(thread, type, super));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<void> link_class(Thread& thread, Class& type) {
+  if (type.is_linked()) return {};
+  if (thread.is_quiet) return Thrown{};
+  TRY(thread.check_stack());
+  if (type.super) TRY(link_class(thread, *type.super));
+  for (Class* interface : type.interfaces) TRY(link_class(thread, *interface));
+  TRY(verify(thread, type));
+  TRY(impose_constraints(thread, type));
+  ClassState expected = ClassState::loaded;
+  std::atomic_ref(type.state).compare_exchange_strong(expected, ClassState::linked);
+  return {};
+}
+
+}  // namespace carafe

@@ -1,0 +1,227 @@
+// A class's `resolved` word for a constant is null, a Failure with its lowest bit set, or by the constant's kind:
+//   class: the Class      field: the Field      method or call site: a list of CallRecords      any other: a root
+// Threads may resolve a constant at the same time; the first outcome to be stored is everyone's.
+#include "runtime/resolution.h"
+
+#include "classfile/instruction.h"
+#include "runtime/access.h"
+#include "runtime/boxing.h"
+#include "runtime/class_loading.h"
+#include "runtime/dynamic_linking.h"
+#include "runtime/member_lookup.h"
+#include "runtime/method_handles.h"
+#include "runtime/strings.h"
+
+namespace carafe {
+namespace {
+
+// A LinkageError, to be thrown anew at each later attempt.
+struct Failure {
+  Class* type;
+  std::optional<std::string_view> message;
+  const Ref<Object>* cause;
+};
+constexpr uintptr_t failure_tag = 1;
+
+// One constant serves several kinds of instruction, and each invokedynamic instruction is a call site of its own.
+struct CallRecord {
+  CallRecord* next;
+  const void* user;
+  void* outcome;
+};
+
+void* record_failure(Loader& loader, Ref<Throwable> error) {
+  auto* failure = loader.make<Failure>(&error->type(), std::nullopt, &null_slot);
+  if (error->detail_message()) failure->message = loader.copy_text(to_modified_utf8(error->detail_message()));
+  if (error->cause() && error->cause() != error) failure->cause = &loader.add_root(error->cause());
+  return reinterpret_cast<char*>(failure) + failure_tag;
+}
+
+Thrown raise_again(Thread& thread, void* outcome) {
+  auto& failure = *reinterpret_cast<Failure*>(static_cast<char*>(outcome) - failure_tag);
+  return thread.raise(*failure.type, std::optional<std::string>(failure.message), Handle<Throwable>::of_root(*failure.cause));
+}
+
+bool is_failure(const void* outcome) { return (reinterpret_cast<uintptr_t>(outcome) & failure_tag) != 0; }
+
+template <typename T, typename Resolve>
+[[gnu::noinline]] Result<T*> resolve_slowly(Thread& thread, Class& accessor, void*& word, Resolve resolve) {
+  void* winner = load_acquire(word);
+  if (!winner) {
+    Result<T*> result = resolve();
+    if (!result.ok() && !thread.has_pending<LinkageError>()) return result;
+    void* outcome = result.ok() ? const_cast<std::remove_const_t<T>*>(result.value())
+                                : record_failure(*accessor.loader, thread.pending_exception.as<Throwable>());
+    if (std::atomic_ref(word).compare_exchange_strong(winner, outcome)) return result;
+    thread.take_exception();
+  }
+  if (is_failure(winner)) return raise_again(thread, winner);
+  return static_cast<T*>(winner);
+}
+
+template <typename T, typename Resolve>
+Result<T*> resolve_once(Thread& thread, Class& accessor, void*& word, Resolve resolve) {
+  if (void* known = load_acquire(word); known && !is_failure(known)) return static_cast<T*>(known);
+  return resolve_slowly<T>(thread, accessor, word, resolve);
+}
+
+void*& call_outcome(Class& accessor, uint16_t index, const void* user) {
+  std::atomic_ref list(reinterpret_cast<CallRecord*&>(accessor.resolved[index]));
+  for (;;) {
+    CallRecord* first = list.load(std::memory_order_acquire);
+    for (CallRecord* record = first; record; record = record->next) {
+      if (record->user == user) return record->outcome;
+    }
+    list.compare_exchange_strong(first, accessor.loader->make<CallRecord>(first, user, nullptr));
+  }
+}
+
+ReferenceKind kind_of(Bytecode code) {
+  switch (code) {
+    case Bytecode::invokevirtual: return ReferenceKind::invoke_virtual;
+    case Bytecode::invokespecial: return ReferenceKind::invoke_special;
+    case Bytecode::invokestatic: return ReferenceKind::invoke_static;
+    default: return ReferenceKind::invoke_interface;
+  }
+}
+
+Result<LinkedCall> link_call(Thread& thread, Class& accessor, uint16_t index, Bytecode code) {
+  if (code == Bytecode::invokedynamic) return link_call_site(thread, accessor, index);
+  const ClassFile& file = accessor.file;
+  Class* referenced = TRY(resolve_class(thread, accessor, file.member_class_index(index)));
+  MemberReference reference{.referenced = *referenced,
+                            .member = file.member(index),
+                            .accessor = &accessor,
+                            .names_interface = file.tag(index) == ConstantTag::interface_method};
+  LinkedCall call = TRY(look_up_call(thread, reference, kind_of(code)));
+  if (!is_signature_polymorphic(*call.method)) return call;
+  return link_polymorphic_call(thread, accessor, *call.method, reference.member.descriptor);
+}
+
+Result<void> check_field_use(Thread& thread, Method& method, uint16_t index, const Field& field, Bytecode code) {
+  Class& accessor = *method.holder;
+  bool is_static = code == Bytecode::getstatic || code == Bytecode::putstatic;
+  auto subject = [&](std::string_view modifier) {
+    return format("{} {}field {}.{}", is_static ? "static" : "non-static", modifier,
+                  dotted(accessor.file.class_name(accessor.file.member_class_index(index))), field.name());
+  };
+  if (field.is_static() != is_static) return thread.raise<IncompatibleClassChangeError>("Expected {}", subject(""));
+  if (!field.is_final() || code == Bytecode::getstatic || code == Bytecode::getfield) return {};
+  if (field.holder != &accessor) {
+    return thread.raise<IllegalAccessError>(
+        "Update to {} attempted from a different class ({}) than the field's declaring class", subject("final "),
+        accessor.external_name());
+  }
+  constexpr int first_strict_version = 53;
+  std::string_view initializer = is_static ? "<clinit>" : "<init>";
+  if (accessor.file.major_version >= first_strict_version && method.name() != initializer) {
+    return thread.raise<IllegalAccessError>(
+        "Update to {} attempted from a different method ({}) than the initializer method {} ", subject("final "),
+        method.name(), initializer);
+  }
+  return {};
+}
+
+Result<Ref<Object>> make_object_constant(Thread& thread, Class& accessor, uint16_t index) {
+  // All but strings are made by Java code.
+  if (thread.is_quiet && accessor.file.tag(index) != ConstantTag::string) return Thrown{};
+  switch (accessor.file.tag(index)) {
+    case ConstantTag::string: return TRY(intern(thread, accessor.file.string_text(index)));
+    case ConstantTag::method_type:
+      return TRY(make_method_type(thread, accessor, accessor.file.method_type_descriptor(index)));
+    case ConstantTag::method_handle: return link_method_handle_constant(thread, accessor, index);
+    case ConstantTag::dynamic: return link_dynamic_constant(thread, accessor, index);
+    default: UNREACHABLE();
+  }
+}
+
+template <typename Resolve>
+auto quietly(Thread& thread, Resolve resolve) {
+  bool was_quiet = std::exchange(thread.is_quiet, true);
+  auto result = resolve().value_or(nullptr);
+  thread.is_quiet = was_quiet;
+  return result;
+}
+
+}  // namespace
+
+Result<Class*> resolve_class(Thread& thread, Class& accessor, uint16_t index) {
+  return resolve_once<Class>(thread, accessor, accessor.resolved[index], [&]() -> Result<Class*> {
+    Class* type = TRY(load_class_for(thread, accessor, accessor.file.class_name(index)));
+    TRY(check_class_access(thread, accessor, *type));
+    return type;
+  });
+}
+
+Result<Field*> resolve_field(Thread& thread, Method& method, uint16_t index, Bytecode code) {
+  Class& accessor = *method.holder;
+  Field* field = TRY(resolve_once<Field>(thread, accessor, accessor.resolved[index], [&]() -> Result<Field*> {
+    Class* referenced = TRY(resolve_class(thread, accessor, accessor.file.member_class_index(index)));
+    return look_up_field(thread, {.referenced = *referenced, .member = accessor.file.member(index), .accessor = &accessor});
+  }));
+  TRY(check_field_use(thread, method, index, *field, code));
+  return field;
+}
+
+Result<const LinkedCall*> resolve_call(Thread& thread, Method& method, uint32_t bci) {
+  Class& accessor = *method.holder;
+  Bytes instructions = method.code().instructions();
+  Instruction instruction(instructions, bci);
+  Bytecode code = instruction.code();
+  uint16_t index = instruction.constant_index();
+  const void* user = code == Bytecode::invokedynamic ? static_cast<const void*>(&instructions[bci]) : &facts_of(code);
+  return resolve_once<const LinkedCall>(
+      thread, accessor, call_outcome(accessor, index, user), [&]() -> Result<const LinkedCall*> {
+        return accessor.loader->make<LinkedCall>(TRY(link_call(thread, accessor, index, code)));
+      });
+}
+
+Result<const Ref<Object>*> resolve_object_constant(Thread& thread, Class& accessor, uint16_t index) {
+  if (accessor.file.tag(index) == ConstantTag::class_) return mirror_of(*TRY(resolve_class(thread, accessor, index))).slot();
+  return resolve_once<const Ref<Object>>(thread, accessor, accessor.resolved[index], [&]() -> Result<const Ref<Object>*> {
+    return &accessor.loader->add_root(TRY(make_object_constant(thread, accessor, index)));
+  });
+}
+
+BasicType constant_type(const ClassFile& file, uint16_t index) {
+  switch (file.tag(index)) {
+    case ConstantTag::integer: return BasicType::int_;
+    case ConstantTag::float_: return BasicType::float_;
+    case ConstantTag::long_: return BasicType::long_;
+    case ConstantTag::double_: return BasicType::double_;
+    case ConstantTag::dynamic: return basic_type_of(file.member(index).descriptor[0]);
+    default: return BasicType::reference;
+  }
+}
+
+Result<Value> resolve_constant(Thread& thread, Class& accessor, uint16_t index) {
+  const ClassFile& file = accessor.file;
+  switch (file.tag(index)) {
+    case ConstantTag::integer:
+    case ConstantTag::float_: return file.bits32(index);
+    case ConstantTag::long_:
+    case ConstantTag::double_: return file.bits64(index);
+    default: {
+      Ref<Object> object = *TRY(resolve_object_constant(thread, accessor, index));
+      return constant_type(file, index) == BasicType::reference ? object : unbox(object);
+    }
+  }
+}
+
+Class* resolve_class_quietly(Thread& thread, Class& accessor, uint16_t index) {
+  return quietly(thread, [&] { return resolve_class(thread, accessor, index); });
+}
+
+Field* resolve_field_quietly(Thread& thread, Method& method, uint16_t index, Bytecode code) {
+  return quietly(thread, [&] { return resolve_field(thread, method, index, code); });
+}
+
+const LinkedCall* resolve_call_quietly(Thread& thread, Method& method, uint32_t bci) {
+  return quietly(thread, [&] { return resolve_call(thread, method, bci); });
+}
+
+const Ref<Object>* resolve_object_constant_quietly(Thread& thread, Class& accessor, uint16_t index) {
+  return quietly(thread, [&] { return resolve_object_constant(thread, accessor, index); });
+}
+
+}  // namespace carafe

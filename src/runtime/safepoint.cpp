@@ -1,0 +1,87 @@
+// The stopper sets `is_stopped`, requests a poll of every thread, and waits until each is safe. A thread that becomes
+// running and then sees no request is therefore not yet counted as safe. Each thread withdraws its own request.
+#include "runtime/safepoint.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "runtime/threads.h"
+
+namespace carafe {
+namespace {
+
+std::atomic<uint32_t> is_stopped = 0;
+std::atomic<Thread*> stopper = nullptr;
+
+void wait_until_safe(const Thread& thread) {
+  constexpr int spins = 200;
+  constexpr int yields = 2000;
+  for (int attempt = 0; thread.state.load() != ThreadState::safe; attempt++) {
+    if (attempt < spins) {
+      __builtin_ia32_pause();
+    } else if (attempt < yields) {
+      sched_yield();
+    } else {
+      usleep(50);
+    }
+  }
+}
+
+}  // namespace
+
+std::mutex& world_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+StoppedWorld::StoppedWorld(Thread& thread) : is_outermost_(stopper != &thread) {
+  if (!is_outermost_) return;
+  lock_safely(thread, world_mutex()).release();
+  stopper = &thread;
+  is_stopped = 1;
+  for (Thread* other : threads()) {
+    if (other != &thread) other->poll_limit = Thread::poll_requested;
+  }
+  for (Thread* other : threads()) {
+    if (other != &thread) wait_until_safe(*other);
+  }
+}
+
+StoppedWorld::~StoppedWorld() {
+  if (!is_outermost_) return;
+  is_stopped = 0;
+  stopper = nullptr;
+  os::futex_wake_all(is_stopped);
+  world_mutex().unlock();
+}
+
+std::span<Thread* const> StoppedWorld::threads() const { return ThreadList::all(); }
+
+void Thread::yield_to_safepoint() {
+  if (stopper == this) return;
+  poll_limit = stack_limit;
+  while (is_stopped != 0) {
+    become_safe();
+    os::futex_wait(is_stopped, 1);
+    state.exchange(ThreadState::running);
+  }
+  if (is_suspended || sent_exception) poll_limit = poll_requested;
+}
+
+Result<void> Thread::poll_in_java() {
+  poll();
+  for (uint32_t ticket = sleep_ticket(); is_suspended && !sent_exception; ticket = sleep_ticket()) sleep(ticket);
+  if (sent_exception) return raise(std::exchange(sent_exception, nullptr));
+  return {};
+}
+
+std::unique_lock<std::mutex> lock_safely(Thread& thread, std::mutex& mutex) {
+  std::unique_lock lock(mutex, std::try_to_lock);
+  if (!lock) {
+    SafeRegion safe(thread);
+    lock.lock();
+  }
+  return lock;
+}
+
+}  // namespace carafe
