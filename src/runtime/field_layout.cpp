@@ -29,14 +29,18 @@ struct Slot {
 // Places the slots from `start` on, widest first, with narrower ones in the gap that aligning the first leaves.
 // Returns where they end.
 uint32_t pack(std::span<Slot> slots, uint32_t start) {
-  auto rank = [](const Slot& slot) { return (2 * size_of(slot.type)) - (slot.type == BasicType::reference ? 1 : 0); };
-  std::stable_sort(slots.begin(), slots.end(), [&](const Slot& a, const Slot& b) { return rank(a) > rank(b); });
-  if (slots.empty()) return start;
-  uint32_t gap_end = align_up(start, size_of(slots[0].type));
+  int widest = 1;
+  for (const Slot& slot : slots) widest = std::max(widest, size_of(slot.type));
+  uint32_t gap_end = align_up(start, widest);
   uint32_t end = gap_end;
-  for (Slot& slot : slots) {
-    uint32_t size = size_of(slot.type);
-    *slot.offset = gap_end - start >= size ? (gap_end -= size) : std::exchange(end, end + size);
+  for (uint32_t size = widest; size > 0; size /= 2) {
+    // References come last among their size, so that they are adjacent.
+    for (bool are_references : {false, true}) {
+      for (const Slot& slot : slots) {
+        if (std::cmp_not_equal(size_of(slot.type), size) || (slot.type == BasicType::reference) != are_references) continue;
+        *slot.offset = gap_end - start >= size ? (gap_end -= size) : std::exchange(end, end + size);
+      }
+    }
   }
   return end;
 }

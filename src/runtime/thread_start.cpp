@@ -1,6 +1,8 @@
 // Starting threads, and giving them their Thread objects.
 #include <pthread.h>
 
+#include <memory>
+
 #include "base/flags.h"
 #include "runtime/allocation.h"
 #include "runtime/strings.h"
