@@ -1,7 +1,13 @@
+// No text depends on the locale, which keeps the C++ library's locales out of start-up.
+#define FMT_STATIC_THOUSANDS_SEPARATOR ','
+
 #include "base/format.h"
 
 // The one place where {fmt} is compiled; everything else includes only its light core header.
 #include <fmt/format-inl.h>
+
+template auto fmt::detail::thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
+template char fmt::detail::decimal_point_impl<char>(locale_ref);
 
 namespace carafe {
 

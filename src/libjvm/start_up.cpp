@@ -71,15 +71,15 @@ Result<void> start_library(Thread& thread) {
   TRY(load_core_classes(thread));
   TRY(initialize_all(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}));
   TRY(set_unsafe_constants(thread));
+  TRY(prepare_exceptions(thread));
   TRY(create_main_thread(thread));
   // Reflection registers its shared secrets, and Finalizer starts the threads that process references.
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(call(thread, System::set_up_library));
   vm.phase = VmPhase::library_ready;
-  // The first two are thrown when no initialiser could run. The others need one another, so two threads that each began
-  // with a different one would deadlock.
+  // These need one another, so two threads that each began with a different one would deadlock.
   return initialize_all(thread,
-                        {"java/lang/OutOfMemoryError", "java/lang/StackOverflowError", "java/lang/invoke/MethodHandle",
+                        {"java/lang/invoke/MethodHandle",
                          "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
 }
 

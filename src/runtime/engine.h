@@ -39,6 +39,12 @@ class Engine {
   // The VM is about to exit.
   virtual void stop() {}
 
+  struct Statistics {
+    int64_t compile_nanos = 0;
+    size_t code_bytes = 0;
+  };
+  virtual Statistics statistics() { return {}; }
+
  protected:
   ~Engine() = default;
 };

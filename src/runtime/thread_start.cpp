@@ -104,7 +104,7 @@ Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object) {
   object->set_status(static_cast<int32_t>(ThreadStatus::runnable));
   auto body = [](Thread& self) {
     // Detaching reports an exception.
-    if (!self.object()->stillborn()) std::ignore = call_virtual(self, ThreadMethods::run, self.object());
+    if (!self.object()->stillborn()) (void)call_virtual(self, ThreadMethods::run, self.object());
   };
   return launch_thread(thread, started, std::max<int64_t>(object->stack_size(), 0),
                        {.thread = started, .name = thread_name(started), .body = body});

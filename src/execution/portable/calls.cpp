@@ -69,7 +69,7 @@ bool Interpreter::unwind() {
       return true;
     }
     // If it fails, its exception goes on instead.
-    std::ignore = release_frame_monitors(thread_, frame_->first_lock, method.is_synchronized());
+    (void)release_frame_monitors(thread_, frame_->first_lock, method.is_synchronized());
   }
   return false;
 }

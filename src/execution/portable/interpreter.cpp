@@ -1,5 +1,7 @@
 #include "execution/portable/interpreter.h"
 
+#include <algorithm>
+
 #include "execution/portable/arithmetic.h"
 #include "runtime/bytecode_errors.h"
 

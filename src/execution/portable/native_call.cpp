@@ -91,7 +91,7 @@ Result<Value> call_native(Thread& thread, Frame& frame) {
   Value result = arguments.call(function, method.result_type);
   thread.become_running();
 
-  if (!thread.pending_exception) std::ignore = thread.poll_in_java();
+  if (!thread.pending_exception) (void)thread.poll_in_java();
   if (method.result_type == BasicType::boolean) result = result.as<bool>();
   if (method.result_type == BasicType::reference && !thread.pending_exception) {
     result = resolve_handle(reinterpret_cast<jobject>(result.as<uintptr_t>()));
