@@ -1,0 +1,48 @@
+"""What the VM does as a process: signals from outside, options files, and images that jlink made."""
+
+import re
+import shutil
+
+from tests.scenarios import Sandbox
+from tools import system
+
+SIGNALLED = """
+    class Signalled {
+      public static void main(String[] args) throws Exception {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
+        synchronized (Signalled.class) {
+          new ProcessBuilder("sh", "-c", "kill -" + args[0] + " $PPID").start().waitFor();
+          Thread.sleep(Long.parseLong(args[1]));
+        }
+      }
+    }
+"""
+PROPERTY = "class Property { public static void main(String[] a) { System.out.println(System.getProperty(a[0])); } }"
+
+
+def test_sigterm_runs_the_hooks(box: Sandbox) -> None:
+    box.compile(".", {"Signalled": SIGNALLED})
+    assert box.like_hotspot("java", "Signalled", "TERM", "60000", status=143) == "hook\n"
+
+
+def test_sigquit_dumps_the_threads(box: Sandbox) -> None:
+    box.compile(".", {"Signalled": SIGNALLED})
+    output = box.output("java", "Signalled", "QUIT", "2000")
+    main = r'^"main" #1 prio=5 .*\n.*State: .*\n(\t.*\n)*\tat Signalled.main\(Signalled.java:\d\)\n\t- locked <0x'
+    assert re.search(main, output, re.MULTILINE) and '"Reference Handler"' in output, output
+    assert output.endswith("hook\n"), output
+
+
+def test_options_file(box: Sandbox) -> None:
+    box.compile(".", {"Property": PROPERTY})
+    box.write("öptions", "-Dkey='a b'\r\n-Xmx64m\r\n")
+    assert box.like_hotspot("java", "-Dkey=first", "-XX:VMOptionsFile=öptions", "Property", "key") == "a b\n"
+
+
+def test_compressed_image(box: Sandbox) -> None:
+    box.compile(".", {"Property": PROPERTY})
+    linked = box.run(system.HOTSPOT / "bin/jlink", "--add-modules=java.base", "--compress=2", "--output=image")
+    assert linked.status == 0, linked
+    shutil.copy(box.subject.home / "lib/server/libjvm.so", box.folder / "image/lib/server")
+    outcome = box.run(box.folder / "image/bin/java", *box.subject.flags, "Property", "java.vm.vendor")
+    assert (outcome.status, outcome.stdout) == (0, "Carafe\n"), outcome
