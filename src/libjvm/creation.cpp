@@ -8,6 +8,7 @@
 #include "libjvm/options.h"
 #include "libjvm/properties.h"
 #include "libjvm/start_up.h"
+#include "runtime/threads.h"
 
 namespace carafe {
 namespace {
@@ -108,7 +109,7 @@ CARAFE_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
   if (has_modern_layout(old.version)) return JNI_OK;
   if (old.version == JNI_VERSION_1_1) {
     old.version = JNI_VERSION_1_2;
-    old.java_stack_size = static_cast<jint>(flags.thread_stack_kib * kib);
+    old.java_stack_size = static_cast<jint>((flags.thread_stack_kib * kib) + stack_reserve);
   }
   return JNI_ERR;
 }

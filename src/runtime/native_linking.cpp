@@ -5,7 +5,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include "classfile/syntax.h"
+#include "classfile/parsing/syntax.h"
 #include "runtime/calls.h"
 #include "runtime/loader.h"
 #include "runtime/strings.h"
