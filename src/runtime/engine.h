@@ -26,6 +26,9 @@ class Engine {
   // From the newest frame, until `visit` returns false. `thread` is the current one, or the world is stopped. For the
   // current thread, `visit` may reach a safepoint and call Java.
   virtual void walk_frames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) = 0;
+  // A live local that holds a reference, in the current thread's frame that walk_frames visits after `depth` others.
+  // Reaches no safepoint.
+  virtual Ref<Object> reference_local(Thread& thread, size_t depth, uint16_t index) = 0;
   virtual void visit_frame_roots(Thread& thread, RootVisitor& visitor) = 0;
 
   // The references that compiled code and compilations hold.

@@ -20,6 +20,12 @@ class PortableEngine final : public Engine {
     }
   }
 
+  Ref<Object> reference_local(Thread& thread, size_t depth, uint16_t index) override {
+    Frame* frame = portable::newest_frame(thread);
+    for (; depth > 0; depth--) frame = frame->caller;
+    return frame->locals()[index].as<Ref<Object>>();
+  }
+
   void visit_frame_roots(Thread& thread, RootVisitor& visitor) override {
     for (Frame* frame = portable::newest_frame(thread); frame; frame = frame->caller) portable::visit_roots(*frame, visitor);
   }
