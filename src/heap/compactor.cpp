@@ -1,5 +1,7 @@
 #include "heap/compactor.h"
 
+#include "heap/marker.h"
+
 namespace carafe::heap {
 namespace {
 
@@ -22,7 +24,7 @@ class Compactor {
         [&](Ref<Object>& slot) { slot = live_.contains(slot.bits()) ? object_at(new_place(slot.bits())) : nullptr; });
     spaces_.host.visit_weak_roots(weak_roots, Scope::full);
     spaces_.cards.reset(regions_);
-    for_each_live([&](Word object, size_t size) { move(object, size); });
+    for_each_marked(live_, end_, [&](Word object, size_t size) { move(object, size); });
     reassign_regions();
   }
 
@@ -37,15 +39,6 @@ class Compactor {
 
   enum class Content : uint8_t { nothing, objects, hashes_by_place };
 
-  template <typename Visit>
-  void for_each_live(Visit&& visit) const {
-    for (Word object = live_.first_in(0, end_); object < end_;) {
-      size_t size = object_size(object_at(object));
-      visit(object, size);
-      object = live_.first_in(object + words_in(size), end_);
-    }
-  }
-
   int live_words_before(Word object) const {
     return std::popcount(live_.group_of(object) & Bitmap::bits_below(object));
   }
@@ -53,7 +46,7 @@ class Compactor {
   void plan() {
     for (Word pinned : spaces_.pins) plans_[pinned / card_words].growth = CardPlan::pinned;
     const CardPlan* previous = nullptr;
-    for_each_live([&](Word object, size_t size) {
+    for_each_marked(live_, end_, [&](Word object, size_t size) {
       CardPlan& plan = plans_[object / card_words];
       if (plan.growth == CardPlan::pinned) top_ = object;
       if (std::exchange(previous, &plan) != &plan) plan.base = top_ - live_words_before(object);

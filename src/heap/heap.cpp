@@ -1,5 +1,6 @@
 #include "heap/heap.h"
 
+#include "heap/marker.h"
 #include "heap/verifier.h"
 
 namespace carafe::heap {
@@ -58,6 +59,7 @@ void Heap::stress(ThreadContext& thread) {
 void Heap::in_pause(ThreadContext& thread, FunctionRef<void()> work) {
   spaces_.host.stop_world(thread, [&] {
     std::scoped_lock lock(mutex_);
+    spaces_.references.set_layout(spaces_.host.reference_layout());
     work();
   });
 }
@@ -140,7 +142,6 @@ void Heap::run_collection(Scope scope, Cause cause) {
   int64_t start = os::monotonic_nanos();
   PoolUsages before = measure();
   retire_all_buffers();
-  spaces_.references.set_layout(spaces_.host.reference_layout());
   if (settings_.verifies) verify_heap(spaces_, "before a collection");
 
   bool had_room = true;
@@ -173,6 +174,15 @@ int64_t Heap::soft_deadline(Cause cause) const {
   if (cause == Cause::last_resort) return References::clear_soft;
   size_t free = settings_.max_size - histories_[static_cast<size_t>(Scope::full)].after_last.total.used;
   return clock_millis_ - (static_cast<int64_t>(free / mib) * settings_.soft_reference_millis_per_mib);
+}
+
+void Heap::for_each_object(ThreadContext& thread, FunctionRef<void(Ref<Object>)> visit) {
+  in_pause(thread, [&] {
+    Word end = first_word_of(spaces_.regions.end());
+    Bitmap live(end);
+    mark_heap(spaces_, live);
+    for_each_marked(live, end, [&](Word object, size_t) { visit(object_at(object)); });
+  });
 }
 
 void Heap::pin(Ref<Object> object) {

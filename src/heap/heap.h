@@ -27,6 +27,9 @@ class Heap {
   // On the program's request.
   void collect(ThreadContext& thread, Scope scope);
 
+  // Stops the world, and shows every reachable object. Nothing moves, and `visit` must not allocate.
+  void for_each_object(ThreadContext& thread, FunctionRef<void(Ref<Object>)> visit);
+
   void pin(Ref<Object> object);
   void unpin(Ref<Object> object);
   Hash identity_hash(Ref<Object> object);

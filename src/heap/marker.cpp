@@ -37,9 +37,8 @@ class Marker final : public Tracer {
 
 }  // namespace
 
-void mark_heap(Spaces& spaces, Bitmap& live, int64_t soft_deadline) {
+void mark_heap(Spaces& spaces, Bitmap& live) {
   Marker marker(spaces, live);
-  spaces.references.start_discovery(soft_deadline);
   for (Word pinned : spaces.pins) marker.mark(pinned);
   RootsTo roots([&](Ref<Object>& slot) { marker.mark(slot.bits()); });
   spaces.visit_roots(roots);

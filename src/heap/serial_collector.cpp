@@ -32,7 +32,8 @@ class SerialCollector final : public Collector {
   void collect_full(const FullCollection& request) override {
     int64_t start = os::monotonic_nanos();
     Bitmap live(first_word_of(regions_.end()));
-    mark_heap(spaces_, live, request.soft_deadline);
+    spaces_.references.start_discovery(request.soft_deadline);
+    mark_heap(spaces_, live);
     compact_heap(spaces_, live);
 
     size_t old = regions_.count(RegionKind::old);

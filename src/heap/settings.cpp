@@ -65,7 +65,6 @@ std::optional<std::string> read_settings(const Flags& given, uint64_t physical_m
       .soft_reference_millis_per_mib = std::min<int64_t>(given.soft_reference_millis_per_mib, INT32_MAX),
       .stress_interval = static_cast<uint64_t>(given.gc_stress_interval),
       .verifies = given.verify_heap,
-      .prints = given.print_gc,
   };
   return std::nullopt;
 }

@@ -21,7 +21,6 @@ struct Settings {
   int64_t soft_reference_millis_per_mib = 1000;
   uint64_t stress_interval = 0;
   bool verifies = false;
-  bool prints = false;
 };
 
 // Returns a message that names the flags at fault, if they are out of range or contradict each other.

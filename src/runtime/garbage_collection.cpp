@@ -16,6 +16,7 @@ namespace {
 
 // Counts the collections that left references pending. The reference handler sleeps on it.
 std::atomic<uint32_t> pending_signal;
+std::atomic<uint64_t> ended_threads_bytes;
 
 class RuntimeHost final : public heap::Host {
  public:
@@ -93,7 +94,20 @@ void collect_garbage(Thread& thread) {
   if (!flags.disable_explicit_gc) java_heap->collect(thread, heap::Scope::full);
 }
 
-void retire_allocation_buffer(Thread& thread) { heap::Heap::retire_buffer(thread); }
+void retire_allocation_buffer(Thread& thread) {
+  heap::Heap::retire_buffer(thread);
+  ended_threads_bytes += std::exchange(thread.allocated_bytes, 0);
+}
+
+uint64_t bytes_allocated_by(const Thread& thread) {
+  return thread.allocated_bytes - (thread.allocation.end - thread.allocation.top);
+}
+
+uint64_t bytes_allocated_by_ended_threads() { return ended_threads_bytes; }
+
+void for_each_object(Thread& thread, FunctionRef<void(Ref<Object>)> visit) {
+  java_heap->for_each_object(thread, visit);
+}
 
 void pin_object(Ref<Object> object) { java_heap->pin(object); }
 

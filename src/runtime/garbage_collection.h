@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/function_ref.h"
 #include "heap/usage.h"
 #include "runtime/thread.h"
 
@@ -17,6 +18,13 @@ void collect_garbage(Thread& thread);
 
 // Gives back what is left of the thread's allocation buffer. The thread is running, and allocates no more.
 void retire_allocation_buffer(Thread& thread);
+
+// What the thread has allocated; it is the current one, or the world is stopped. And the same for all that have ended.
+uint64_t bytes_allocated_by(const Thread& thread);
+uint64_t bytes_allocated_by_ended_threads();
+
+// Stops the world, and shows every reachable object. Nothing moves, and `visit` must not allocate.
+void for_each_object(Thread& thread, FunctionRef<void(Ref<Object>)> visit);
 
 // A pinned object does not move, while collections go on. Pins nest; the caller keeps the object reachable meanwhile.
 // Neither function reaches a safepoint.

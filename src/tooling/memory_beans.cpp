@@ -1,0 +1,205 @@
+// Memory pools and their managers. They have the names by which monitoring libraries know a generational heap.
+#include "base/flags.h"
+#include "runtime/garbage_collection.h"
+#include "runtime/loader.h"
+#include "runtime/reflection.h"
+#include "runtime/strings.h"
+#include "runtime/vm.h"
+#include "tooling/management.h"
+
+namespace carafe::management {
+namespace {
+
+struct MemoryUsage : Object {
+  JAVA_CLASS("java/lang/management/MemoryUsage");
+  JAVA_METHOD(constructor, "<init>", "(JJJJ)V");
+};
+
+struct PoolBean : Object {
+  JAVA_CLASS("java/lang/management/MemoryPoolMXBean");
+};
+
+struct ManagerBean : Object {
+  JAVA_CLASS("java/lang/management/MemoryManagerMXBean");
+};
+
+constexpr std::string_view make_collector_descriptor =
+    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;";
+
+struct BeanFactory : Object {
+  JAVA_CLASS("sun/management/ManagementFactoryHelper");
+  JAVA_METHOD(make_pool, "createMemoryPool", "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;");
+  JAVA_METHOD(make_manager, "createMemoryManager", "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;");
+  JAVA_METHOD(make_collector, "createGarbageCollector", make_collector_descriptor);
+};
+
+// Of the module jdk.management, which may be absent.
+struct ExtendedCollector : Object {
+  JAVA_CLASS("com/sun/management/internal/GarbageCollectorExtImpl");
+  JAVA_METHOD(make_collector, "createGarbageCollector", make_collector_descriptor);
+};
+
+// The heap's pools come first, in the order of heap::Pool.
+enum PoolIndex : uint8_t { eden, survivor, old, metadata, code, pool_count };
+constexpr std::array<std::string_view, pool_count> pool_names{"Eden Space", "Survivor Space", "Old Gen", "Metaspace",
+                                                              "CodeCache"};
+
+struct Manager {
+  bool manages(size_t pool) const { return pool >= first_pool && pool <= last_pool; }
+
+  std::string_view name;
+  PoolIndex first_pool;
+  PoolIndex last_pool;
+  std::optional<heap::Scope> scope;  // Of a collector.
+};
+constexpr std::array<Manager, 4> managers{{
+    {.name = "Copy", .first_pool = eden, .last_pool = survivor, .scope = heap::Scope::young},
+    {.name = "MarkSweepCompact", .first_pool = eden, .last_pool = old, .scope = heap::Scope::full},
+    {.name = "Metaspace Manager", .first_pool = metadata, .last_pool = metadata},
+    {.name = "CodeCacheManager", .first_pool = code, .last_pool = code},
+}};
+
+// Global handles, made on first use.
+using BeanSlot = std::atomic<jobject>;
+std::array<BeanSlot, pool_count> pool_beans;
+std::array<BeanSlot, managers.size()> manager_beans;
+
+bool is_in_heap(size_t pool) { return pool < heap::pool_count; }
+
+template <typename Make>
+Result<Ref<Object>> bean_in(Thread& thread, BeanSlot& slot, std::string_view name, Make make) {
+  if (!slot) {
+    Rooted java_name{thread, TRY(make_string(thread, name))};
+    jobject made = make_global_handle(TRY(make(java_name)));
+    if (jobject none = nullptr; !slot.compare_exchange_strong(none, made)) delete_global_handle(made);
+  }
+  return resolve_handle(slot);
+}
+
+Result<Ref<Object>> pool_bean(Thread& thread, size_t pool) {
+  constexpr int64_t no_threshold = -1;
+  return bean_in(thread, pool_beans[pool], pool_names[pool], [&](Handle<String> name) {
+    return call<Ref<Object>>(thread, BeanFactory::make_pool, name, is_in_heap(pool), no_threshold, no_threshold);
+  });
+}
+
+Result<Ref<Object>> manager_bean(Thread& thread, size_t index) {
+  return bean_in(thread, manager_beans[index], managers[index].name, [&](Handle<String> name) {
+    if (!managers[index].scope) return call<Ref<Object>>(thread, BeanFactory::make_manager, name);
+    bool is_extended = ExtendedCollector::java_class.load(thread).ok();
+    thread.take_exception();
+    return call<Ref<Object>>(thread, is_extended ? ExtendedCollector::make_collector : BeanFactory::make_collector,
+                             name, nullptr);
+  });
+}
+
+Result<size_t> index_of(Thread& thread, std::span<BeanSlot> beans, Ref<Object> bean) {
+  for (size_t i = 0; bean && i < beans.size(); i++) {
+    if (resolve_handle(beans[i]) == bean) return i;
+  }
+  return thread.raise<IllegalArgumentException>("not one of this VM's memory beans");
+}
+
+Result<heap::CollectionHistory> history_of(Thread& thread, Ref<Object> collector) {
+  return collection_history(*managers[TRY(index_of(thread, manager_beans, collector))].scope);
+}
+
+// Neither pool outside the heap ever shrinks, so its usage now is its peak too. A maximum of zero is undefined.
+heap::Usage usage_in(const heap::PoolUsages& heap_pools, size_t pool) {
+  if (is_in_heap(pool)) return heap_pools.pools[pool];
+  size_t used = pool == metadata ? Loader::total_metadata_bytes() : engine->statistics().code_bytes;
+  size_t committed = align_up(used, os::page_size);
+  return {.used = used,
+          .committed = committed,
+          .max = pool == code ? std::max(flags.reserved_code_cache_size, committed) : 0};
+}
+
+Result<Ref<Object>> make_usage(Thread& thread, heap::Usage usage, size_t initial = 0) {
+  int64_t max = usage.max != 0 ? static_cast<int64_t>(usage.max) : -1;
+  return construct(thread, MemoryUsage::constructor, initial, usage.used, usage.committed, max);
+}
+
+Result<void> fill_usages(Thread& thread, jobjectArray array, const heap::PoolUsages& heap_pools) {
+  for (int32_t pool = 0; pool < pool_count; pool++) {
+    Ref<Object> usage = TRY(make_usage(thread, usage_in(heap_pools, pool)));
+    heap::store_element(resolve_handle<ObjectArray>(array), pool, usage);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Ref<ObjectArray>> pools_of(Thread& thread, Handle<Object> manager) {
+  Manager chosen{.first_pool = eden, .last_pool = code};
+  if (manager) chosen = managers[TRY(index_of(thread, manager_beans, manager.get()))];
+  return make_array<PoolBean>(thread, chosen.last_pool + 1 - chosen.first_pool,
+                              [&](int32_t i) { return pool_bean(thread, chosen.first_pool + i); });
+}
+
+Result<Ref<ObjectArray>> managers_of(Thread& thread, Handle<Object> pool) {
+  std::vector<size_t> chosen;
+  for (size_t i = 0; i < managers.size(); i++) {
+    if (!pool || managers[i].manages(TRY(index_of(thread, pool_beans, pool.get())))) chosen.push_back(i);
+  }
+  return make_array<ManagerBean>(thread, chosen.size(), [&](int32_t i) { return manager_bean(thread, chosen[i]); });
+}
+
+Result<Ref<Object>> total_usage(Thread& thread, bool of_heap) {
+  if (of_heap) return make_usage(thread, heap_usage().total, flags.initial_heap_size);
+  heap::Usage first = usage_in({}, metadata);
+  heap::Usage second = usage_in({}, code);
+  return make_usage(thread, {.used = first.used + second.used, .committed = first.committed + second.committed});
+}
+
+Result<Ref<Object>> pool_usage(Thread& thread, Ref<Object> pool) {
+  return make_usage(thread, usage_in(heap_usage(), TRY(index_of(thread, pool_beans, pool))));
+}
+
+Result<Ref<Object>> peak_pool_usage(Thread& thread, Ref<Object> pool) {
+  return make_usage(thread, usage_in(peak_heap_usage(), TRY(index_of(thread, pool_beans, pool))));
+}
+
+Result<Ref<Object>> pool_usage_after_collection(Thread& thread, Ref<Object> pool) {
+  size_t index = TRY(index_of(thread, pool_beans, pool));
+  if (!is_in_heap(index)) return nullptr;
+  heap::CollectionHistory young = collection_history(heap::Scope::young);
+  heap::CollectionHistory full = collection_history(heap::Scope::full);
+  return make_usage(thread,
+                    usage_in((index != old && young.last_end > full.last_end ? young : full).after_last, index));
+}
+
+Result<void> reset_peak_pool_usage(Thread& thread, Ref<Object> pool) {
+  size_t index = TRY(index_of(thread, pool_beans, pool));
+  if (is_in_heap(index)) reset_peak_heap_usage(static_cast<heap::Pool>(index));
+  return {};
+}
+
+Result<int64_t> collection_count(Thread& thread, Ref<Object> collector) {
+  return TRY(history_of(thread, collector)).count;
+}
+
+Result<int64_t> collection_millis(Thread& thread, Ref<Object> collector) {
+  return millis_in(TRY(history_of(thread, collector)).total_nanos);
+}
+
+int32_t describe_collector_attributes(Thread&, Unused, CollectorAttribute* attributes, int32_t count) {
+  if (count < collector_attribute_count) return 0;
+  attributes[0] = {.name = "GcThreadCount", .type = 'I', .description = "Number of GC threads"};
+  return collector_attribute_count;
+}
+
+Result<void> describe_last_collection(Thread& thread, Ref<Object> collector, LastCollection* last) {
+  last->index = 0;
+  heap::CollectionHistory history = TRY(history_of(thread, collector));
+  if (history.count == 0) return {};
+  TRY(fill_usages(thread, last->usages_before, history.before_last));
+  TRY(fill_usages(thread, last->usages_after, history.after_last));
+  last->index = static_cast<jlong>(history.count);
+  last->start_millis = millis_in(history.last_start - vm.start_nanos);
+  last->end_millis = millis_in(history.last_end - vm.start_nanos);
+  last->attribute_count = collector_attribute_count;
+  last->attributes[0].i = 1;  // The thread that ran out of room collects alone.
+  return {};
+}
+
+}  // namespace carafe::management
