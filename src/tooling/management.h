@@ -70,7 +70,7 @@ Result<Ref<ObjectArray>> find_deadlocks(Thread& thread, bool only_monitors);
 
 struct VmOption {
   enum class Type : int32_t { boolean = 1, string, long_, double_ };
-  enum class Origin : int32_t { default_ = 1, command_line = 2, ergonomic = 6 };
+  enum class Origin : int32_t { default_ = 1, command_line = 2 };
 
   jobject name;
   jvalue value;
