@@ -13,7 +13,7 @@ namespace carafe {
 
 Result<void> check_constant(Thread& thread, const ClassFile& file, int32_t index,
                             std::initializer_list<ConstantTag> tags) {
-  if (index < 1 || std::cmp_greater_equal(index, file.constant_count())) {
+  if (index < 0 || std::cmp_greater_equal(index, file.constant_count())) {
     return thread.raise<IllegalArgumentException>("Constant pool index out of bounds");
   }
   if (tags.size() == 0 || std::ranges::count(tags, file.tag(index)) != 0) return {};
