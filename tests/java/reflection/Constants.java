@@ -22,6 +22,8 @@ public class Constants {
   }
 
   public static void main(String[] args) {
+    // HotSpot crashes on the string constants of a class that is not linked.
+    new Sample().all(() -> {});
     ConstantPool pool = SharedSecrets.getJavaLangAccess().getConstantPool(Sample.class);
     List<IntFunction<Object>> queries =
         List.of(pool::getTagAt, pool::getIntAt, pool::getLongAt, pool::getFloatAt, pool::getDoubleAt, pool::getUTF8At,
