@@ -45,7 +45,7 @@ def read_settings(source: str) -> dict[str, str]:
 
 
 def difference(expected: Outcome, actual: Outcome) -> str:
-    lines = difflib.unified_diff(str(expected).split("\n"), str(actual).split("\n"), "HotSpot", "actual", n=1)
+    lines = difflib.unified_diff(str(expected).split("\n"), str(actual).split("\n"), "expected", "actual", n=1)
     return "\n".join(line.rstrip("\n") for line in lines)
 
 
@@ -66,17 +66,23 @@ class JavaTest:
         return [home / "bin/java", *flags, *self.flags, *library_path, "-cp", self.folder, self.source.stem]
 
     def prepare(self, folder: Path) -> None:
-        """Compiles the test and records what HotSpot makes of it."""
+        """Compiles the test and records what it must print."""
         exports = [flag for flag in self.flags if flag.startswith("--add-exports=")]
         # Without invokedynamic in every string concatenation, most tests need little of the VM and start fast.
         options = ["-g", "-XDstringConcat=inline", *exports, *shlex.split(self.settings["javac"])]
         system.javac(*options, "-sourcepath", TESTS, "-d", folder, self.source)
         if self.native.exists():
-            system.compile_c("-shared", "-o", folder / f"lib{self.source.stem}.so", self.native)
-        expected = system.run(self.command(system.HOTSPOT, ORACLE_FLAGS), system.empty_folder(folder / "hotspot"))
-        if expected.status != int(self.settings["status"]) or not expected.stdout:
-            raise CheckError(f"the test fails or prints nothing on HotSpot: {expected}")
-        (folder / "expected.json").write_text(json.dumps(dataclasses.asdict(expected)))
+            system.compile_c("-shared", f"-I{TESTS}", "-o", folder / f"lib{self.source.stem}.so", self.native)
+        (folder / "expected.json").write_text(json.dumps(dataclasses.asdict(self.expected_outcome())))
+
+    def expected_outcome(self) -> Outcome:
+        status = int(self.settings["status"])
+        if (stated := self.source.with_suffix(".expected")).exists():
+            return Outcome(status, stated.read_text(), "")
+        outcome = system.run(self.command(system.HOTSPOT, ORACLE_FLAGS), system.empty_folder(self.folder / "hotspot"))
+        if outcome.status != status or not outcome.stdout:
+            raise CheckError(f"the test fails or prints nothing on HotSpot: {outcome}")
+        return outcome
 
     def check(self, subject: Subject, mode: str) -> None:
         inputs = [Path(__file__), *(TESTS / "support").iterdir(), *self.source.parent.glob(f"{self.source.stem}.*")]

@@ -1,0 +1,54 @@
+"""Bad input gives a message that names it and exit status 1; a crash gives a report."""
+
+import zipfile
+
+from tests.scenarios import Sandbox
+from tools import system
+
+
+def refused(box: Sandbox, *arguments: str, naming: str) -> None:
+    outcome = box.tool("java", *arguments)
+    assert outcome.status == 1 and naming in outcome.stdout + outcome.stderr, f"{arguments}: {outcome}"
+
+
+def test_missing_main_class(box: Sandbox) -> None:
+    box.compile("classes", {"Idle": "class Idle {}", "Child": "class Child extends Gone {} class Gone {}"})
+    (box.folder / "classes/Gone.class").unlink()
+    (box.folder / "classes/Renamed.class").write_bytes((box.folder / "classes/Idle.class").read_bytes())
+    for name in ("no.Such", "Idle", "Child", "Renamed"):
+        box.like_hotspot("java", "-cp", "classes", name, status=1)
+
+
+def test_damaged_main_class(box: Sandbox) -> None:
+    box.write("Text.class", "not a class file")
+    refused(box, "Text", naming="java.lang.ClassFormatError")
+
+
+def test_broken_jar(box: Sandbox) -> None:
+    box.write("text.jar", "not a jar")
+    with zipfile.ZipFile(box.folder / "headless.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\r\n")
+    for name in ("absent.jar", "text.jar", "headless.jar"):
+        box.like_hotspot("java", "-jar", name, status=1)
+
+
+def test_wrong_flag(box: Sandbox) -> None:
+    for flag in ("-Xnonsense", "--nonsense", "-Xmx12q", "-Xssbig"):
+        refused(box, flag, "-version", naming=flag)
+    refused(box, "-XX:+NoSuchFlag", "-version", naming="NoSuchFlag")
+    refused(box, "-XX:MaxHeapSize=large", "-version", naming="MaxHeapSize")
+    refused(box, "-XX:+MaxHeapSize", "-version", naming="MaxHeapSize")
+    refused(box, "-Xms64m", "-Xmx32m", "-version", naming="heap")
+    refused(box, "--add-modules", "no.such", "-version", naming="no.such")
+
+
+def test_crash_report(box: Sandbox) -> None:
+    source = "class Crash { static native void fault(); public static void main(String[] a) { %s fault(); } }"
+    box.compile(".", {"Crash": source % 'System.loadLibrary("crash");'})
+    native = box.write("crash.c", "void Java_Crash_fault(void) { *(volatile int*)16 = 1; }")
+    system.compile_c("-shared", "-o", box.folder / "libcrash.so", native)
+    outcome = box.tool("java", "-Djava.library.path=.", "Crash")
+    report = outcome.stdout + outcome.stderr + "".join(log.read_text() for log in box.folder.glob("*.log"))
+    assert outcome.status != 0, outcome
+    for part in ("SIGSEGV", "Java_Crash_fault", "Crash.main"):
+        assert part in report, f"no {part} in {report}"
