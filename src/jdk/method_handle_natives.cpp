@@ -154,7 +154,22 @@ int32_t named_constant(Thread&, Unused, int32_t, Unused) { return 0; }
 // Compiled code that depends on a call site keeps it alive, so a dead one has left nothing behind.
 void clear_call_site_context(Thread&, Unused, Unused) {}
 
+Result<void> refuse_reflective_call(Thread& thread, const char* name) {
+  return thread.raise<UnsupportedOperationException>("MethodHandle.{} cannot be invoked reflectively", name);
+}
+
 }  // namespace
+
+// Only reflection and JNI get here; bytecode is linked to an invoker.
+CARAFE_EXPORT jobject Java_java_lang_invoke_MethodHandle_invoke(JNIEnv* env, jobject, jobject) {
+  enter<refuse_reflective_call>(env, "invoke");
+  return nullptr;
+}
+
+CARAFE_EXPORT jobject Java_java_lang_invoke_MethodHandle_invokeExact(JNIEnv* env, jobject, jobject) {
+  enter<refuse_reflective_call>(env, "invokeExact");
+  return nullptr;
+}
 
 // getMembers and copyOutBootstrapArguments stay unlinked: nothing calls the first, and the second serves only VMs that
 // pass static arguments lazily.
@@ -168,10 +183,13 @@ CARAFE_EXPORT void Java_java_lang_invoke_MethodHandleNatives_registerNatives(JNI
        native<field_offset<true>>("staticFieldOffset", "(Ljava/lang/invoke/MemberName;)J"),
        native<static_field_base>("staticFieldBase", "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;"),
        native<describe_member>("getMemberVMInfo", "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;"),
-       native<set_call_site_target>("setCallSiteTargetNormal", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
-       native<set_call_site_target>("setCallSiteTargetVolatile", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
+       native<set_call_site_target>("setCallSiteTargetNormal",
+                                    "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
+       native<set_call_site_target>("setCallSiteTargetVolatile",
+                                    "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
        native<named_constant>("getNamedCon", "(I[Ljava/lang/Object;)I"),
-       native<clear_call_site_context>("clearCallSiteContext", "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V")});
+       native<clear_call_site_context>("clearCallSiteContext",
+                                       "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V")});
 }
 
 }  // namespace carafe

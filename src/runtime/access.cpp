@@ -74,9 +74,9 @@ Result<Class*> find_nest_host(Thread& thread, Class& type) {
   Class& host = *resolved.value();
   std::string_view fault = find_fault_of_host(host, type);
   if (fault.empty()) return &host;
-  return reject_host(type, format("Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}",
-                                  type.external_name(), type.loader->name_and_id(), host.external_name(),
-                                  host.loader->name_and_id(), fault));
+  return reject_host(
+      type, format("Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}", type.external_name(),
+                   type.loader->name_and_id(), host.external_name(), host.loader->name_and_id(), fault));
 }
 
 bool is_subclass(const Class& type, const Class& super) {
@@ -142,7 +142,8 @@ std::string explain_nest_errors(Class& first, Class& second) {
   std::scoped_lock lock(nest_errors_mutex);
   std::string text;
   for (const Class* type : {&first, &second}) {
-    if (auto found = nest_errors.find(type); found != nest_errors.end()) text += (text.empty() ? "" : ", ") + found->second;
+    if (auto found = nest_errors.find(type); found != nest_errors.end())
+      text += (text.empty() ? "" : ", ") + found->second;
   }
   return text.empty() ? text : format(", ({})", text);
 }

@@ -44,9 +44,9 @@ Result<Class*> create_array_class(Thread& thread, Class& element) {
 
 // The classes that core_classes.h promises, after the ones that a mirror needs.
 JavaClass* const core_classes[] = {
-    &String::java_class,     &ModuleObject::java_class, &LoaderObject::java_class,        &Throwable::java_class,
+    &String::java_class,       &ModuleObject::java_class,    &LoaderObject::java_class,        &Throwable::java_class,
     &ThreadObject::java_class, &ReferenceObject::java_class, &SoftReferenceObject::java_class, &MemberName::java_class,
-    &LambdaForm::java_class, &MethodType::java_class,   &MethodHandle::java_class,        &CallSite::java_class};
+    &LambdaForm::java_class,   &MethodType::java_class,      &MethodHandle::java_class,        &CallSite::java_class};
 
 }  // namespace
 

@@ -36,7 +36,8 @@ Thrown raise_array_store(Thread& thread, Class& actual) {
 Thrown raise_abstract_method(Thread& thread, Method& resolved, Method* selected, Class* receiver) {
   std::string opening = "Missing implementation of";
   if (receiver) {
-    opening = format("Receiver class {} does not define or inherit an implementation of the", receiver->external_name());
+    opening =
+        format("Receiver class {} does not define or inherit an implementation of the", receiver->external_name());
   }
   std::string signature = source_signature(resolved.name(), resolved.descriptor());
   std::string closing;

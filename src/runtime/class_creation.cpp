@@ -52,7 +52,8 @@ std::vector<Method*> build_virtual_table(Class& type) {
     for (uint32_t slot = 0; slot < keys.size(); slot++) {
       if (keys[slot] != key) continue;
       Method& old = *inherited[slot];
-      if (old.name() != method.name() || old.descriptor() != method.descriptor() || !overrides_slot(type, slot)) continue;
+      if (old.name() != method.name() || old.descriptor() != method.descriptor() || !overrides_slot(type, slot))
+        continue;
       table[slot] = &method;
       // A method that narrows access needs its own slot, as fewer methods may override it.
       if (!is_package_private(method) || is_package_private(old)) method.dispatch_index = static_cast<int32_t>(slot);

@@ -5,8 +5,8 @@
 
 namespace carafe {
 
-// `outline` has the name, kind, access, loader, package, supertypes and file. The result has all else but its mirror, and
-// is known only to the class table.
+// `outline` has the name, kind, access, loader, package, supertypes and file. The result has all else but its mirror,
+// and is known only to the class table.
 Result<Class*> create_class(Thread& thread, const Class& outline, bool is_privileged = false);
 
 // Does nothing before java.lang.Class is loaded; load_core_classes() catches up.

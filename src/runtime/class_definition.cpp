@@ -67,9 +67,9 @@ Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> doma
   for (size_t i = 0; i < outline.interfaces.size(); i++) {
     Class* interface = TRY(load_class(thread, *outline.loader, file.class_name(file.interfaces()[i]), domain));
     if (!interface->is_interface()) {
-      return thread.raise<IncompatibleClassChangeError>("class {} can not implement {}, because it is not an interface ({})",
-                                                        outline.external_name(), interface->external_name(),
-                                                        describe_origin(*interface));
+      return thread.raise<IncompatibleClassChangeError>(
+          "class {} can not implement {}, because it is not an interface ({})", outline.external_name(),
+          interface->external_name(), describe_origin(*interface));
     }
     outline.interfaces[i] = interface;
   }
@@ -82,7 +82,8 @@ Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> doma
 bool permits(const Class& super, const Class& type) {
   std::optional<Bytes> attribute = super.file.find_attribute(super.file.attributes, "PermittedSubclasses");
   if (!attribute) return true;
-  if (super.package->module != type.package->module || (!type.is_public() && !is_same_package(super, type))) return false;
+  if (super.package->module != type.package->module || (!type.is_public() && !is_same_package(super, type)))
+    return false;
   IndexList permitted(attribute->data());
   for (size_t i = 0; i < permitted.size(); i++) {
     if (super.file.class_name(permitted[i]) == type.name) return true;
@@ -94,7 +95,8 @@ Result<void> check_supertype_access(Thread& thread, Class& type, Class& super) {
   if (can_access_class(type, super)) return {};
   bool is_interface = super.is_interface();
   if (super.is_public()) {
-    return thread.raise<IllegalAccessError>("{} check failed: {}", is_interface ? "superinterface" : "superclass access",
+    return thread.raise<IllegalAccessError>("{} check failed: {}",
+                                            is_interface ? "superinterface" : "superclass access",
                                             explain_module_denial(type, super));
   }
   std::string_view relation = super.is_abstract() ? "abstract superclass" : "superclass";
@@ -130,9 +132,9 @@ Result<void> check_final_methods(Thread& thread, const Class& type) {
             type.file.utf8(own.descriptor_index) != inherited.descriptor() || !can_override(inherited, type.package)) {
           continue;
         }
-        return thread.raise<IncompatibleClassChangeError>("class {} overrides final method {}.{}{}", type.external_name(),
-                                                          super->external_name(), inherited.name(),
-                                                          inherited.descriptor());
+        return thread.raise<IncompatibleClassChangeError>("class {} overrides final method {}.{}{}",
+                                                          type.external_name(), super->external_name(),
+                                                          inherited.name(), inherited.descriptor());
       }
     }
   }

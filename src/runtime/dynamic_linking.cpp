@@ -15,9 +15,11 @@ namespace {
 
 struct MethodHandleNatives : Object {
   JAVA_CLASS("java/lang/invoke/MethodHandleNatives");
-  JAVA_METHOD(find_method_type, "findMethodHandleType", "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;");
-  JAVA_METHOD(link_method_handle, "linkMethodHandleConstant",
-              "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;");
+  JAVA_METHOD(find_method_type, "findMethodHandleType",
+              "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;");
+  JAVA_METHOD(
+      link_method_handle, "linkMethodHandleConstant",
+      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;");
   JAVA_METHOD(link_method, "linkMethod",
               "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)"
               "Ljava/lang/invoke/MemberName;");
@@ -69,7 +71,8 @@ Result<Ref<ObjectArray>> resolve_static_arguments(Thread& thread, Class& accesso
 }
 
 template <typename... Extra>
-Result<Ref<Object>> try_bootstrap(Thread& thread, Class& accessor, uint16_t index, JavaMethod& upcall, const Extra&... extra) {
+Result<Ref<Object>> try_bootstrap(Thread& thread, Class& accessor, uint16_t index, JavaMethod& upcall,
+                                  const Extra&... extra) {
   // A dynamic constant may be its own argument.
   TRY(thread.check_stack());
   BootstrapMethod bootstrap = accessor.file.bootstrap_method(index);
@@ -78,11 +81,13 @@ Result<Ref<Object>> try_bootstrap(Thread& thread, Class& accessor, uint16_t inde
   Rooted<String> name{thread, TRY(make_string(thread, member.name))};
   Rooted<Object> type{thread, TRY(make_type(thread, accessor, member.descriptor))};
   Rooted<Object> arguments{thread, TRY(resolve_static_arguments(thread, accessor, bootstrap.arguments))};
-  return call<Ref<Object>>(thread, upcall, mirror_of(accessor), int32_t{index}, handle, name, type, arguments, extra...);
+  return call<Ref<Object>>(thread, upcall, mirror_of(accessor), int32_t{index}, handle, name, type, arguments,
+                           extra...);
 }
 
 template <typename... Extra>
-Result<Ref<Object>> run_bootstrap(Thread& thread, Class& accessor, uint16_t index, JavaMethod& upcall, const Extra&... extra) {
+Result<Ref<Object>> run_bootstrap(Thread& thread, Class& accessor, uint16_t index, JavaMethod& upcall,
+                                  const Extra&... extra) {
   Result<Ref<Object>> result = try_bootstrap(thread, accessor, index, upcall, extra...);
   if (result.ok() || thread.has_pending<Error>()) return result;
   Rooted<Throwable> cause{thread, thread.take_exception()};
@@ -100,7 +105,8 @@ LinkedCall call_of_invoker(Class& accessor, Ref<Object> invoker, Ref<ObjectArray
 
 Result<Ref<MethodType>> make_method_type(Thread& thread, Class& accessor, std::string_view descriptor) {
   std::vector<Class*> types;
-  for (std::string_view parameter : Parameters(descriptor)) types.push_back(TRY(load_accessible_type(thread, accessor, parameter)));
+  for (std::string_view parameter : Parameters(descriptor))
+    types.push_back(TRY(load_accessible_type(thread, accessor, parameter)));
   Class* result = TRY(load_accessible_type(thread, accessor, result_of(descriptor)));
   auto count = static_cast<int32_t>(types.size());
   Rooted<ObjectArray> parameters{thread, TRY(allocate_object_array(thread, ClassMirror::java_class.get(), count))};
@@ -131,7 +137,8 @@ Result<Ref<Object>> link_method_handle_constant(Thread& thread, Class& accessor,
     reference.checks_access = false;
     TRY(look_up_field(thread, reference));
   } else {
-    TRY(look_up_call(thread, reference, kind == ReferenceKind::new_invoke_special ? ReferenceKind::invoke_special : kind));
+    TRY(look_up_call(thread, reference,
+                     kind == ReferenceKind::new_invoke_special ? ReferenceKind::invoke_special : kind));
   }
   return call<Ref<Object>>(thread, MethodHandleNatives::link_method_handle, mirror_of(accessor),
                            static_cast<int32_t>(kind), mirror_of(*holder), name, type);
@@ -148,7 +155,8 @@ Result<LinkedCall> link_call_site(Thread& thread, Class& accessor, uint16_t inde
   return call_of_invoker(accessor, invoker, appendix.get());
 }
 
-Result<LinkedCall> link_polymorphic_call(Thread& thread, Class& accessor, Method& declared, std::string_view descriptor) {
+Result<LinkedCall> link_polymorphic_call(Thread& thread, Class& accessor, Method& declared,
+                                         std::string_view descriptor) {
   if (Method* linker = TRY(find_linker(thread, declared, descriptor))) {
     return LinkedCall{.method = linker, .dispatch = dispatch_of(*linker)};
   }

@@ -1,4 +1,5 @@
-// The calls up into java.lang.invoke that link call sites and make constants (JVMS 5.4.3.5, 5.4.3.6). Nothing is cached.
+// The calls up into java.lang.invoke that link call sites and make constants (JVMS 5.4.3.5, 5.4.3.6). Nothing is
+// cached.
 #pragma once
 
 #include "object/linked_call.h"
@@ -13,6 +14,7 @@ Result<Ref<Object>> link_dynamic_constant(Thread& thread, Class& accessor, uint1
 
 Result<LinkedCall> link_call_site(Thread& thread, Class& accessor, uint16_t index);
 // `declared` is signature-polymorphic, and `descriptor` is the call's.
-Result<LinkedCall> link_polymorphic_call(Thread& thread, Class& accessor, Method& declared, std::string_view descriptor);
+Result<LinkedCall> link_polymorphic_call(Thread& thread, Class& accessor, Method& declared,
+                                         std::string_view descriptor);
 
 }  // namespace carafe

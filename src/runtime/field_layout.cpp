@@ -37,7 +37,8 @@ uint32_t pack(std::span<Slot> slots, uint32_t start) {
     // References come last among their size, so that they are adjacent.
     for (bool are_references : {false, true}) {
       for (const Slot& slot : slots) {
-        if (std::cmp_not_equal(size_of(slot.type), size) || (slot.type == BasicType::reference) != are_references) continue;
+        if (std::cmp_not_equal(size_of(slot.type), size) || (slot.type == BasicType::reference) != are_references)
+          continue;
         *slot.offset = gap_end - start >= size ? (gap_end -= size) : std::exchange(end, end + size);
       }
     }

@@ -59,7 +59,9 @@ struct Bucket {
 constexpr int bucket_bits = 8;
 Bucket buckets[1 << bucket_bits];
 
-Bucket& bucket_for(Ref<Object> object) { return buckets[(object.bits() * 0x9e3779b97f4a7c15ULL) >> (64 - bucket_bits)]; }
+Bucket& bucket_for(Ref<Object> object) {
+  return buckets[(object.bits() * 0x9e3779b97f4a7c15ULL) >> (64 - bucket_bits)];
+}
 
 std::atomic_ref<uint32_t> header_of(Ref<Object> object) { return std::atomic_ref(object->header); }
 

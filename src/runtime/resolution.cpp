@@ -39,7 +39,8 @@ void* record_failure(Loader& loader, Ref<Throwable> error) {
 
 Thrown raise_again(Thread& thread, void* outcome) {
   auto& failure = *reinterpret_cast<Failure*>(static_cast<char*>(outcome) - failure_tag);
-  return thread.raise(*failure.type, std::optional<std::string>(failure.message), Handle<Throwable>::of_root(*failure.cause));
+  return thread.raise(*failure.type, std::optional<std::string>(failure.message),
+                      Handle<Throwable>::of_root(*failure.cause));
 }
 
 bool is_failure(const void* outcome) { return (reinterpret_cast<uintptr_t>(outcome) & failure_tag) != 0; }
@@ -157,7 +158,8 @@ Result<Field*> resolve_field(Thread& thread, Method& method, uint16_t index, Byt
   Class& accessor = *method.holder;
   Field* field = TRY(resolve_once<Field>(thread, accessor, accessor.resolved[index], [&]() -> Result<Field*> {
     Class* referenced = TRY(resolve_class(thread, accessor, accessor.file.member_class_index(index)));
-    return look_up_field(thread, {.referenced = *referenced, .member = accessor.file.member(index), .accessor = &accessor});
+    return look_up_field(thread,
+                         {.referenced = *referenced, .member = accessor.file.member(index), .accessor = &accessor});
   }));
   TRY(check_field_use(thread, method, index, *field, code));
   return field;
@@ -177,10 +179,12 @@ Result<const LinkedCall*> resolve_call(Thread& thread, Method& method, uint32_t 
 }
 
 Result<const Ref<Object>*> resolve_object_constant(Thread& thread, Class& accessor, uint16_t index) {
-  if (accessor.file.tag(index) == ConstantTag::class_) return mirror_of(*TRY(resolve_class(thread, accessor, index))).slot();
-  return resolve_once<const Ref<Object>>(thread, accessor, accessor.resolved[index], [&]() -> Result<const Ref<Object>*> {
-    return &accessor.loader->add_root(TRY(make_object_constant(thread, accessor, index)));
-  });
+  if (accessor.file.tag(index) == ConstantTag::class_)
+    return mirror_of(*TRY(resolve_class(thread, accessor, index))).slot();
+  return resolve_once<const Ref<Object>>(
+      thread, accessor, accessor.resolved[index], [&]() -> Result<const Ref<Object>*> {
+        return &accessor.loader->add_root(TRY(make_object_constant(thread, accessor, index)));
+      });
 }
 
 BasicType constant_type(const ClassFile& file, uint16_t index) {

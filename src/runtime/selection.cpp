@@ -21,7 +21,8 @@ Method* find_implementation(const Method& method, const Class& receiver) {
     return found->is_public() && !found->is_abstract() ? found : nullptr;
   }
   Method* chosen = nullptr;
-  for (Method* candidate : maximally_specific_methods(receiver, {.name = method.name(), .descriptor = method.descriptor()})) {
+  for (Method* candidate :
+       maximally_specific_methods(receiver, {.name = method.name(), .descriptor = method.descriptor()})) {
     if (candidate->is_abstract()) continue;
     if (chosen) return nullptr;
     chosen = candidate;
@@ -51,8 +52,8 @@ Thrown raise_selection_failure(Thread& thread, Method& method, Class& receiver) 
   }
   Method* found = find_class_implementation(method, receiver);
   if (found && !found->is_public()) {
-    return thread.raise<IllegalAccessError>("'{}'",
-                                            source_method_name(receiver.external_name(), found->name(), found->descriptor()));
+    return thread.raise<IllegalAccessError>(
+        "'{}'", source_method_name(receiver.external_name(), found->name(), found->descriptor()));
   }
   if (!found) TRY(check_default_conflict(thread, receiver, {.name = method.name(), .descriptor = method.descriptor()}));
   return raise_abstract_method(thread, method, found, &receiver);

@@ -110,8 +110,6 @@ class Thread : public ThreadContext {
   std::atomic<bool> has_park_permit = false;
   std::atomic<bool> is_suspended = false;
   Ref<Object> sent_exception;
-  // While set, a fault is the program's: it makes an InternalError pending and the access is skipped.
-  bool is_in_unsafe_access = false;
 
   // While set, whatever would load a class, run Java code or throw just fails, with no exception pending.
   bool is_quiet = false;

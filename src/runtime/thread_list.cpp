@@ -137,7 +137,8 @@ bool ThreadList::with_thread(Ref<ThreadObject> object, FunctionRef<void(Thread&)
 void ThreadList::wait_for_others(Thread& thread) {
   SafeRegion safe(thread);
   uint32_t own = thread.is_daemon ? 0 : 1;
-  for (uint32_t count = non_daemon_count; count > own; count = non_daemon_count) os::futex_wait(non_daemon_count, count);
+  for (uint32_t count = non_daemon_count; count > own; count = non_daemon_count)
+    os::futex_wait(non_daemon_count, count);
 }
 
 ThreadList::Counts ThreadList::counts() {

@@ -47,7 +47,8 @@ Result<void> launch_thread(Thread& thread, Thread& started, size_t java_stack, L
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, align_up(std::max(java_stack, least_java_stack) + stack_reserve, os::page_size));
+  pthread_attr_setstacksize(&attributes,
+                            align_up(std::max(java_stack, least_java_stack) + stack_reserve, os::page_size));
   auto* argument = new Launch(std::move(launch));
   pthread_t id{};
   int error = pthread_create(&id, &attributes, run_thread, argument);

@@ -31,8 +31,8 @@ Result<void> Interpreter::invoke() {
 
 Result<void> Interpreter::enter(Method& method, std::span<const Value> arguments) {
   if (method.linker != Linker::none) {
-    Method* target = TRY(linker_target(thread_, method.linker, arguments.front().as<Ref<Object>>(),
-                                       arguments.back().as<Ref<Object>>()));
+    Method* target = TRY(
+        linker_target(thread_, method.linker, arguments.front().as<Ref<Object>>(), arguments.back().as<Ref<Object>>()));
     return enter(*target, arguments.first(target->argument_slots));
   }
   if (method.is_abstract()) return raise_abstract_method(thread_, method, &method, nullptr);

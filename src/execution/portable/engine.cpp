@@ -27,7 +27,8 @@ class PortableEngine final : public Engine {
   }
 
   void visit_frame_roots(Thread& thread, RootVisitor& visitor) override {
-    for (Frame* frame = portable::newest_frame(thread); frame; frame = frame->caller) portable::visit_roots(*frame, visitor);
+    for (Frame* frame = portable::newest_frame(thread); frame; frame = frame->caller)
+      portable::visit_roots(*frame, visitor);
   }
 };
 

@@ -49,7 +49,8 @@ Result<Frame*> push_frame(Thread& thread, Method& method, std::span<const Value>
   size_t size = (sizeof(Frame) / sizeof(Value)) + locals + operands;
   if (size > static_cast<size_t>(stack_end - start)) return thread.raise_stack_overflow();
 
-  auto* frame = new (start) Frame{.caller = caller, .method = &method, .end = start + size, .first_lock = thread.locks.top};
+  auto* frame =
+      new (start) Frame{.caller = caller, .method = &method, .end = start + size, .first_lock = thread.locks.top};
   frame->top = frame->locals() + locals;
   std::copy(arguments.begin(), arguments.end(), frame->locals());
   thread.exit_frame = frame;
