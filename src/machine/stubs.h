@@ -46,6 +46,7 @@ enum class StubKind : uint8_t {
   X(keep_alive,            preserving_leaf, 1)  /* an object or null */ \
   X(is_subtype,            preserving_leaf, 2)  /* Class* of the subtype, Class* of the supertype -> 0 or 1 */ \
   X(identity_hash,         preserving_leaf, 1)  /* an object that is not null -> int */ \
+  X(call_runtime,          java,            0)  /* Calls the C++ function in the method register, with a Thread& first. */ \
   X(throw_exception,       java,            1)  /* an exception that is not null; throws it at this call */ \
   X(allocate_multi_array,  java,            3)  /* Class* of the array, dimensions, address of as many int32 lengths */ \
   X(clone_object,          java,            1)  /* an object that is not null -> Object.clone() of it */ \

@@ -127,8 +127,13 @@ void MacroAssembler::allocate_array_bytes(Register result, Register length, int 
                                           Label& slow) {
   // Taken as unsigned, a negative length needs at least 2 GiB, which no buffer has.
   mov(dword, temporary, length);
+  allocate_array_of_size(result, length, temporary, element_shift, temporary, slow);
+}
+
+void MacroAssembler::allocate_array_of_size(Register result, Register length, Register size, int shift,
+                                            Register temporary, Label& slow) {
   mov(qword, result, THREAD_ADDRESS(allocation.top));
-  lea(qword, temporary, Address{result, temporary, element_shift, Array::elements_offset + object_alignment - 1});
+  lea(qword, temporary, Address{result, size, shift, Array::elements_offset + object_alignment - 1});
   and_(qword, temporary, -static_cast<int32_t>(object_alignment));
   commit_allocation(result, temporary, slow);
   mov(dword, length_address(result), length);

@@ -62,6 +62,9 @@ class MacroAssembler : public Assembler {
   void allocate_bytes(Register result, int32_t size, Register temporary, Label& slow);
   // The same for an array, whose length is set. `length` is an int in the low half; a negative one is slow.
   void allocate_array_bytes(Register result, Register length, int element_shift, Register temporary, Label& slow);
+  // Its elements take `size << shift` bytes. `temporary` may be `size`.
+  void allocate_array_of_size(Register result, Register length, Register size, int shift, Register temporary,
+                              Label& slow);
   void store_header(Register object, Register type, Register temporary);
 
   // The object is not null.
