@@ -13,6 +13,7 @@ namespace {
 // Numbers take seven bits a byte, the lowest first. A value's kind shares the first byte with its number.
 constexpr size_t max_number_size = 11;
 constexpr int kind_bits = 3;
+constexpr uint32_t resumes_after_bit = 1 << (kind_bits - 1);
 constexpr uint8_t more = 0x80;
 
 constexpr uint64_t fold_sign(int64_t number) { return (static_cast<uint64_t>(number) << 1) ^ (number >> 63); }
@@ -58,7 +59,9 @@ bool has_roots(SiteKind kind) { return kind < SiteKind::trap; }
 
 Site take_site(const uint8_t*& in) {
   const uint32_t head = take32(in);
-  Site site{.kind = static_cast<SiteKind>(head & ((1 << kind_bits) - 1)), .scope = take32(in)};
+  Site site{.kind = static_cast<SiteKind>(head & (resumes_after_bit - 1)),
+            .resumes_after = (head & resumes_after_bit) != 0,
+            .scope = take32(in)};
   if (site.kind == SiteKind::call) {
     site.result = static_cast<BasicType>(head >> kind_bits);
     site.landing_pad = take32(in);
@@ -138,7 +141,7 @@ void SiteTableWriter::add_site(uint32_t offset, const Site& site, std::span<cons
   entries_.push_back({.offset = offset, .record = static_cast<uint32_t>(size_)});
   uint8_t* out = reserve(stack_roots.size());
   const uint32_t detail = site.kind == SiteKind::call ? static_cast<uint32_t>(site.result) : site.reason;
-  put(out, static_cast<uint32_t>(site.kind) | (detail << kind_bits));
+  put(out, static_cast<uint32_t>(site.kind) | (site.resumes_after ? resumes_after_bit : 0) | (detail << kind_bits));
   put(out, site.scope);
   if (has_roots(site.kind)) {
     put(out, site.kind == SiteKind::call ? site.landing_pad : site.register_roots);

@@ -13,15 +13,18 @@ namespace carafe {
 // One word of the table that installed code reads.
 struct Link {
   enum class Kind : uint8_t {
-    class_,        // The Class*.
-    method,        // The Method*.
-    object,        // A reference, which the collector updates.
-    stub,          // Its address.
-    inline_cache,  // Starts as zero. The subject only tells the caches apart.
+    class_,    // The Class*.
+    method,    // The Method*.
+    object,    // A reference, which the collector updates.
+    stub,      // Its address.
+    function,  // The address of a C++ function.
+    zero,      // A word that the code may change.
   };
+  static constexpr int kind_count = static_cast<int>(Kind::zero) + 1;
 
   Kind kind;
-  // A stub's number, or the number by which this compilation's queries know the class, method or object.
+  // A stub's or a function's number, or the number by which this compilation's queries know the class, method or
+  // object.
   uint32_t subject;
 };
 
@@ -56,23 +59,21 @@ struct ValueSource {
 };
 
 enum class SiteKind : uint8_t {
-  // The return address of a call that keeps no register. Execution resumes after the instruction at the innermost
-  // bci, whose operands are no longer on the stack.
-  call,
-  // The return address of a call that keeps all registers. Execution resumes at the instruction.
-  slow_path,
-  // The same for the stack check, before the method has begun. It has no values, since the code starts over.
-  entry,
-  // The return address of a call that deoptimises at once. Execution resumes at the instruction.
-  trap,
-  // Like a trap, for an instruction that may fault. Its offset is one past the instruction's start.
-  fault,
+  call,       // The return address of a call that keeps no register.
+  slow_path,  // The return address of a call that keeps all registers.
+  trap,       // The return address of a call that deoptimises at once.
+  fault,      // Like a trap, for an instruction that may fault. Its offset is one past the instruction's start.
 };
 
 inline constexpr uint32_t no_scope = 0;
 
 struct Site {
+  // In place of a landing pad: an exception is to be thrown in the interpreter.
+  static constexpr uint32_t deoptimizes_on_throw = 1;
+
   SiteKind kind;
+  // Whether the innermost instruction is done but for pushing its result. Otherwise it has not begun.
+  bool resumes_after = false;
   uint8_t reason = 0;                   // Of a trap or a fault; the compiler gives it its meaning.
   BasicType result = BasicType::void_;  // Of a call.
   uint32_t scope = no_scope;            // The innermost.

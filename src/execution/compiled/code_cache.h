@@ -1,6 +1,7 @@
 // Installed code: putting a CompiledCode into executable memory, finding it by pc, and invalidating it.
 #pragma once
 
+#include "machine/code_space.h"
 #include "machine/compiled_code.h"
 #include "runtime/engine.h"
 
@@ -12,13 +13,14 @@ class LinkSubjects {
   virtual Class& class_of(uint32_t subject) = 0;
   virtual Method& method_of(uint32_t subject) = 0;
   virtual Ref<Object> object_of(uint32_t subject) = 0;
+  virtual const void* function_of(uint32_t subject) = 0;
 
  protected:
   ~LinkSubjects() = default;
 };
 
 // Stays where it is for as long as the VM runs.
-class InstalledCode {
+class InstalledCode : public CodeBlob {
  public:
   // Null if the code cache is full. The calling thread is running, and reaches no safepoint here. Nothing calls the
   // code until its entry is stored in a Method. `owner` is the caller's own.
@@ -31,8 +33,7 @@ class InstalledCode {
   void invalidate();
   bool is_valid() const { return is_valid_; }
 
-  const uint8_t* entry() const { return entry_; }
-  uint32_t size() const { return size_; }
+  const uint8_t* entry() const { return start; }
   uint32_t frame_size() const { return frame_size_; }
   void* owner() const { return owner_; }
   Method& method() const { return linked_method(0); }
@@ -41,11 +42,10 @@ class InstalledCode {
   const SiteTable& sites() const { return sites_; }
 
  private:
-  friend class CodeCache;
-  explicit InstalledCode(SiteTable sites) : sites_(sites) {}
+  explicit InstalledCode(SiteTable sites) : CodeBlob{.kind = CodeKind::compiled}, sites_(sites) {}
 
-  uint8_t* entry_ = nullptr;
-  uint32_t size_ = 0;
+  void relocate(const Relocation& relocation);
+
   uint32_t frame_size_ = 0;
   uint64_t* links_ = nullptr;
   SiteTable sites_;
@@ -56,9 +56,6 @@ class InstalledCode {
 // The references in the link tables of all installed code.
 void visit_installed_code_roots(RootVisitor& visitor);
 
-// The bytes of machine code that are installed.
-size_t installed_code_size();
-
 struct TakenTrap {
   InstalledCode& code;
   Method& method;  // Of the innermost scope.
@@ -66,7 +63,8 @@ struct TakenTrap {
   uint8_t reason;
 };
 
-// Told of each trap and fault, before the frame is replaced. It must not reach a safepoint.
-extern void (*trap_listener)(const TakenTrap& trap);
+// Told of each trap, each fault and each exception for which valid code has no edge, before the frame is replaced. It
+// must not reach a safepoint.
+inline void (*trap_listener)(const TakenTrap& trap) = nullptr;
 
 }  // namespace carafe

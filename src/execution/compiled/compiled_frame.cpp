@@ -36,9 +36,35 @@ void CompiledFrame::visit_roots(RootVisitor& visitor, uint64_t* registers) const
   for (uint32_t rest = site_.register_roots; rest != 0; rest &= rest - 1) visit(registers[std::countr_zero(rest)]);
 }
 
+Value CompiledFrame::read(ValueSource source, const SavedRegisters* registers) const {
+  constexpr auto general_count = static_cast<int64_t>(std::extent_v<decltype(SavedRegisters::general)>);
+  switch (source.kind) {
+    case ValueSource::Kind::dead: return nullptr;
+    case ValueSource::Kind::register_:
+      return source.number < general_count ? registers->general[source.number]
+                                           : registers->floating[source.number - general_count];
+    case ValueSource::Kind::stack: return frame_pointer_[source.number];
+    case ValueSource::Kind::constant: return source.number;
+    case ValueSource::Kind::object: return code_.link_word(source.number);
+  }
+  UNREACHABLE();
+}
+
+Ref<Object> CompiledFrame::reference_local(size_t depth, uint16_t index) const {
+  CHECK(site_.kind == SiteKind::call);
+  uint32_t scope = site_.scope;
+  for (; depth > 0; depth--) scope = code_.sites().scope(scope).caller;
+  ValueSource local;
+  uint32_t slot = 0;
+  code_.sites().for_each_value(scope, [&](ValueSource source) {
+    if (slot++ == index) local = source;
+  });
+  return read(local, nullptr).as<Ref<Object>>();
+}
+
 CompiledFrame::Catch CompiledFrame::catches() const {
   if (site_.landing_pad == 0) return Catch::no;
-  return code_.is_valid() ? Catch::landing_pad : Catch::deoptimize;
+  return code_.is_valid() && site_.landing_pad != Site::deoptimizes_on_throw ? Catch::landing_pad : Catch::deoptimize;
 }
 
 const void* fault_return_address(const void* pc) {

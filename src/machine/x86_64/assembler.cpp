@@ -108,7 +108,7 @@ void Assembler::data(Size size, int64_t value) {
 
 void Assembler::distance(Label& label, const Label& base) {
   reserve();
-  top_ = put_rip_field(top_, &label, static_cast<int32_t>(offset() + 4 - base.offset()));
+  top_ = put_rip_field(top_, label, static_cast<int32_t>(offset() + 4 - base.offset()));
 }
 
 // Writes the prefixes and the opcode.
@@ -130,12 +130,12 @@ void Assembler::distance(Label& label, const Label& base) {
   return out;
 }
 
-uint8_t* Assembler::put_rip_field(uint8_t* out, Label* label, int32_t addend) {
-  last_rip_field_ = out - start_;
-  if (label != nullptr && label->is_bound()) {
-    addend += static_cast<int32_t>(label->offset() - (last_rip_field_ + 4));
-  } else if (label != nullptr) {
-    add_use(*label, last_rip_field_, false);
+uint8_t* Assembler::put_rip_field(uint8_t* out, Label& label, int32_t addend) {
+  const uint32_t field = out - start_;
+  if (label.is_bound()) {
+    addend += static_cast<int32_t>(label.offset() - (field + 4));
+  } else {
+    add_use(label, field, false);
   }
   store_unaligned(out, addend);
   return out + 4;
@@ -154,7 +154,7 @@ uint8_t* Assembler::put_rip_field(uint8_t* out, Label* label, int32_t addend) {
   }
   if (rm.mode == Address::Mode::rip) {
     *out = reg_bits | needs_displacement;
-    return put_rip_field(out + 1, rm.label, rm.displacement - trailing_bytes);
+    return put_rip_field(out + 1, *rm.label, rm.displacement - trailing_bytes);
   }
   DCHECK(rm.index != rsp && rm.shift <= 3);
   int mode = 0x80;
@@ -258,7 +258,7 @@ void Assembler::jump(uint8_t short_opcode, uint32_t near_opcode, Label& target, 
 }
 
 void Assembler::relative(uint32_t opcode, const Address& target) {
-  top_ = put_rip_field(begin(opcode, 0), target.label, target.displacement);
+  top_ = put_rip_field(begin(opcode, 0), *target.label, target.displacement);
 }
 
 void Assembler::relative(uint32_t opcode, const void* target) {

@@ -37,8 +37,12 @@ class Assembler {
   // Only of code that is assembled in place.
   const uint8_t* here() const { return top_; }
   const uint8_t* address_of(const Label& label) const { return start_ + label.offset(); }
-  // The offset of the newest rip-relative displacement.
-  uint32_t last_rip_field() const { return last_rip_field_; }
+  // For a label that stands for a place outside the code, and is never bound: gives the offset of each four-byte field
+  // that names it. Whoever places the code adds to the field the distance from the field's end to the place.
+  template <typename Visit>
+  void for_each_use(const Label& label, Visit visit) const {
+    for (int32_t index = label.last_use_; index >= 0; index = uses_[index].previous) visit(uses_[index].field);
+  }
 
   void bind(Label& label);
   // Pads with no-ops, counting from the start of the code.
@@ -149,9 +153,6 @@ class Assembler {
   void call(Label& target) { relative(0xe8, Address{target}); }
   void jmp(Operand target) { encode(0xff, 4, target); }
   void call(Operand target) { encode(0xff, 2, target); }
-  // Direct, to a place outside the code; see Address::relocated().
-  void jmp_relocated() { relative(0xe9, Address::relocated()); }
-  void call_relocated() { relative(0xe8, Address::relocated()); }
   // Direct, from code that is assembled in place, to a target within 2 GiB.
   void jmp(const void* target) { relative(0xe9, target); }
   void call(const void* target) { relative(0xe8, target); }
@@ -230,7 +231,7 @@ class Assembler {
   static constexpr uint32_t scalar(Size size, uint32_t opcode) { return opcode | (size == qword ? f2 : f3); }
 
   // A field that waits for a label. It holds an addend, to which the distance from its end is added.
-  struct Use {
+  struct PendingField {
     uint32_t field;
     int32_t previous;
     bool is_short;
@@ -261,7 +262,7 @@ class Assembler {
 
   uint8_t* begin(uint32_t form, int rex);
   uint8_t* put_operands(uint8_t* out, int reg, const Address& rm, int trailing_bytes);
-  uint8_t* put_rip_field(uint8_t* out, Label* label, int32_t addend);
+  uint8_t* put_rip_field(uint8_t* out, Label& label, int32_t addend);
   void add_use(Label& label, uint32_t field, bool is_short);
   // Makes room for one instruction.
   void reserve() {
@@ -274,8 +275,7 @@ class Assembler {
   uint8_t* top_ = nullptr;
   uint8_t* end_ = nullptr;
   bool is_in_place_ = false;
-  uint32_t last_rip_field_ = 0;
-  std::vector<Use> uses_;
+  std::vector<PendingField> uses_;
 };
 
 }  // namespace carafe::x86_64

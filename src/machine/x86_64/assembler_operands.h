@@ -67,14 +67,6 @@ struct Address {
   constexpr explicit Address(Label& label, int32_t displacement = 0)
       : mode(Mode::rip), displacement(displacement), label(&label) {}
 
-  // For a place outside the code. Whoever places the code adds, to the field at Assembler::last_rip_field(), the
-  // distance from that field's end to the place.
-  static constexpr Address relocated(int32_t displacement = 0) {
-    Address address{none, displacement};
-    address.mode = Mode::rip;
-    return address;
-  }
-
   constexpr Address operator+(int32_t bytes) const {
     Address moved = *this;
     moved.displacement += bytes;

@@ -1,0 +1,107 @@
+#include "compiler/backend/code_records.h"
+
+namespace carafe::compiler {
+namespace {
+
+BasicType basic_type_of(Kind kind) {
+  switch (kind) {
+    case Kind::none: return BasicType::void_;
+    case Kind::i32: return BasicType::int_;
+    case Kind::i64: return BasicType::long_;
+    case Kind::f32: return BasicType::float_;
+    case Kind::f64: return BasicType::double_;
+    case Kind::ref: return BasicType::reference;
+  }
+  UNREACHABLE();
+}
+
+}  // namespace
+
+CodeRecords::CodeRecords(Graph& graph, CompiledCode& code)
+    : arena_(graph.arena), code_(code), last_scopes_(arena_), values_(arena_), roots_(arena_) {
+  link(graph.method);
+}
+
+uint32_t CodeRecords::link(Link::Kind kind, uint32_t subject) {
+  std::span<uint32_t>& known = links_[static_cast<int>(kind)];
+  if (subject >= known.size()) {
+    const std::span<uint32_t> larger = arena_.make_array<uint32_t>((2 * subject) + 16);
+    std::copy(known.begin(), known.end(), larger.begin());
+    known = larger;
+  }
+  if (known[subject] == 0) {
+    code_.links.push_back({.kind = kind, .subject = subject});
+    known[subject] = code_.links.size();
+  }
+  return known[subject] - 1;
+}
+
+uint32_t CodeRecords::add_inline_cache(const CallTarget& target) {
+  const uint32_t first = code_.links.size();
+  const bool has_bound = target.receiver_bound != ClassId::none;
+  code_.links.insert(code_.links.end(), {{.kind = Link::Kind::zero, .subject = 0},
+                                         {.kind = Link::Kind::method, .subject = static_cast<uint32_t>(target.method)},
+                                         {.kind = has_bound ? Link::Kind::class_ : Link::Kind::zero,
+                                          .subject = static_cast<uint32_t>(target.receiver_bound)}});
+  return first;
+}
+
+ValueSource CodeRecords::source_of(const MachineOperand& slot) {
+  using enum ValueSource::Kind;
+  if (!slot.value) return {};
+  if (const Node* node = slot.value->constant) {
+    if (node->is_number()) return {.kind = constant, .number = node->bits};
+    CHECK(node->op == Op::object);
+    if (node->is_null()) return {.kind = constant, .number = 0};
+    return {.kind = object, .number = link(node->object)};
+  }
+  // A slot that is always right stays the same from site to site, which lets them share the scope.
+  if (slot.place == home || slot.value->is_stored_at_definition) return {.kind = stack, .number = slot.value->slot};
+  return {.kind = register_, .number = slot.place};
+}
+
+uint32_t CodeRecords::add_scope(const FrameState& state, std::span<const MachineOperand> slots, size_t& depth) {
+  const size_t count = state.slots.size();
+  const uint32_t caller = state.caller ? add_scope(*state.caller, slots.first(slots.size() - count), depth) : no_scope;
+  values_.resize(count);
+  for (size_t i = 0; i < count; i++) values_[i] = source_of(slots.last(count)[i]);
+  if (depth == last_scopes_.size()) last_scopes_.push_back(no_scope);
+  uint32_t& last = last_scopes_[depth++];
+  last = code_.sites.add_scope({.caller = caller,
+                                .method = link(state.method),
+                                .bci = state.bci,
+                                .lock_count = state.lock_count,
+                                .local_count = state.local_count,
+                                .stack_depth = static_cast<uint32_t>(count - state.local_count)},
+                               values_, last);
+  return last;
+}
+
+void CodeRecords::add_scopes(MachineSite& site) {
+  size_t depth = 0;
+  site.scope = add_scope(*site.node->state, site.state, depth);
+}
+
+void CodeRecords::add_site(uint32_t offset, const MachineSite& site, uint32_t landing_pad) {
+  const Node& node = *site.node;
+  Site record{.kind = site.kind,
+              .resumes_after = node.state->resume == Resume::after,
+              .scope = site.scope,
+              .landing_pad = landing_pad,
+              .register_roots = site.register_roots};
+  if (site.kind == SiteKind::call) {
+    record.result = basic_type_of(node.kind());
+    if (node.deoptimizes_on_throw && landing_pad == 0) record.landing_pad = Site::deoptimizes_on_throw;
+  } else {
+    // Only a call leaves its result where deoptimisation can find it.
+    CHECK(!record.resumes_after || node.kind() == Kind::none);
+    record.reason = static_cast<uint8_t>(node.op == Op::null_check ? Reason::null_check : node.reason);
+  }
+  roots_.clear();
+  for (const MachineOperand& root : site.roots) {
+    if (root.place == home || root.value->is_stored_at_definition) roots_.push_back(root.value->slot);
+  }
+  code_.sites.add_site(offset, record, roots_);
+}
+
+}  // namespace carafe::compiler

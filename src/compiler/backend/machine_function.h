@@ -1,0 +1,173 @@
+// A method as machine instructions whose values have no registers yet. It is still in SSA form.
+//
+// An instruction is a list of operands, which is all that the allocator sees, and a closure that assembles it once the
+// operands have their places. A value is either in one register or at home: in its stack slot, or for a constant
+// nowhere, since that can be made again.
+#pragma once
+
+#include <array>
+
+#include "compiler/ir/graph.h"
+#include "machine/compiled_code.h"
+
+namespace carafe::compiler {
+
+// Registers are numbered as in ValueSource.
+using Place = uint8_t;
+using RegisterSet = uint32_t;
+inline constexpr Place register_count = 32;
+inline constexpr Place home = register_count;
+
+constexpr RegisterSet set_of(Place place) { return static_cast<RegisterSet>(uint64_t{1} << place); }
+
+// Instructions are counted from one, in the order of allocation.
+using Position = uint32_t;
+inline constexpr Position never = UINT32_MAX / 2;
+
+struct MachineBlock;
+
+struct MachineValue {
+  const Node* constant = nullptr;
+  MachineValue* phi = nullptr;  // One that takes this value.
+  Kind kind = Kind::none;
+  Place hint = home;  // A register in which the value would save a move.
+
+  // The allocator's results. A value with a slot is stored either once, where it is defined, or whenever it leaves a
+  // register.
+  bool needs_slot = false;
+  bool is_stored_at_definition = false;
+  int32_t slot = 0;  // In words from the frame pointer. Preset for an argument that arrives on the stack.
+
+  // From liveness. The value lives only between these positions.
+  MachineBlock* block = nullptr;
+  Position defined_at = 0;
+  Position live_until = 0;
+
+  // Scratch, which changes as the passes walk the code.
+  Place place = home;
+  Position next_use = never;  // Frame states do not count as uses.
+  Position last_use = 0;
+  uint32_t mark = 0;
+  uint32_t list_index = 0;
+  float store_cost = 0;
+
+  int register_class() const { return static_cast<int>(is_floating(kind)); }
+};
+
+struct MachineOperand {
+  enum class Role : uint8_t {
+    input,       // Read before the instruction writes anything but temporaries, so the result may take its register.
+    late_input,  // Intact until the instruction is over.
+    temporary,   // A general register.
+    result,
+  };
+
+  MachineValue* value = nullptr;
+  Position next_use = never;  // Of the value, after this one.
+  Role role = Role::input;
+  bool needs_register = false;
+  bool is_last_use = false;
+  // Set by the allocator. Before that, a result may name the register in which the instruction leaves it.
+  Place place = home;
+};
+
+struct Move {
+  MachineValue* to_value;  // Differs from `from_value` only for a phi.
+  MachineValue* from_value;
+  Place to;
+  Place from;
+};
+
+// What the VM must know if it finds the code stopped at an instruction.
+struct MachineSite {
+  const Node* node;  // Has the state.
+  SiteKind kind;
+  std::span<MachineOperand> state;  // The slots of each frame, from the outermost. A dead one has no value.
+  std::span<MachineOperand> roots;  // The live references, but for constants.
+  RegisterSet register_roots = 0;
+  uint32_t scope = no_scope;
+
+  bool is_safepoint() const { return kind < SiteKind::trap; }
+};
+
+struct MachineInstruction {
+  // The second argument is the CPU's emitter.
+  using Assemble = void (*)(const MachineInstruction& instruction, void* emitter);
+
+  Assemble assemble = nullptr;
+  MachineInstruction* next = nullptr;
+  MachineInstruction* previous = nullptr;
+  std::span<MachineOperand> operands;
+  MachineOperand* result = nullptr;  // One of the operands.
+  MachineSite* site = nullptr;
+  std::span<Move> moves_before;  // One after the other.
+  // Destroyed once the plain inputs have been read. A trap or a fault must come before the result is written.
+  RegisterSet clobbers = 0;
+  bool is_call = false;
+
+  bool is_state_late() const { return site->is_safepoint() || clobbers != 0; }
+};
+
+using RegisterContents = std::array<MachineValue*, register_count>;
+
+struct MachineBlock {
+  MachineBlock(Arena& arena, Block& block) : ir(block), live_in(arena) {}
+
+  Block& ir;
+  // The values that the block starts with, and where: its phis, or the method's arguments.
+  std::span<MachineOperand> phis;
+  MachineInstruction* first = nullptr;
+  MachineInstruction* last = nullptr;
+  // What the block gives to the phis of its only successor.
+  std::span<MachineOperand> phi_inputs;
+  std::span<Move> exit_moves;  // All at once, before the last instruction.
+
+  uint32_t order = 0;  // Its index in MachineFunction::blocks.
+  bool is_cold = false;
+  float frequency = 0;                // An estimate, relative to the entry's.
+  MachineBlock* loop_last = nullptr;  // Of a loop header: the last block that returns to it and is no colder.
+
+  // From liveness.
+  Position start = 0;  // Of the phis; the instructions follow.
+  Position end = 0;    // Of the last instruction.
+  Position first_call = never;
+  RegisterSet clobbers = 0;            // Not counting calls.
+  std::array<int, 2> pressure{};       // The most values that are live at once, by register class.
+  ArenaVector<MachineValue*> live_in;  // Without its phis, and without constants.
+  uint32_t mark = 0;
+
+  RegisterContents* at_entry = nullptr;
+  RegisterContents* at_exit = nullptr;
+};
+
+struct MachineFunction {
+  // Makes the blocks, with no instructions yet.
+  explicit MachineFunction(Graph& graph);
+
+  MachineBlock& block_of(const Block* block) const { return *blocks_by_id[block->id]; }
+
+  Graph& graph;
+  Arena& arena;
+  std::span<MachineBlock*> blocks_by_id;
+  // In the order of allocation: reverse postorder, but with the cold blocks at the end.
+  ArenaVector<MachineBlock*> blocks;
+  ArenaVector<Position> calls;         // Ascending.
+  ArenaVector<MachineValue*> spilled;  // The values that need a slot.
+  uint32_t slot_count = 0;
+  uint32_t last_mark = 0;
+};
+
+// The registers that may be allocated, by register class.
+using RegisterClasses = std::array<RegisterSet, 2>;
+
+// The passes, in their order. Instruction selection comes before them, and assembly after.
+void analyze_liveness(MachineFunction& function);
+void allocate_registers(MachineFunction& function, const RegisterClasses& classes);
+void assign_spill_slots(MachineFunction& function);
+// The blocks as they are to lie in the code, without those that would only jump on.
+ArenaVector<MachineBlock*> lay_out_blocks(MachineFunction& function);
+
+// Where a jump to the block may go instead. Only after slots are assigned.
+MachineBlock& jump_target(const MachineFunction& function, const Block* block);
+
+}  // namespace carafe::compiler

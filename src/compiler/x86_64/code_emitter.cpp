@@ -1,0 +1,224 @@
+#include "compiler/x86_64/code_emitter.h"
+
+namespace carafe::x86_64 {
+namespace {
+
+constexpr int32_t word_size = 8;
+constexpr uint32_t loop_alignment = 32;
+
+bool is_xmm(Place place) { return place >= first_xmm_place; }
+Register general(Place place) { return static_cast<Register>(place); }
+Xmm floating(Place place) { return static_cast<Xmm>(place - first_xmm_place); }
+
+bool is_number_or_null(const Node& node) { return node.is_number() || node.is_null(); }
+
+// As a register or a slot holds it.
+int64_t word_of(const Node& node) {
+  if (node.is_null()) return 0;
+  return node.kind() == Kind::i32 ? static_cast<uint32_t>(node.bits) : node.bits;
+}
+
+}  // namespace
+
+CodeEmitter::CodeEmitter(MachineFunction& function, const FrameNeeds& needs, CompiledCode& code)
+    : function_(function),
+      needs_(needs),
+      code_(code),
+      records_(function.graph, code),
+      frame_words_(
+          align_up(static_cast<int32_t>(function.slot_count) + needs.outgoing_words, stack_alignment / word_size)),
+      has_frame_(needs.has_frame || frame_words_ > 0),
+      block_labels_(function.arena.make_array<Label>(function.blocks.size())),
+      link_labels_(function.arena),
+      constants_(function.arena),
+      deferred_(function.arena),
+      sites_(function.arena),
+      transfers_(function.arena) {}
+
+Label& CodeEmitter::link_label(uint32_t link) {
+  if (link >= link_labels_.size()) link_labels_.resize(link + 16);
+  if (!link_labels_[link]) link_labels_[link] = &new_label();
+  return *link_labels_[link];
+}
+
+Address CodeEmitter::constant(int64_t bits) {
+  // Looking only so far back keeps a method with thousands of constants linear.
+  constexpr size_t searched = 32;
+  for (const PooledConstant& pooled : std::span{constants_}.last(std::min(searched, constants_.size()))) {
+    if (pooled.bits == bits) return Address{*pooled.label};
+  }
+  constants_.push_back({.bits = bits, .label = &new_label()});
+  return Address{*constants_.back().label};
+}
+
+Address CodeEmitter::address_of(const Storage& storage) {
+  const Node* node = storage.constant;
+  if (!node) return Address{rbp, storage.slot * word_size};
+  if (is_number_or_null(*node)) return constant(word_of(*node));
+  return node->op == Op::object ? link(node->object) : link(node->class_id);
+}
+
+void CodeEmitter::load_constant(Place to, const Node& node) {
+  const bool is_zero = is_number_or_null(node) && word_of(node) == 0;
+  if (is_xmm(to)) {
+    return is_zero ? xorps(floating(to), floating(to)) : fmov(qword, floating(to), constant(node.bits));
+  }
+  if (is_zero) return xor_(dword, general(to), general(to));
+  if (node.is_number()) return mov(qword, general(to), word_of(node));
+  mov(size_of(node.kind()), general(to), address_of({.constant = &node}));
+}
+
+void CodeEmitter::store(Address to, const Transfer& transfer) {
+  const Storage& from = transfer.from;
+  if (from.is_register()) {
+    return is_xmm(from.place) ? fmov(qword, to, floating(from.place)) : mov(qword, to, general(from.place));
+  }
+  if (from.constant && is_number_or_null(*from.constant) && fits<int32_t>(word_of(*from.constant))) {
+    return mov(qword, to, word_of(*from.constant));
+  }
+  push(address_of(from));
+  pop(to);
+}
+
+void CodeEmitter::move(const Transfer& transfer) {
+  const auto& [to, from, kind] = transfer;
+  if (to == from) return;
+  if (!to.is_register()) return store(address_of(to), transfer);
+  if (from.constant) return load_constant(to.place, *from.constant);
+  if (!from.is_register()) {
+    if (is_xmm(to.place)) return fmov(qword, floating(to.place), address_of(from));
+    return mov(size_of(kind), general(to.place), address_of(from));
+  }
+  if (is_xmm(to.place)) {
+    return is_xmm(from.place) ? movaps(floating(to.place), floating(from.place))
+                              : fmov(qword, floating(to.place), general(from.place));
+  }
+  is_xmm(from.place) ? fmov(qword, general(to.place), floating(from.place))
+                     : mov(size_of(kind), general(to.place), general(from.place));
+}
+
+bool CodeEmitter::exchange(const Storage& left, const Storage& right) {
+  if (left.place >= first_xmm_place || right.place >= first_xmm_place) return false;
+  xchg(qword, general(left.place), general(right.place));
+  return true;
+}
+
+void CodeEmitter::make_transfers() {
+  compiler::move_in_parallel(transfers_, {.place = place_of(scratch_xmm)}, *this);
+  transfers_.clear();
+}
+
+void CodeEmitter::relocate(Relocation::Kind kind, ClassId id) {
+  code_.relocations.push_back({.offset = offset() - 4, .link = records_.link(id), .kind = kind});
+}
+
+void CodeEmitter::record_return() { sites_.push_back({.offset = offset(), .site = instruction_->site}); }
+
+void CodeEmitter::may_fault() {
+  if (instruction_->site) sites_.push_back({.offset = offset() + 1, .site = instruction_->site});
+}
+
+Label& CodeEmitter::trap() {
+  return out_of_line([this] {
+    call_stub(Stub::deoptimize);
+    record_return();
+  });
+}
+
+void CodeEmitter::leave_frame() {
+  if (has_frame_) frame_words_ > 0 ? leave() : pop(rbp);
+}
+
+// The check comes before the frame, so that an overflow is thrown in the caller. It also covers the interpreted frames
+// that may take this one's place.
+void CodeEmitter::emit_prologue() {
+  const auto extent = static_cast<int32_t>(std::max<size_t>(frame_words_ * word_size, needs_.interpreted_size));
+  const bool is_large = extent > small_frame_size;
+  if (!function_.graph.is_osr() && (needs_.calls_java || is_large)) {
+    if (is_large) lea(qword, result_register, Address{rsp, -extent});
+    cmp(qword, is_large ? result_register : rsp, THREAD_ADDRESS(poll_limit));
+    jump_if(Condition::below, out_of_line([this, is_large] {
+              if (!is_large) mov(qword, result_register, rsp);
+              jump_to_stub(Stub::method_entry_check);
+            }));
+  }
+  if (has_frame_) enter();
+  if (frame_words_ > 0) sub(qword, rsp, frame_words_ * word_size);
+}
+
+void CodeEmitter::store_definition(const MachineOperand& definition) {
+  const MachineValue& value = *definition.value;
+  if (!value.is_stored_at_definition || definition.place == home) return;
+  move({.to = Storage::of(value, home), .from = Storage::of(definition), .kind = value.kind});
+}
+
+void CodeEmitter::emit_block(const MachineBlock& block) {
+  auto transfer_of = [](const compiler::Move& move) {
+    return Transfer{.to = Storage::of(*move.to_value, move.to),
+                    .from = Storage::of(*move.from_value, move.from),
+                    .kind = move.to_value->kind};
+  };
+  bind(block_labels_[block.ir.id]);
+  for (const MachineOperand& phi : block.phis) store_definition(phi);
+  for (instruction_ = block.first; instruction_; instruction_ = instruction_->next) {
+    for (const compiler::Move& before : instruction_->moves_before) move(transfer_of(before));
+    if (instruction_ == block.last && !block.exit_moves.empty()) {
+      for (const compiler::Move& exit : block.exit_moves) add_transfer(transfer_of(exit));
+      make_transfers();
+    }
+    if (instruction_->site) records_.add_scopes(*instruction_->site);
+    instruction_->assemble(*instruction_, this);
+    if (instruction_->result) store_definition(*instruction_->result);
+  }
+}
+
+void CodeEmitter::emit_function() {
+  emit_prologue();
+  const ArenaVector<MachineBlock*> layout = lay_out_blocks(function_);
+  for (size_t i = 0; i < layout.size(); i++) {
+    const MachineBlock& block = *layout[i];
+    // A rotated loop is entered by a jump, so the padding before it is never run.
+    const bool is_loop_top = i > 0 && block.ir.loop_depth > layout[i - 1]->ir.loop_depth;
+    if (is_loop_top && !block.is_cold) align(block.ir.is_loop_header ? loop_alignment / 2 : loop_alignment);
+    next_label_ = i + 1 < layout.size() ? &block_labels_[layout[i + 1]->ir.id] : nullptr;
+    emit_block(block);
+  }
+  // A slow path may add another.
+  for (size_t i = 0; i < deferred_.size(); i++) {  // NOLINT(modernize-loop-convert)
+    Deferred& deferred = *deferred_[i];
+    instruction_ = deferred.instruction;
+    bind(deferred.label);
+    deferred.run(deferred);
+  }
+  finish();
+}
+
+void CodeEmitter::finish() {
+  while (!sites_.empty() && offset() < sites_.back().offset + CompiledCode::patch_size) int3();
+  if (!constants_.empty()) align(word_size);
+  for (const PooledConstant& pooled : constants_) {
+    bind(*pooled.label);
+    data(qword, pooled.bits);
+  }
+
+  for (const auto& [site_offset, site] : sites_) {
+    const Block* block = site->node->block;
+    const bool has_landing_pad = site->kind == SiteKind::call && block->last() == site->node;
+    records_.add_site(site_offset, *site, has_landing_pad ? label_of(block->successors[1]).offset() : 0);
+  }
+  auto relocate_uses = [&](const Label& label, uint32_t link, Relocation::Kind kind) {
+    for_each_use(label,
+                 [&](uint32_t field) { code_.relocations.push_back({.offset = field, .link = link, .kind = kind}); });
+  };
+  for (uint32_t link = 0; link < link_labels_.size(); link++) {
+    if (link_labels_[link]) relocate_uses(*link_labels_[link], link, Relocation::Kind::link_word);
+  }
+  for (int stub = 0; stub < stub_count; stub++) {
+    if (!stub_labels_[stub].is_used()) continue;
+    relocate_uses(stub_labels_[stub], records_.link(Link::Kind::stub, stub), Relocation::Kind::stub_code);
+  }
+  code_.bytes.assign(code().begin(), code().end());
+  code_.frame_size = frame_words_ * word_size;
+}
+
+}  // namespace carafe::x86_64

@@ -1,0 +1,194 @@
+// Calls, and the fast paths that fall back to a stub: allocation, monitors and polls.
+#include "compiler/x86_64/selector.h"
+
+namespace carafe::x86_64 {
+namespace {
+
+constexpr RegisterSet all_registers = allocatable_registers[0] | allocatable_registers[1];
+constexpr RegisterSet kept_by_c = registers(rbx, r12, r13);
+
+ArgumentPlacer placer_for(const Node& call) {
+  return call.op == Op::call_leaf ? ArgumentPlacer{c_argument_registers} : ArgumentPlacer{};
+}
+
+ArgumentPlace place_next(ArgumentPlacer& placer, Kind kind) {
+  return placer.next(is_floating(kind) ? BasicType::double_ : BasicType::long_);
+}
+
+void pass_arguments(CodeEmitter& code, const Node& call, std::span<const MachineOperand> arguments) {
+  ArgumentPlacer placer = placer_for(call);
+  for (const MachineOperand& argument : arguments) {
+    const Kind kind = argument.value->kind;
+    const ArgumentPlace place = place_next(placer, kind);
+    const Storage to =
+        place_of(place) == home ? code.outgoing_argument(place.number) : Storage{.place = place_of(place)};
+    code.add_transfer({.to = to, .from = Storage::of(argument), .kind = kind});
+  }
+  code.make_transfers();
+}
+
+void select_interface_method(CodeEmitter& code, const Node& call) {
+  const Address cache = code.inline_cache(call.call);
+  auto [miss, found] = code.slow_path([=, &code] {
+    code.lea(qword, MacroAssembler::inline_cache_register, cache);
+    code.call_stub(Stub::find_interface_method);
+  });
+  code.select_interface_method(argument_registers[0], cache, miss);
+  code.bind(found);
+}
+
+void call_function(CodeEmitter& code, const Node& call) {
+  const Address function = code.link(Link::Kind::function, static_cast<uint32_t>(call.function));
+  if (call.op == Op::call_leaf) {
+    code.call(function);
+  } else {
+    code.mov(qword, method_register, function);
+    code.call_stub(Stub::call_runtime);
+    code.record_return();
+  }
+  // C leaves the upper half of an int undefined.
+  if (call.kind() == Kind::i32) code.mov(dword, result_register, result_register);
+}
+
+void call_method(CodeEmitter& code, const Node& call, int32_t dispatch_index) {
+  if (call.op == Op::call_direct) {
+    code.mov(qword, method_register, code.link(call.call.method));
+  } else if (call.op == Op::call_virtual) {
+    code.select_virtual_method(argument_registers[0], dispatch_index);
+  } else {
+    select_interface_method(code, call);
+  }
+  code.call(MEMBER_ADDRESS(method_register, Method, compiled_entry));
+  code.record_return();
+}
+
+void store_new_header(CodeEmitter& code, Register object, ClassId type) {
+  code.mov(dword, header_address(object), 0);
+  code.relocate(Relocation::Kind::class_header, type);
+}
+
+}  // namespace
+
+void Selector::select_call(const Node& node) {
+  ArgumentPlacer placer = placer_for(node);
+  for (const Node* input : node.inputs) {
+    MachineValue& value = *any(input).operand->value;
+    const Place place = place_of(place_next(placer, value.kind));
+    if (value.hint == home) value.hint = place;
+  }
+  const std::span<const MachineOperand> arguments = pending_.operands;
+  const Use out = node.kind() == Kind::none ? Use{} : result(node, result_place(node.kind()));
+  const bool is_leaf = node.op == Op::call_leaf;
+  const bool is_method = !is_leaf && node.op != Op::call_runtime;
+  CHECK(node.op != Op::call_runtime || placer.stack_words() == 0);
+  if (!is_leaf) add_site(node, SiteKind::call);
+  clobber(is_leaf ? all_registers & ~kept_by_c : all_registers);
+  pending_.is_call = true;
+  needs_.has_frame = true;
+  needs_.calls_java |= !is_leaf;
+  needs_.outgoing_words = std::max(needs_.outgoing_words, placer.stack_words());
+
+  const int32_t dispatch_index = is_method ? graph_.vm.facts(node.call.method).dispatch_index : 0;
+  emit([=, &node](CodeEmitter& code) {
+    pass_arguments(code, node, arguments);
+    is_method ? call_method(code, node, dispatch_index) : call_function(code, node);
+    if (out.operand && !out.operand->is_last_use) code.move(out, result_place(node.kind()));
+  });
+}
+
+void Selector::select_new_instance(const Node& node) {
+  const Use scratch = temporary();
+  const Use out = result(node);
+  add_site(node, SiteKind::slow_path);
+  const auto size = static_cast<int32_t>(graph_.vm.facts(node.class_id).instance_size);
+  emit([=, type = node.class_id](CodeEmitter& code) {
+    auto [slow, done] = code.slow_path([=, &code] {
+      code.push(code.link(type));
+      code.call_stub(Stub::allocate_instance);
+      code.record_return();
+      code.pop(out.reg());
+    });
+    code.allocate_bytes(out.reg(), size, scratch.reg(), slow);
+    store_new_header(code, out.reg(), type);
+    code.bind(done);
+  });
+}
+
+void Selector::select_new_array(const Node& node) {
+  constexpr int32_t longest_fixed_length = 1 << 16;
+  const int shift = graph_.vm.facts(node.class_id).element_shift;
+  const std::optional<int32_t> known = immediate_of(node.input(0));
+  const bool is_fixed = known && *known >= 0 && *known <= longest_fixed_length;
+  const Use length = is_fixed ? Use{.immediate = *known} : late_register(node.input(0));
+  const Use scratch = temporary();
+  const Use out = result(node);
+  add_site(node, SiteKind::slow_path);
+  emit([=, type = node.class_id](CodeEmitter& code) {
+    auto [slow, done] = code.slow_path([=, &code] {
+      code.push(code.link(type));
+      is_fixed ? code.push(length.immediate) : code.push(length.reg());
+      code.call_stub(Stub::allocate_array);
+      code.record_return();
+      code.pop(out.reg());
+      code.pop(scratch.reg());
+    });
+    if (is_fixed) {
+      const int32_t size = align_up(Array::elements_offset + (length.immediate << shift), object_alignment);
+      code.allocate_bytes(out.reg(), size, scratch.reg(), slow);
+      code.mov(dword, length_address(out.reg()), length.immediate);
+    } else {
+      code.allocate_array_bytes(out.reg(), length.reg(), shift, scratch.reg(), slow);
+    }
+    store_new_header(code, out.reg(), type);
+    code.bind(done);
+  });
+}
+
+void Selector::select_monitor_enter(const Node& node) {
+  const Use object = late_register(node.input(0));
+  const Use first = temporary();
+  const Use second = temporary();
+  add_site(node, SiteKind::slow_path);
+  emit([=](CodeEmitter& code) {
+    auto [slow, done] = code.slow_path([=, &code] {
+      code.push(object.reg());
+      code.call_stub(Stub::enter_monitor);
+      code.record_return();
+      code.pop(first.reg());
+    });
+    code.enter_monitor(object.reg(), first.reg(), second.reg(), slow);
+    code.bind(done);
+  });
+}
+
+void Selector::select_monitor_exit() {
+  const Use object = temporary();
+  const Use scratch = temporary();
+  clobber(registers(rax));
+  emit([=](CodeEmitter& code) {
+    auto [slow, done] = code.slow_path([=, &code] {
+      code.push(object.reg());
+      code.call_stub(Stub::exit_monitor);
+      code.pop(object.reg());
+    });
+    code.mov(dword, scratch.reg(), THREAD_ADDRESS(locks.top));
+    code.mov(qword, rax, THREAD_ADDRESS(locks.entries));
+    code.mov(size_of(Kind::ref), object.reg(), Address{rax, scratch.reg(), 3});
+    code.exit_monitor(object.reg(), scratch.reg(), slow);
+    code.bind(done);
+  });
+}
+
+void Selector::select_poll(const Node& node) {
+  add_site(node, SiteKind::slow_path);
+  emit([](CodeEmitter& code) {
+    auto [slow, done] = code.slow_path([&code] {
+      code.call_stub(Stub::poll);
+      code.record_return();
+    });
+    code.poll(slow);
+    code.bind(done);
+  });
+}
+
+}  // namespace carafe::x86_64

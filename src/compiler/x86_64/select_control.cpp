@@ -1,0 +1,325 @@
+// Conditions and what they steer. A comparison and its jump are one instruction, so the flags never outlive one.
+#include "compiler/x86_64/selector.h"
+
+namespace carafe::x86_64 {
+namespace {
+
+using Relation = compiler::Condition;
+using compiler::SwitchCase;
+
+// For the relations of numbers, in their order.
+constexpr Condition integer_conditions[] = {Condition::equal,         Condition::not_equal,   Condition::less,
+                                            Condition::greater_equal, Condition::greater,     Condition::less_equal,
+                                            Condition::below,         Condition::above_equal, Condition::above,
+                                            Condition::below_equal};
+
+// Each relation stands before its opposite.
+bool is_negative(Relation relation) { return (static_cast<int>(relation) & 1) != 0; }
+Relation positive(Relation relation) { return static_cast<Relation>(static_cast<int>(relation) & ~1); }
+
+// Jumps to `target` if the test's outcome is `outcome`.
+void jump_on(CodeEmitter& code, const Test& test, bool outcome, Label& target) {
+  Label onward;
+  const Condition holds = outcome ? test.evaluate(code, target, onward) : test.evaluate(code, onward, target);
+  code.jump_if(outcome ? holds : negate(holds), target);
+  code.bind(onward);
+}
+
+// A switch is a binary search that ends in a few comparisons, or in a table where the keys are dense.
+class SwitchEmitter {
+ public:
+  SwitchEmitter(CodeEmitter& code, const Block& block, Register key, Register index, Register table)
+      : code_(code), block_(block), key_(key), index_(index), table_(table) {}
+
+  static bool may_need_table(size_t count) { return count > most_comparisons; }
+
+  void emit(std::span<const SwitchCase> cases, bool is_last) {
+    if (!may_need_table(cases.size())) {
+      for (const SwitchCase& one : cases) {
+        code_.cmp(dword, key_, one.key);
+        code_.jump_if(Condition::equal, target(one.successor));
+      }
+      return is_last ? code_.go_to(target(0)) : code_.jmp(target(0));
+    }
+    const int64_t span = int64_t{cases.back().key} - cases.front().key + 1;
+    if (span <= static_cast<int64_t>(cases.size()) * most_entries_per_case) return emit_table(cases);
+    const size_t middle = cases.size() / 2;
+    Label upper;
+    code_.cmp(dword, key_, cases[middle].key);
+    code_.jump_if(Condition::greater_equal, upper);
+    emit(cases.first(middle), false);
+    code_.bind(upper);
+    emit(cases.subspan(middle), is_last);
+  }
+
+ private:
+  static constexpr size_t most_comparisons = 4;
+  static constexpr int64_t most_entries_per_case = 8;
+
+  Label& target(uint32_t successor) { return code_.label_of(block_.successors[successor]); }
+
+  void emit_table(std::span<const SwitchCase> cases) {
+    const uint32_t low = cases.front().key;
+    Label& start = code_.new_label();
+    code_.out_of_line([*this, cases, low, &start]() mutable {
+      code_.align(4);
+      code_.bind(start);
+      uint32_t key = low;
+      for (const SwitchCase& one : cases) {
+        for (; key++ != static_cast<uint32_t>(one.key);) code_.distance(target(0), start);
+        code_.distance(target(one.successor), start);
+      }
+    });
+    code_.lea(dword, index_, Address{key_, static_cast<int32_t>(-low)});
+    code_.cmp(dword, index_, static_cast<int32_t>(cases.back().key - low));
+    code_.jump_if(Condition::above, target(0));
+    code_.lea(qword, table_, Address{start});
+    code_.movsx(qword, dword, index_, Address{table_, index_, 2});
+    code_.add(qword, index_, table_);
+    code_.jmp(index_);
+  }
+
+  CodeEmitter& code_;
+  const Block& block_;
+  Register key_;
+  Register index_;
+  Register table_;
+};
+
+}  // namespace
+
+bool Test::is_straight() const {
+  if (shape == Shape::floats) return tests_order(relation);
+  return shape != Shape::secondary_class && !may_be_null;
+}
+
+Condition Test::evaluate(CodeEmitter& code, Label& holds, Label& fails) const {
+  if (shape == Shape::integers) return compare_integers(code);
+  if (shape == Shape::floats) return compare_floats(code, holds, fails);
+  Label& yes = is_negative(relation) ? fails : holds;
+  Label& no = is_negative(relation) ? holds : fails;
+  if (may_be_null) {
+    code.test(size_of(Kind::ref), left.reg(), left.reg());
+    code.jump_if(Condition::zero, positive(relation) == Relation::castable ? yes : no);
+  }
+  compare_classes(code, no);
+  return is_negative(relation) ? Condition::not_equal : Condition::equal;
+}
+
+Condition Test::compare_integers(CodeEmitter& code) const {
+  if (!right.is_immediate()) {
+    code.cmp(size, left.reg(), code.operand(right));
+  } else if (right.immediate == 0 && left.is_register()) {
+    code.test(size, left.reg(), left.reg());
+  } else {
+    code.cmp(size, code.operand(left), right.immediate);
+  }
+  return integer_conditions[static_cast<int>(relation)];
+}
+
+// An unordered comparison sets the parity flag, and looks like both `below` and `equal`. The operands are in such an
+// order that it then gives the right answer; see make_test.
+Condition Test::compare_floats(CodeEmitter& code, Label& holds, Label& fails) const {
+  code.fcompare(size, left.xmm(), code.xmm_operand(right));
+  if (!tests_order(relation)) code.jump_if(Condition::parity, relation == Relation::equal ? fails : holds);
+  if (relation == Relation::greater) return Condition::above;
+  if (relation == Relation::greater_equal) return Condition::above_equal;
+  return integer_conditions[static_cast<int>(relation)];
+}
+
+// Sets the zero flag if the left side is a subtype of the right.
+void Test::compare_classes(CodeEmitter& code, Label& fails) const {
+  const Register loaded = temporaries[0].reg();
+  if (shape == Shape::exact_class) {
+    is_left_object ? code.load_class_index(loaded, left.reg())
+                   : code.mov(dword, loaded, MEMBER_ADDRESS(left.reg(), Class, index));
+    code.cmp_wide(dword, loaded, 0);
+    return code.relocate(Relocation::Kind::class_index, super);
+  }
+  if (is_left_object) code.load_class(loaded, left.reg());
+  const Register type = is_left_object ? loaded : left.reg();
+  if (shape == Shape::primary_class) {
+    code.cmp_wide(dword, MEMBER_ADDRESS(type, Class, display) + (4 * display_slot), 0);
+    return code.relocate(Relocation::Kind::class_index, super);
+  }
+  const Register first = temporaries[1].reg();
+  const Register second = temporaries[2].reg();
+  if (shape == Shape::secondary_class) {
+    if (type != loaded) code.mov(qword, loaded, type);
+    code.mov(qword, first, code.link(super));
+    return code.check_secondary_subtype(loaded, first, second, fails);
+  }
+  code.test_display(type, right.reg(), first, second);
+  code.seldom(Condition::not_equal, [=, &code, supertype = right.reg()] {
+    code.push(type);
+    code.push(supertype);
+    code.call_stub(Stub::is_subtype);
+    code.pop(first);
+    code.pop(second);
+    code.cmp(byte, first, 1);
+  });
+}
+
+const Test* Selector::make_test(const Node& node) {
+  const Node* left = node.input(0);
+  const Node* right = node.input(1);
+  Test& test = *arena_.make<Test>();
+  test.relation = node.condition;
+  test.size = size_of(left->kind());
+  if (tests_class(test.relation)) {
+    make_class_test(node, test);
+  } else if (is_floating(left->kind())) {
+    const Relation relation = test.relation;
+    if (relation == Relation::less || relation == Relation::less_equal || relation == Relation::above ||
+        relation == Relation::above_equal) {
+      std::swap(left, right);
+      test.relation = mirrored(relation);
+    }
+    test.shape = Test::Shape::floats;
+    test.left = in_register(left);
+    test.right = any(right);
+  } else {
+    test.shape = Test::Shape::integers;
+    test.left = immediate_of(right) ? any(left) : in_register(left);
+    test.right = any_or_immediate(right);
+  }
+  return &test;
+}
+
+void Selector::make_class_test(const Node& node, Test& test) {
+  const Node* left = node.input(0);
+  const Node* right = node.input(1);
+  const Relation relation = positive(node.condition);
+  test.left = in_register(left);
+  test.is_left_object = left->kind() == Kind::ref;
+  test.may_be_null = (relation == Relation::instance || relation == Relation::castable) && !left->type.is_non_null;
+  test.shape = Test::Shape::any_class;
+  if (right->op == Op::class_pointer) {
+    const compiler::ClassFacts& super = graph_.vm.facts(right->class_id);
+    test.super = right->class_id;
+    test.display_slot = super.display_slot;
+    if (relation == Relation::exact || super.is_leaf) {
+      test.shape = Test::Shape::exact_class;
+    } else if (super.display_slot < Class::display_depth) {
+      test.shape = Test::Shape::primary_class;
+    } else if (!super.is_array()) {
+      test.shape = Test::Shape::secondary_class;
+    }
+  }
+  if (test.shape == Test::Shape::any_class) test.right = in_register(right);
+  const int temporary_count = test.shape >= Test::Shape::secondary_class ? 3 : 1;
+  for (int i = 0; i < temporary_count; i++) test.temporaries[i] = temporary();
+}
+
+void Selector::select_compare(const Node& node) {
+  const Test* test = make_test(node);
+  const Use out = result(node);
+  emit([=](CodeEmitter& code) {
+    Label holds;
+    Label fails;
+    const Condition condition = test->evaluate(code, holds, fails);
+    if (test->is_straight()) {
+      code.set(condition, out.reg());
+      return code.movzx(byte, out.reg(), out.reg());
+    }
+    Label done;
+    code.jump_if(negate(condition), fails, Reach::short_);
+    code.bind(holds);
+    code.mov(dword, out.reg(), 1);
+    code.jmp(done, Reach::short_);
+    code.bind(fails);
+    code.xor_(dword, out.reg(), out.reg());
+    code.bind(done);
+  });
+}
+
+void Selector::select_select(const Node& node) {
+  const Test* test = make_test(node);
+  const Use chosen = in_register(node.input(2));
+  const Use otherwise = in_register(node.input(3));
+  const Use out = result(node);
+  emit([=, size = size_of(node.kind())](CodeEmitter& code) {
+    if (!test->is_straight()) {
+      Label fails;
+      Label done;
+      jump_on(code, *test, false, fails);
+      code.move(out, chosen);
+      code.jmp(done, Reach::short_);
+      code.bind(fails);
+      code.move(out, otherwise);
+      return code.bind(done);
+    }
+    Label unused;
+    const Condition holds = test->evaluate(code, unused, unused);
+    if (out.is_with(chosen)) return code.cmov(negate(holds), size, out.reg(), otherwise.reg());
+    code.move(out, otherwise);  // Between registers, which keeps the flags.
+    code.cmov(holds, size, out.reg(), chosen.reg());
+  });
+}
+
+void Selector::select_guard(const Node& node) {
+  const Test* test = make_test(node);
+  add_site(node, SiteKind::trap);
+  emit([=](CodeEmitter& code) { jump_on(code, *test, false, code.trap()); });
+}
+
+void Selector::select_branch(const Node& node) {
+  const Test* test = make_test(node);
+  emit([=, &block = block_->ir, &function = function_](CodeEmitter& code) {
+    Label& holds = code.label_of(block.successors[0]);
+    Label& fails = code.label_of(block.successors[1]);
+    const Condition condition = test->evaluate(code, holds, fails);
+    // If neither follows, the likelier one gets the first jump.
+    const bool is_likely =
+        function.block_of(block.successors[0]).frequency >= function.block_of(block.successors[1]).frequency;
+    const bool jumps_if_holds = code.is_next(fails) || (is_likely && !code.is_next(holds));
+    code.jump_if(jumps_if_holds ? condition : negate(condition), jumps_if_holds ? holds : fails);
+    code.go_to(jumps_if_holds ? fails : holds);
+  });
+}
+
+void Selector::select_jump(const Block& block) {
+  const Block* target = block.successors.front();
+  if (!target->phis.empty()) {
+    const size_t edge = target->predecessor_index(&block);
+    block_->phi_inputs = arena_.make_array<MachineOperand>(target->phis.size());
+    for (size_t i = 0; i < target->phis.size(); i++) {
+      MachineValue& input = value_of(target->phis[i]->input(edge));
+      block_->phi_inputs[i].value = &input;
+      // The phi of a loop that the value goes round counts most.
+      if (!input.constant && (!input.phi || target->id <= block.id)) input.phi = &value_of(target->phis[i]);
+    }
+  }
+  emit([=](CodeEmitter& code) { code.go_to(code.label_of(target)); });
+}
+
+void Selector::select_switch(const Node& node) {
+  const std::span<const SwitchCase> cases{node.cases.begin(), node.cases.end()};
+  const Use key = in_register(node.input(0));
+  const Use index = SwitchEmitter::may_need_table(cases.size()) ? temporary() : key;
+  const Use table = SwitchEmitter::may_need_table(cases.size()) ? temporary() : key;
+  emit([=, &block = block_->ir](CodeEmitter& code) {
+    SwitchEmitter{code, block, key.reg(), index.reg(), table.reg()}.emit(cases, true);
+  });
+}
+
+void Selector::select_exit(const Node& node) {
+  if (node.op == Op::unreachable) return emit([](CodeEmitter& code) { code.ud2(); });
+  if (node.op == Op::deoptimize) {
+    add_site(node, SiteKind::trap);
+    return emit([](CodeEmitter& code) {
+      code.call_stub(Stub::deoptimize);
+      code.record_return();
+    });
+  }
+  const Use outcome = node.inputs.empty() ? Use{} : any(node.input(0));
+  const Place place = outcome.operand ? result_place(node.input(0)->kind()) : home;
+  if (outcome.operand && outcome.operand->value->hint == home) outcome.operand->value->hint = place;
+  emit([=, op = node.op](CodeEmitter& code) {
+    if (outcome.operand) code.move(place, outcome);
+    code.leave_frame();
+    op == Op::unwind ? code.jump_to_stub(Stub::unwind) : code.ret();
+  });
+}
+
+}  // namespace carafe::x86_64

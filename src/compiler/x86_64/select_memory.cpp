@@ -1,0 +1,156 @@
+// Loads, stores and atomics, with their barriers, and the null checks that they make by faulting.
+#include "compiler/x86_64/barrier_emitter.h"
+#include "compiler/x86_64/selector.h"
+
+namespace carafe::x86_64 {
+namespace {
+
+using compiler::Access;
+
+bool is_reference(const Access& access) { return access.type == BasicType::reference; }
+bool has_before_store(const Access& access) { return is_reference(access) && !access.skips_before_store; }
+bool has_after_store(const Access& access) { return is_reference(access) && !access.skips_after_store; }
+bool has_barrier(const Access& access) { return has_before_store(access) || has_after_store(access); }
+Size access_size(const Access& access) { return access.is_root ? qword : operand_size(access.type); }
+
+// Whether the node's first instruction touches the object, close enough to its start to fault if it is null.
+bool faults_if_null(const Node& node, const Node* object) {
+  if (node.inputs.empty() || node.input(0) != object) return false;
+  if (node.op == Op::class_of) return true;
+  if (node.op != Op::load && (node.op != Op::store || has_before_store(node.access))) return false;
+  return !node.has_index() && !node.access.is_unsafe && node.access.offset >= 0 &&
+         static_cast<size_t>(node.access.offset) < null_guard_size;
+}
+
+template <typename Write>
+void with_barrier(CodeEmitter& code, const Access& access, Address slot, Use temporary, Write write) {
+  if (!has_barrier(access)) return write();
+  BarrierEmitter barrier{code, temporary.reg()};
+  if (has_before_store(access)) heap::before_store(barrier, slot);
+  write();
+  if (has_after_store(access)) heap::after_store(barrier, slot);
+}
+
+}  // namespace
+
+// Pure nodes do not rely on the check, so it may wait for an access that follows them.
+void Selector::select_null_check(const Node& node, std::span<Node* const> following) {
+  const auto next = std::find_if(following.begin(), following.end(), [](const Node* other) {
+    return facts_of(other->op).effects & ~compiler::effect::commutes;
+  });
+  if (faults_if_null(**next, node.input(0))) {
+    deferred_null_check_ = &node;
+    return;
+  }
+  const Use object = in_register(node.input(0));
+  add_site(node, SiteKind::fault);
+  emit([=](CodeEmitter& code) {
+    code.may_fault();
+    code.test(dword, header_address(object.reg()), object.reg());
+  });
+}
+
+void Selector::add_fault_site(const Node& node) {
+  if (const Node* check = std::exchange(deferred_null_check_, nullptr)) return add_site(*check, SiteKind::fault);
+  if (node.state) add_site(node, SiteKind::fault);
+}
+
+// May emit an instruction, so it comes before the other operands.
+MemoryOperand Selector::memory_operand(const Node& node, Role role) {
+  const Node* base = node.input(0);
+  const Node* index = node.input(1);
+  MemoryOperand memory{.shift = node.access.scale, .displacement = node.access.offset};
+  if (const std::optional<int32_t> constant = immediate_of(index)) {
+    const int64_t displacement = memory.displacement + (int64_t{*constant} << memory.shift);
+    if (fits<int32_t>(displacement)) {
+      memory = {.displacement = static_cast<int32_t>(displacement)};
+      index = nullptr;
+    }
+  }
+
+  if (base->is_null() || base->op == Op::heap_base || base->op == Op::thread) {
+    memory.fixed_base = base->op == Op::thread ? thread_register : heap_base_register;
+  } else if (base->kind() != Kind::ref) {
+    memory.base = add_operand(&value_of(base), role, true);
+  } else if (!index) {
+    memory.fixed_base = heap_base_register;
+    memory.index = add_operand(&value_of(base), role, true);
+    memory.shift = reference_shift;
+  } else {
+    // An element's address has one part more than an instruction takes. No safepoint comes between the two.
+    MachineValue& start = *arena_.make<MachineValue>(MachineValue{.kind = Kind::i64});
+    const Use object = in_register(base);
+    const Use out = result(start);
+    emit([=](CodeEmitter& code) { code.lea(qword, out.reg(), header_address(object.reg())); });
+    memory.base = add_operand(&start, role, true);
+  }
+  if (index) memory.index = add_operand(&value_of(index), role, true);
+  return memory;
+}
+
+void Selector::select_load(const Node& node) {
+  const MemoryOperand memory = memory_operand(node, Role::input);
+  const Use out = result(node);
+  add_fault_site(node);
+  emit([=, &access = node.access](CodeEmitter& code) {
+    code.may_fault();
+    if (is_floating(access.type)) return code.fmov(access_size(access), out.xmm(), memory.address());
+    code.load_extended(access.type, out.reg(), memory.address());
+    if (!access.is_weak) return;
+    BarrierEmitter barrier{code, none};
+    heap::after_weak_load(barrier, out.reg());
+  });
+}
+
+void Selector::select_store(const Node& node) {
+  const Node* stored = node.input(2);
+  const MemoryOperand memory = memory_operand(node, Role::input);
+  const Use value = stored->is_number() && fits<int32_t>(stored->bits)
+                        ? Use{.immediate = static_cast<int32_t>(stored->bits)}
+                        : register_or_immediate(stored);
+  const Use scratch = has_barrier(node.access) ? temporary() : Use{};
+  add_fault_site(node);
+  emit([=, &access = node.access](CodeEmitter& code) {
+    const Address slot = memory.address();
+    const Size size = access_size(access);
+    with_barrier(code, access, slot, scratch, [&] {
+      code.may_fault();
+      if (value.is_immediate()) return code.mov(size, slot, value.immediate);
+      is_floating(stored->kind()) ? code.fmov(size, slot, value.xmm()) : code.mov(size, slot, value.reg());
+    });
+  });
+}
+
+void Selector::select_atomic(const Node& node) {
+  const MemoryOperand memory = memory_operand(node, Role::late_input);
+  const Use first = any(node.input(2));
+  const Use replacement = node.op == Op::compare_exchange ? late_register(node.input(3)) : Use{};
+  const Use scratch = has_barrier(node.access) ? temporary() : Use{};
+  const Use out = result(node, place_of(rax));
+  clobber(registers(rax));
+  add_fault_site(node);
+  emit([=, &node](CodeEmitter& code) {
+    const Address slot = memory.address();
+    const Size size = access_size(node.access);
+    code.move(rax, first);
+    with_barrier(code, node.access, slot, scratch, [&] {
+      code.may_fault();
+      if (node.op == Op::exchange) return code.xchg(size, slot, rax);
+      code.lock();
+      node.op == Op::fetch_add ? code.xadd(size, slot, rax) : code.cmpxchg(size, slot, replacement.reg());
+    });
+    code.move(out, place_of(rax));
+  });
+}
+
+void Selector::select_class_of(const Node& node) {
+  const Use object = in_register(node.input(0));
+  const Use out = result(node);
+  add_fault_site(node);
+  emit([=](CodeEmitter& code) {
+    code.may_fault();
+    code.load_class(out.reg(), object.reg());
+  });
+}
+
+}  // namespace carafe::x86_64

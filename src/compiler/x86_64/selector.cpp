@@ -1,0 +1,253 @@
+#include "compiler/x86_64/selector.h"
+
+#include "compiler/back_end.h"
+
+namespace carafe::x86_64 {
+
+Selector::Selector(MachineFunction& function)
+    : function_(function),
+      graph_(function.graph),
+      arena_(function.arena),
+      values_(arena_.make_array<MachineValue*>(graph_.node_count())) {}
+
+MachineValue& Selector::make_value(const Node* node) {
+  MachineValue* value = values_[node->id] = arena_.make<MachineValue>();
+  value->kind = node->kind();
+  if (node->is_constant()) value->constant = node;
+  return *value;
+}
+
+std::optional<int32_t> Selector::immediate_of(const Node* node) {
+  if (node->is_null()) return 0;
+  if (node->is_number() && is_integer(node->kind()) && fits<int32_t>(node->bits)) return node->bits;
+  return std::nullopt;
+}
+
+Use Selector::add_operand(MachineValue* value, Role role, bool needs_register) {
+  MachineOperand& operand = spare_operands_.front();
+  spare_operands_ = spare_operands_.subspan(1);
+  operand = {.value = value, .role = role, .needs_register = needs_register};
+  pending_.operands = {&operand - pending_.operands.size(), &operand + 1};
+  return {.operand = &operand};
+}
+
+Use Selector::any_or_immediate(const Node* node, Role role) {
+  const std::optional<int32_t> immediate = immediate_of(node);
+  return immediate ? Use{.immediate = *immediate} : add_operand(&value_of(node), role, false);
+}
+
+Use Selector::register_or_immediate(const Node* node) {
+  const std::optional<int32_t> immediate = immediate_of(node);
+  return immediate ? Use{.immediate = *immediate} : in_register(node);
+}
+
+Use Selector::result(MachineValue& value, Place natural) {
+  const Use use = add_operand(&value, Role::result, true);
+  pending_.result = use.operand;
+  use.operand->place = natural;
+  return use;
+}
+
+void Selector::add_site(const Node& node, SiteKind kind) {
+  constexpr size_t words_of_interpreted_frame = 16;
+  size_t count = 0;
+  size_t words = 0;
+  for (const compiler::FrameState* state = node.state; state; state = state->caller) {
+    count += state->slots.size();
+    words += state->slots.size() + words_of_interpreted_frame;
+  }
+  needs_.has_frame = true;
+  needs_.interpreted_size = std::max(needs_.interpreted_size, words * sizeof(uint64_t));
+
+  const std::span<MachineOperand> slots = arena_.make_array<MachineOperand>(count);
+  for (const compiler::FrameState* state = node.state; state; state = state->caller) {
+    count -= state->slots.size();
+    for (size_t i = 0; i < state->slots.size(); i++) {
+      if (state->slots[i]) slots[count + i].value = &value_of(state->slots[i]);
+    }
+  }
+  pending_.site = arena_.make<MachineSite>(MachineSite{.node = &node, .kind = kind, .state = slots});
+}
+
+void Selector::append(MachineInstruction& instruction) {
+  instruction.previous = std::exchange(block_->last, &instruction);
+  (instruction.previous ? instruction.previous->next : block_->first) = &instruction;
+  pending_ = {};
+}
+
+FrameNeeds Selector::select_all() {
+  select_arguments(*function_.blocks.front());
+  for (MachineBlock* block : function_.blocks) select_block(*block);
+  return needs_;
+}
+
+void Selector::select_arguments(MachineBlock& entry) {
+  if (graph_.is_osr()) {
+    osr_locals_ = arena_.make<MachineValue>(MachineValue{.kind = Kind::i64});
+    entry.phis = arena_.make_array<MachineOperand>(1);
+    entry.phis[0] = {.value = osr_locals_, .place = place_of(argument_registers[0])};
+    return;
+  }
+  const compiler::MethodFacts& method = graph_.vm.facts(graph_.method);
+  ArenaVector<ArgumentPlace> places{arena_};
+  ArgumentPlacer placer;
+  if (!method.is_static()) places.push_back(placer.next(BasicType::reference));
+  for (std::string_view type : Parameters{method.descriptor}) places.push_back(placer.next(basic_type_of(type[0])));
+
+  entry.phis = arena_.make_array<MachineOperand>(places.size());
+  size_t count = 0;
+  for (const Node* node : entry.ir.nodes) {
+    if (node->op != Op::parameter) continue;
+    MachineOperand& argument = entry.phis[count++];
+    argument.value = &value_of(node);
+    const ArgumentPlace place = places[node->index];
+    argument.place = place_of(place);
+    if (argument.place != home) continue;
+    argument.value->slot = static_cast<int32_t>(stack_arguments_offset / sizeof(uint64_t)) + place.number;
+    needs_.has_frame = true;
+  }
+  entry.phis = entry.phis.first(count);
+}
+
+void Selector::select_osr_local(const Node& node) {
+  const Use locals = add_operand(osr_locals_, Role::input, true);
+  const Use out = result(node);
+  // The state's slots are numbered as the interpreter's are.
+  const auto offset = -static_cast<int32_t>(node.index * sizeof(uint64_t));
+  emit([=, kind = node.kind()](CodeEmitter& code) {
+    const Address local{locals.reg(), offset};
+    is_floating(kind) ? code.fmov(size_of(kind), out.xmm(), local) : code.mov(size_of(kind), out.reg(), local);
+  });
+}
+
+void Selector::select_block(MachineBlock& block) {
+  constexpr size_t most_extra_operands = 10;
+  constexpr size_t operands_at_a_time = 64;
+  block_ = &block;
+  if (!block.ir.phis.empty()) block.phis = arena_.make_array<MachineOperand>(block.ir.phis.size());
+  for (size_t i = 0; i < block.ir.phis.size(); i++) block.phis[i].value = &value_of(block.ir.phis[i]);
+
+  const std::span<Node* const> nodes = block.ir.nodes;
+  for (size_t i = 0; i < nodes.size(); i++) {
+    const Node& node = *nodes[i];
+    if (const size_t needed = node.inputs.size() + most_extra_operands; spare_operands_.size() < needed) {
+      spare_operands_ = arena_.make_array<MachineOperand>(std::max(needed, operands_at_a_time));
+    }
+    node.op == Op::null_check ? select_null_check(node, nodes.subspan(i + 1)) : select(node);
+  }
+  if (block.ir.last()->is_call()) select_jump(block.ir);
+}
+
+void Selector::select(const Node& node) {
+  const bool is_float = is_floating(node.kind());
+  switch (node.op) {
+    case Op::constant:
+    case Op::object:
+    case Op::class_pointer:
+    case Op::phi:
+    case Op::refine:
+    case Op::null_check: UNREACHABLE();
+    case Op::parameter:
+    case Op::compiler_fence: return;
+    case Op::osr_local: return select_osr_local(node);
+    case Op::caught:
+    case Op::thread:
+    case Op::heap_base: {
+      const Register from =
+          node.op == Op::caught ? result_register : (node.op == Op::thread ? thread_register : heap_base_register);
+      const Use out = result(node, place_of(from));
+      return emit([=](CodeEmitter& code) { code.move(out, place_of(from)); });
+    }
+
+    case Op::add: return is_float ? select_float_binary(node) : select_add(node);
+    case Op::subtract:
+    case Op::bit_and:
+    case Op::bit_or:
+    case Op::bit_xor: return is_float ? select_float_binary(node) : select_logic(node);
+    case Op::multiply: return is_float ? select_float_binary(node) : select_multiply(node);
+    case Op::divide:
+    case Op::remainder: return is_float ? select_float_binary(node) : select_division(node);
+    case Op::multiply_high: return select_multiply_high(node);
+    case Op::shift_left:
+    case Op::shift_right:
+    case Op::shift_right_unsigned:
+    case Op::rotate_left: return select_shift(node);
+    case Op::negate:
+    case Op::leading_zeros:
+    case Op::trailing_zeros:
+    case Op::bit_count:
+    case Op::reverse_bytes:
+    case Op::narrow:
+    case Op::absolute:
+    case Op::square_root:
+    case Op::round_down:
+    case Op::round_up:
+    case Op::round_even: return is_float ? select_float_unary(node) : select_unary(node);
+    case Op::multiply_add: return select_multiply_add(node);
+    case Op::convert: return select_convert(node);
+    case Op::reinterpret: return select_reinterpret(node);
+    case Op::compare: return select_compare(node);
+    case Op::select: return select_select(node);
+
+    case Op::load: return select_load(node);
+    case Op::store: return select_store(node);
+    case Op::compare_exchange:
+    case Op::exchange:
+    case Op::fetch_add: return select_atomic(node);
+    case Op::class_of: return select_class_of(node);
+    case Op::fence: return emit([](CodeEmitter& code) { code.full_fence(); });
+    case Op::spin_hint: return emit([](CodeEmitter& code) { code.pause(); });
+    case Op::keep_alive:
+      for (const Node* input : node.inputs) any(input);
+      return emit([](CodeEmitter&) {});
+
+    case Op::guard: return select_guard(node);
+    case Op::new_instance: return select_new_instance(node);
+    case Op::new_array: return select_new_array(node);
+    case Op::monitor_enter: return select_monitor_enter(node);
+    case Op::monitor_exit: return select_monitor_exit();
+    case Op::poll: return select_poll(node);
+    case Op::call_direct:
+    case Op::call_virtual:
+    case Op::call_interface:
+    case Op::call_runtime:
+    case Op::call_leaf: return select_call(node);
+
+    case Op::jump: return select_jump(block_->ir);
+    case Op::branch: return select_branch(node);
+    case Op::switch_: return select_switch(node);
+    case Op::return_:
+    case Op::unwind:
+    case Op::deoptimize:
+    case Op::unreachable: return select_exit(node);
+  }
+}
+
+}  // namespace carafe::x86_64
+
+namespace carafe::compiler {
+
+bool can_generate(Op op) {
+  const x86_64::CpuFeatures& cpu = x86_64::cpu_features();
+  switch (op) {
+    case Op::leading_zeros: return cpu.lzcnt;
+    case Op::trailing_zeros: return cpu.bmi1;
+    case Op::bit_count: return cpu.popcnt;
+    case Op::multiply_add: return cpu.fma;
+    case Op::round_down:
+    case Op::round_up:
+    case Op::round_even: return cpu.sse4_1;
+    default: return true;
+  }
+}
+
+void generate_code(Graph& graph, CompiledCode& code) {
+  MachineFunction function{graph};
+  const x86_64::FrameNeeds needs = x86_64::Selector{function}.select_all();
+  analyze_liveness(function);
+  allocate_registers(function, x86_64::allocatable_registers);
+  assign_spill_slots(function);
+  x86_64::CodeEmitter{function, needs, code}.emit_function();
+}
+
+}  // namespace carafe::compiler

@@ -1,0 +1,109 @@
+#include "execution/compiled/code_cache.h"
+
+#include <mutex>
+
+#include "base/flags.h"
+#include "machine/stubs.h"
+#include "object/header.h"
+
+namespace carafe {
+namespace {
+
+// Installing threads are running and reach no safepoint, so the collector needs no lock.
+std::mutex roots_mutex;
+std::vector<Ref<Object>*> root_slots;
+
+uint64_t resolve(const Link& link, LinkSubjects& subjects) {
+  switch (link.kind) {
+    case Link::Kind::class_: return std::bit_cast<uint64_t>(&subjects.class_of(link.subject));
+    case Link::Kind::method: return std::bit_cast<uint64_t>(&subjects.method_of(link.subject));
+    case Link::Kind::object: return subjects.object_of(link.subject).bits();
+    case Link::Kind::stub: return std::bit_cast<uint64_t>(address_of(static_cast<Stub>(link.subject)));
+    case Link::Kind::function: return std::bit_cast<uint64_t>(subjects.function_of(link.subject));
+    case Link::Kind::zero: return 0;
+  }
+  UNREACHABLE();
+}
+
+// Copies the items to `place`, and moves that past them.
+template <typename T>
+std::span<const T> append(char*& place, std::span<const T> items) {
+  auto* copy = reinterpret_cast<T*>(std::exchange(place, place + items.size_bytes()));
+  return {copy, std::copy(items.begin(), items.end(), copy)};
+}
+
+// From the end of the four bytes at `field`.
+int32_t distance(const uint8_t* field, uint64_t target) {
+  const auto bytes = static_cast<int64_t>(target - std::bit_cast<uint64_t>(field + 4));
+  CHECK(fits<int32_t>(bytes));
+  return static_cast<int32_t>(bytes);
+}
+
+}  // namespace
+
+InstalledCode* InstalledCode::install(const CompiledCode& code, LinkSubjects& subjects, void* owner) {
+  static_assert(code_space::code_alignment % CompiledCode::alignment == 0);
+  // One piece of data holds the object, the link table and the site table.
+  const std::span<const SiteTable::Entry> entries = code.sites.table().entries();
+  const size_t links_size = code.links.size() * sizeof(uint64_t);
+  auto* data = static_cast<char*>(code_space::allocate_data(sizeof(InstalledCode) + links_size + entries.size_bytes() +
+                                                            code.sites.records().size()));
+  if (data == nullptr) return nullptr;
+  char* place = data + sizeof(InstalledCode) + links_size;
+  auto* installed = new (data) InstalledCode{SiteTable{append(place, entries), append(place, code.sites.records())}};
+  installed->links_ = reinterpret_cast<uint64_t*>(installed + 1);
+  installed->frame_size_ = code.frame_size;
+  installed->owner_ = owner;
+  for (size_t i = 0; i < code.links.size(); i++) installed->links_[i] = resolve(code.links[i], subjects);
+  if (!code_space::allocate_code(*installed, code.bytes.size())) return nullptr;
+
+  std::copy(code.bytes.begin(), code.bytes.end(), installed->start);
+  for (const Relocation& relocation : code.relocations) installed->relocate(relocation);
+  if (flags.write_perf_map)
+    code_space::announce(installed->start, installed->size, installed->method().external_name());
+
+  const std::scoped_lock lock{roots_mutex};
+  for (size_t i = 0; i < code.links.size(); i++) {
+    if (code.links[i].kind == Link::Kind::object)
+      root_slots.push_back(reinterpret_cast<Ref<Object>*>(&installed->links_[i]));
+  }
+  return installed;
+}
+
+void InstalledCode::relocate(const Relocation& relocation) {
+  uint8_t* field = start + relocation.offset;
+  const uint64_t& link = links_[relocation.link];
+  uint32_t number = 0;
+  switch (relocation.kind) {
+    case Relocation::Kind::link_word: number = distance(field, std::bit_cast<uint64_t>(&link)); break;
+    case Relocation::Kind::stub_code: number = distance(field, link); break;
+    case Relocation::Kind::class_index: number = std::bit_cast<Class*>(link)->index; break;
+    case Relocation::Kind::class_header: number = std::bit_cast<Class*>(link)->index << header::class_shift; break;
+  }
+  store_unaligned(field, load_unaligned<uint32_t>(field) + number);
+}
+
+InstalledCode* InstalledCode::at(const void* pc) {
+  const CodeBlob* blob = code_space::find(pc);
+  if (blob == nullptr || blob->kind != CodeKind::compiled) return nullptr;
+  return static_cast<InstalledCode*>(const_cast<CodeBlob*>(blob));
+}
+
+// Every frame of the code is stopped at a site that is a safepoint. With a call to the deoptimisation stub written over
+// each of those, the frames need not be found.
+void InstalledCode::invalidate() {
+  constexpr uint8_t call_opcode = 0xe8;
+  is_valid_ = false;
+  for (const SiteTable::Entry& entry : sites_.entries()) {
+    if (sites_.site(entry).kind >= SiteKind::trap) continue;
+    uint8_t* call = start + entry.offset;
+    *call = call_opcode;
+    store_unaligned(call + 1, distance(call + 1, std::bit_cast<uint64_t>(address_of(Stub::deoptimize))));
+  }
+}
+
+void visit_installed_code_roots(RootVisitor& visitor) {
+  for (Ref<Object>* slot : root_slots) visitor(*slot);
+}
+
+}  // namespace carafe
