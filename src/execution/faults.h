@@ -17,20 +17,25 @@ namespace fault_detail {
 using RecoveryPoint = void* [5];
 [[gnu::tls_model("initial-exec")]] inline thread_local RecoveryPoint* recovery_point = nullptr;
 
+template <typename Action>
+[[nodiscard, gnu::noinline]] bool try_to(Action action) {
+  RecoveryPoint point;
+  if (__builtin_setjmp(point) != 0) return false;
+  recovery_point = &point;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  action();
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  recovery_point = nullptr;
+  return true;
+}
+
 }  // namespace fault_detail
 
 // Runs an access to memory that the program named, such as a mapped file that may have been truncated. Returns false
 // if it faulted. `access` is then abandoned, so it must own nothing, and must not reach a safepoint.
 template <typename Access>
-[[nodiscard, gnu::noinline]] bool try_access(Thread&, Access access) {
-  fault_detail::RecoveryPoint point;
-  if (__builtin_setjmp(point) != 0) return false;
-  fault_detail::recovery_point = &point;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  access();
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  fault_detail::recovery_point = nullptr;
-  return true;
+[[nodiscard]] bool try_access(Thread&, Access access) {
+  return fault_detail::try_to(access);
 }
 
 }  // namespace carafe

@@ -1,9 +1,9 @@
 // The machine frames of a thread that is outside Java code, from the newest to the oldest.
 #pragma once
 
-#include "base/function_ref.h"
 #include "machine/code_space.h"
 #include "machine/frame_layout.h"
+#include "object/member.h"
 #include "object/thread_context.h"
 
 namespace carafe {
@@ -16,6 +16,9 @@ struct Frame {
   SavedRegisters* registers;  // Only if the callee is a preserving stub.
 
   bool is(CodeKind kind) const { return code && code->kind == kind; }
+  bool is(ExitKind kind) const { return !code && at<ExitKind>(exit_kind_offset) == kind; }
+  Method& exit_method() const { return *at<Method*>(exit_method_offset); }
+  uint64_t* above_record() const { return reinterpret_cast<uint64_t*>(fp + 1); }
   template <typename T>
   T& at(int32_t offset) const {
     return *reinterpret_cast<T*>(reinterpret_cast<char*>(fp) + offset);
@@ -38,5 +41,8 @@ class FrameWalker {
 
   Frame frame_;
 };
+
+// The frame that called the stub that called C++.
+Frame caller_of_runtime(const ThreadContext& thread);
 
 }  // namespace carafe

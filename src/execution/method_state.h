@@ -20,14 +20,11 @@ struct MethodState {
   // The tiering policy's own: what is queued, what failed, the code for loops. Null until the policy sets it.
   void* jit_record;
 
-  // The rest is the interpreter's; see execution/interpreter/prepared_code.h.
-  uint8_t* bytecode;
+  // The rest is the interpreter's. Its form of the bytecode follows; see execution/interpreter/quick_code.h.
   FrameMapCache* frame_maps;
-  uint64_t extra_local_bytes;  // Of the locals that are not arguments.
-  uint64_t locals_offset;      // From the frame pointer to local 0.
-  uint64_t frame_bytes;        // At most, below the arguments.
   bool may_lock;
-  uint8_t return_opcode;
+
+  uint8_t* quick_code() { return reinterpret_cast<uint8_t*>(this + 1); }
 };
 
 // Makes the state if need be. Nothing here reaches a safepoint, and all may be called by any thread.

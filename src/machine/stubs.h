@@ -18,8 +18,6 @@ enum class StubKind : uint8_t {
   // Called like a Java method: arguments and result by the calling convention, a stack map, a frame state, perhaps a
   // landing pad, and no register survives.
   java,
-  // A C function, by the system's convention, with no safepoint. The stack is aligned.
-  c_leaf,
   // As its row says.
   special,
 };
@@ -38,23 +36,13 @@ enum class StubKind : uint8_t {
   X(find_interface_method, special,         0) \
   X(deoptimize,            preserving,      0)  /* Goes on in the interpreter, and does not return. */ \
   X(poll,                  preserving,      0) \
-  X(initialize_class,      preserving,      1)  /* Class* */ \
   X(allocate_instance,     preserving,      1)  /* Class*, initialised -> the object */ \
   X(allocate_array,        preserving,      2)  /* Class* of the array, length, which may be negative -> the array */ \
   X(enter_monitor,         preserving,      1)  /* an object that is not null */ \
   X(exit_monitor,          preserving_leaf, 1)  /* an object that the frame has locked */ \
   X(keep_alive,            preserving_leaf, 1)  /* an object or null */ \
   X(is_subtype,            preserving_leaf, 2)  /* Class* of the subtype, Class* of the supertype -> 0 or 1 */ \
-  X(identity_hash,         preserving_leaf, 1)  /* an object that is not null -> int */ \
-  X(call_runtime,          java,            0)  /* Calls the C++ function in the method register, with a Thread& first. */ \
-  X(throw_exception,       java,            1)  /* an exception that is not null; throws it at this call */ \
-  X(allocate_multi_array,  java,            3)  /* Class* of the array, dimensions, address of as many int32 lengths */ \
-  X(clone_object,          java,            1)  /* an object that is not null -> Object.clone() of it */ \
-  X(copy_array,            java,            5)  /* as System.arraycopy, with all its checks */ \
-  X(float_remainder,       c_leaf,          2) \
-  X(double_remainder,      c_leaf,          2) \
-  X(move_memory,           c_leaf,          3)  /* to, from, bytes */ \
-  X(move_references,       c_leaf,          3)  /* to, from, count; with the barrier */
+  X(call_runtime,          java,            0)  /* Calls the C++ function in the method register, with a Thread& first. */
 // clang-format on
 
 enum class Stub : uint8_t {

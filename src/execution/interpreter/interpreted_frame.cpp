@@ -1,0 +1,72 @@
+#include "execution/interpreter/interpreted_frame.h"
+
+#include <vector>
+
+#include "classfile/frame_map.h"
+
+namespace carafe {
+
+// One for each instruction at which a collection has found a frame of the method.
+struct FrameMapCache {
+  FrameMapCache* next;
+  const QuickInstruction* instruction;
+  std::vector<uint32_t> references;  // Slots, in ascending order.
+};
+
+namespace {
+
+constexpr uint16_t largest_small_stack = 128;
+
+std::vector<uint32_t> compute_references(InterpretedFrame frame) {
+  Arena arena;
+  auto read = [&](uint32_t index) { return frame.slot(index).as<uint64_t>(); };
+  FrameMap map = compute_frame_map(frame.method().holder->file, *frame.method().info, frame.bci(), read, arena);
+  std::vector<uint32_t> references;
+  map.references.for_each([&](size_t index) { references.push_back(index); });
+  return references;
+}
+
+// Null for a method with subroutines, whose maps depend on the frame.
+const std::vector<uint32_t>* cached_references(InterpretedFrame frame) {
+  std::atomic_ref newest{frame.state().frame_maps};
+  for (const FrameMapCache* each = newest; each; each = each->next) {
+    if (each->instruction == &frame.instruction()) return &each->references;
+  }
+  if (!newest.load() && has_subroutines(frame.method().code())) return nullptr;
+  auto* added = new FrameMapCache{newest, &frame.instruction(), compute_references(frame)};
+  while (!newest.compare_exchange_weak(added->next, added)) {
+  }
+  return &added->references;
+}
+
+}  // namespace
+
+FrameShape FrameShape::of(const MethodState& state) {
+  const Method& method = *state.method;
+  Locking unless_synchronized = state.may_lock ? Locking::maybe : Locking::never;
+  return {
+      .argument_slots = method.argument_slots,
+      .max_locals = method.code().max_locals(),
+      .large_stack = method.code().max_stack() > largest_small_stack ? method.code().max_stack() : uint16_t{0},
+      .locking = method.is_synchronized() ? Locking::synchronized : unless_synchronized,
+  };
+}
+
+Value& InterpretedFrame::slot(uint32_t index) const {
+  uint32_t max_locals = (fixed_->locals_offset - locals_offset_for(0)) / sizeof(Value);
+  uint64_t* above = index < max_locals ? end() - index : empty_sp() - (index - max_locals);
+  return reinterpret_cast<Value&>(above[-1]);
+}
+
+void InterpretedFrame::visit_roots(const uint64_t* sp, RootVisitor& visitor) const {
+  auto visit_all = [&](const std::vector<uint32_t>& references) {
+    for (uint32_t index : references) {
+      auto* root = reinterpret_cast<uint64_t*>(&slot(index));
+      if (root >= sp) visitor(*reinterpret_cast<Ref<Object>*>(root));
+    }
+  };
+  const std::vector<uint32_t>* cached = cached_references(*this);
+  cached ? visit_all(*cached) : visit_all(compute_references(*this));
+}
+
+}  // namespace carafe

@@ -1,0 +1,15 @@
+// Resolving an instruction when it first runs, and rewriting it so that it need not ask again.
+#pragma once
+
+#include "execution/interpreter/quick_code.h"
+#include "runtime/thread.h"
+
+namespace carafe {
+
+// For the instruction at which the calling frame stands, which is then run again.
+Result<void> quicken(Thread& thread);
+
+// Lets a call return to the invoke instruction at `bci`, which may never have been interpreted.
+void expect_result(MethodState& state, uint32_t bci);
+
+}  // namespace carafe
