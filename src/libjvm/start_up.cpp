@@ -78,9 +78,8 @@ Result<void> start_library(Thread& thread) {
   TRY(call(thread, System::set_up_library));
   vm.phase = VmPhase::library_ready;
   // These need one another, so two threads that each began with a different one would deadlock.
-  return initialize_all(thread,
-                        {"java/lang/invoke/MethodHandle",
-                         "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
+  return initialize_all(
+      thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
 }
 
 Result<void> start_java(Thread& thread) {
