@@ -48,6 +48,9 @@ Result<jvalue> get_primitive(Thread& thread, Ref<Object> array, int32_t index, B
 }
 
 Result<void> set(Thread& thread, Ref<Object> array, int32_t index, Ref<Object> value) {
+  // This comes before the check of the index.
+  if (!value && array && array->type().kind == ClassKind::primitive_array)
+    return thread.raise<IllegalArgumentException>();
   auto [offset, type] = TRY(locate(thread, array, index, Elements::any));
   if (type == BasicType::reference && value && !value->is_instance_of(*array->type().element)) {
     return thread.raise<IllegalArgumentException>("array element type mismatch");
