@@ -1,6 +1,5 @@
 #include "execution/crash_report.h"
 
-#include <backtrace.h>
 #include <cxxabi.h>
 #include <dlfcn.h>
 #include <unistd.h>
@@ -10,6 +9,18 @@
 #include "execution/interpreter/interpreted_frame.h"
 #include "machine/code_space.h"
 #include "runtime/engine.h"
+
+// From GCC's libbacktrace, whose header lies among GCC's own, where Clang must not look.
+extern "C" {
+struct backtrace_state;
+using BacktraceError = void (*)(void* data, const char* message, int error);
+backtrace_state* backtrace_create_state(const char* program, int is_threaded, BacktraceError error, void* data);
+int backtrace_simple(backtrace_state* state, int skip, int (*visit)(void* data, uintptr_t pc), BacktraceError error,
+                     void* data);
+int backtrace_syminfo(backtrace_state* state, uintptr_t address,
+                      void (*take)(void* data, uintptr_t pc, const char* name, uintptr_t start, uintptr_t size),
+                      BacktraceError error, void* data);
+}
 
 namespace carafe {
 namespace {
