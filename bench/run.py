@@ -1,4 +1,4 @@
-"""Runs jobs and kernels on Carafe and HotSpot in turns, checks their results, and prints Carafe's cost relative to HotSpot's."""
+"""Runs jobs and kernels on Carafe and HotSpot in turns, checks their results, and prints the ratios of their costs."""
 
 import argparse
 import difflib

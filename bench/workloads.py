@@ -85,7 +85,9 @@ def felix(which: str) -> Launch:
                 jar.write(classes / f"bundle/{which}.class", f"bundle/{which}.class")
 
     bundles = prepared(f"bundles-{which}", JOBS / "felix", pack)
-    return ["java", "-cp", class_path(classes, FELIX), "Cycle", bundles / "1.jar", bundles / "2.jar"]
+    # Debian's Felix predates modules, and reflects on these packages.
+    opens = [f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in ("net", "security")]
+    return ["java", *opens, "-cp", class_path(classes, FELIX), "Cycle", bundles / "1.jar", bundles / "2.jar"]
 
 
 def tomcat(which: str) -> Launch:

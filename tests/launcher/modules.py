@@ -4,7 +4,8 @@ from tests.scenarios import Sandbox
 
 
 def library(answer: str) -> str:
-    return f'package inner; public class Secret {{ private static int n; public static Object get() {{ return "{answer}"; }} }}'
+    members = f'private static int n; public static Object get() {{ return "{answer}"; }}'
+    return f"package inner; public class Secret {{ {members} }}"
 
 
 def build_modules(box: Sandbox) -> None:
