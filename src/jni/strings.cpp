@@ -16,10 +16,15 @@ Result<Ref<String>> new_utf8_string(Thread& thread, const char* text) {
   return make_string(thread, text);
 }
 
-jsize length_of(Thread&, Ref<String> string) { return string->length(); }
-jsize utf8_length_of(Thread&, Ref<String> string) { return static_cast<jsize>(to_modified_utf8(string).size()); }
+// AllocObject makes a string with no value. Native code finds it empty, and gets null for its characters.
+jsize length_of(Thread&, Ref<String> string) { return string->value() ? string->length() : 0; }
+
+jsize utf8_length_of(Thread&, Ref<String> string) {
+  return string->value() ? static_cast<jsize>(to_modified_utf8(string).size()) : 0;
+}
 
 Result<const jchar*> get_chars(Thread& thread, Ref<String> string, jboolean* is_copy) {
+  if (!string->value()) return nullptr;
   size_t length = string->length();
   char16_t* chars = TRY(allocate_copy<char16_t>(thread, length + 1, is_copy));
   copy_chars(string, 0, string->length(), chars);
@@ -28,6 +33,7 @@ Result<const jchar*> get_chars(Thread& thread, Ref<String> string, jboolean* is_
 }
 
 Result<const char*> get_utf8(Thread& thread, Ref<String> string, jboolean* is_copy) {
+  if (!string->value()) return nullptr;
   std::string text = to_modified_utf8(string);
   return std::strcpy(TRY(allocate_copy<char>(thread, text.size() + 1, is_copy)), text.c_str());
 }
@@ -39,13 +45,13 @@ void release(JNIEnv*, jstring, const Char* chars) {
 
 template <typename Char>
 Result<void> get_region(Thread& thread, Ref<String> string, jsize start, jsize length, Char* to) {
-  if (start < 0 || length < 0 || start > string->length() - length) {
+  if (start < 0 || length < 0 || start > length_of(thread, string) - length) {
     return thread.raise<StringIndexOutOfBoundsException>();
   }
   if constexpr (std::is_same_v<Char, jchar>) {
-    copy_chars(string, start, length, reinterpret_cast<char16_t*>(to));
+    if (length > 0) copy_chars(string, start, length, reinterpret_cast<char16_t*>(to));
   } else if (to) {
-    std::strcpy(to, to_modified_utf8(string, start, length).c_str());
+    std::strcpy(to, length > 0 ? to_modified_utf8(string, start, length).c_str() : "");
   }
   return {};
 }
