@@ -51,7 +51,9 @@ JavaClass* const core_classes[] = {
 }  // namespace
 
 Result<void> load_core_classes(Thread& thread) {
-  TRY(JavaLangObject::java_class.load(thread));
+  if (!TRY(JavaLangObject::java_class.load(thread))->find_declared_method("hashCode", "()I")) {
+    return thread.raise<LinkageError>("Incompatible definition of java.lang.Object");
+  }
   TRY(ClassMirror::java_class.load(thread));
   for (Class* early : registered_classes()) TRY(create_mirror(thread, *early));
 

@@ -128,8 +128,6 @@ Result<Ref<Object>> link_method_handle_constant(Thread& thread, Class& accessor,
         "should be CONSTANT_{}Ref",
         holder->name, source_signature(member.name, member.descriptor), index, found, wanted);
   }
-  Rooted<String> name{thread, TRY(intern(thread, member.name))};
-  Rooted<Object> type{thread, TRY(make_type(thread, accessor, member.descriptor))};
   // Resolving here throws the errors that the same reference would give an instruction.
   MemberReference reference{.referenced = *holder, .member = member, .accessor = &accessor};
   ReferenceKind kind = file.method_handle_kind(index);
@@ -140,6 +138,8 @@ Result<Ref<Object>> link_method_handle_constant(Thread& thread, Class& accessor,
     TRY(look_up_call(thread, reference,
                      kind == ReferenceKind::new_invoke_special ? ReferenceKind::invoke_special : kind));
   }
+  Rooted<String> name{thread, TRY(intern(thread, member.name))};
+  Rooted<Object> type{thread, TRY(make_type(thread, accessor, member.descriptor))};
   return call<Ref<Object>>(thread, MethodHandleNatives::link_method_handle, mirror_of(accessor),
                            static_cast<int32_t>(kind), mirror_of(*holder), name, type);
 }

@@ -1,11 +1,10 @@
 // How the VM makes the exceptions that it throws.
-#include <unistd.h>
-
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/initialization.h"
 #include "runtime/loader.h"
 #include "runtime/strings.h"
+#include "runtime/vm.h"
 
 namespace carafe {
 namespace {
@@ -13,9 +12,8 @@ namespace {
 // Thrown, without a trace, when there is no room for another.
 const Ref<Object>* spare_out_of_memory_error = nullptr;
 
-[[noreturn]] void fail_start_up(std::string_view type, std::string_view message) {
-  print_error("Error occurred during initialization of VM\n{}: {}\n", dotted(type), message);
-  _exit(1);
+[[noreturn]] void fail_early(std::string_view type, std::string_view message) {
+  fail_start_up(format("{}: {}", dotted(type), message));
 }
 
 // Runs no constructor.
@@ -46,7 +44,7 @@ Result<void> prepare_exceptions(Thread& thread) {
 
 Thrown Thread::raise(JavaClass& type, const std::optional<std::string>& message, Handle<Throwable> cause) {
   if (is_quiet) return {};
-  if (!spare_out_of_memory_error) fail_start_up(type.name(), message.value_or(""));
+  if (!spare_out_of_memory_error) fail_early(type.name(), message.value_or(""));
   pending_exception = nullptr;
   return raise(*TRY(type.load(*this)), message, cause);
 }
@@ -72,14 +70,14 @@ Thrown Thread::raise(Class& type, const std::optional<std::string>& message, Han
 
 Thrown Thread::raise_stack_overflow() {
   if (is_quiet) return {};
-  if (!spare_out_of_memory_error) fail_start_up("java/lang/StackOverflowError", "the stack is too small");
+  if (!spare_out_of_memory_error) fail_early("java/lang/StackOverflowError", "the stack is too small");
   pending_exception = nullptr;
   return raise(TRY(make_traced_error<StackOverflowError>(*this, "")));
 }
 
 Thrown Thread::raise_out_of_memory(std::string_view message) {
   if (is_quiet) return {};
-  if (!spare_out_of_memory_error) fail_start_up("java/lang/OutOfMemoryError", message);
+  if (!spare_out_of_memory_error) fail_early("java/lang/OutOfMemoryError", message);
   if (is_making_out_of_memory_error_) return raise(*spare_out_of_memory_error);
   pending_exception = nullptr;
   is_making_out_of_memory_error_ = true;

@@ -64,21 +64,16 @@ Result<void> verify(Thread& thread, Class& type) {
   return raise_class_file_error(thread, error);
 }
 
-Result<void> constrain_overriding(Thread& thread, Class& type) {
-  for (uint32_t slot = 0; slot < type.super->virtual_slot_count; slot++) {
-    Method& own = *type.dispatch_table()[slot];
-    Class& super = *type.super->dispatch_table()[slot]->holder;
-    if (own.holder != &type) continue;
-    if (auto name = constrain_loaders(own.descriptor(), *type.loader, *super.loader)) {
-      return thread.raise<LinkageError>(
-          "loader constraint violation for class {0}: when selecting overriding method '{1}' the class loader {2} of "
-          "the selected method's type {0}, and the class loader {3} for its super type {4} have different Class "
-          "objects for the type {5} used in the signature ({6}; {7})",
-          type.external_name(), own.external_name(), type.loader->name_and_id(), super.loader->name_and_id(),
-          super.external_name(), dotted(*name), describe_origin(type, true), describe_origin(super, true));
-    }
-  }
-  return {};
+Result<void> constrain_override(Thread& thread, Method& own, Class& super) {
+  Class& type = *own.holder;
+  std::optional<std::string_view> name = constrain_loaders(own.descriptor(), *type.loader, *super.loader);
+  if (!name) return {};
+  return thread.raise<LinkageError>(
+      "loader constraint violation for class {0}: when selecting overriding method '{1}' the class loader {2} of the "
+      "selected method's type {0}, and the class loader {3} for its super type {4} have different Class objects for "
+      "the type {5} used in the signature ({6}; {7})",
+      type.external_name(), own.external_name(), type.loader->name_and_id(), super.loader->name_and_id(),
+      super.external_name(), dotted(*name), describe_origin(type, true), describe_origin(super, true));
 }
 
 Result<void> constrain_implementing(Thread& thread, Class& type, Class& interface) {
@@ -87,6 +82,7 @@ Result<void> constrain_implementing(Thread& thread, Class& type, Class& interfac
     Method* selected = select_method_quietly(method, type);
     if (!selected) continue;
     Class& holder = *selected->holder;
+    if (&holder == &type && type.super->is_subtype_of(interface)) TRY(constrain_override(thread, *selected, interface));
     if (auto name = constrain_loaders(method.descriptor(), *holder.loader, *interface.loader)) {
       return thread.raise<LinkageError>(
           "loader constraint violation in interface itable initialization for class {}: when selecting method '{}' the "
@@ -115,7 +111,10 @@ bool stays_within_loader(const Class& type, const Class& interface) {
 
 Result<void> impose_constraints(Thread& thread, Class& type) {
   if (type.is_interface() || type.loader->is_bootstrap()) return {};
-  TRY(constrain_overriding(thread, type));
+  for (uint32_t slot = 0; slot < type.super->virtual_slot_count; slot++) {
+    Method& own = *type.dispatch_table()[slot];
+    if (own.holder == &type) TRY(constrain_override(thread, own, *type.super->dispatch_table()[slot]->holder));
+  }
   for (const SecondarySuper& secondary : std::span(type.secondaries, type.secondary_count)) {
     Class& super = class_at(secondary.class_index);
     if (super.is_interface() && !stays_within_loader(type, super)) TRY(constrain_implementing(thread, type, super));

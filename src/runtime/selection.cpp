@@ -1,4 +1,6 @@
 // Method selection (JVMS 5.4.6). A virtual slot is filled when the class is made, an interface slot at its first use.
+#include <algorithm>
+
 #include "runtime/bytecode_errors.h"
 #include "runtime/calls.h"
 #include "runtime/member_lookup.h"
@@ -40,6 +42,14 @@ Method* select_interface_method(const Method& method, Class& receiver) {
   return slot;
 }
 
+bool has_hidden_default(const Method& method, const Class& receiver) {
+  std::span secondaries(receiver.secondaries, receiver.secondary_count);
+  return std::any_of(secondaries.begin(), secondaries.end(), [&](const SecondarySuper& secondary) {
+    Method* found = class_at(secondary.class_index).find_declared_method(method.name(), method.descriptor());
+    return found && found->can_be_overridden() && !found->is_abstract();
+  });
+}
+
 Thrown raise_not_implemented(Thread& thread, const Class& receiver, const Class& interface) {
   return thread.raise<IncompatibleClassChangeError>("Class {} does not implement the requested interface {}",
                                                     receiver.external_name(), interface.external_name());
@@ -56,6 +66,10 @@ Thrown raise_selection_failure(Thread& thread, Method& method, Class& receiver) 
         "'{}'", source_method_name(receiver.external_name(), found->name(), found->descriptor()));
   }
   if (!found) TRY(check_default_conflict(thread, receiver, {.name = method.name(), .descriptor = method.descriptor()}));
+  if (!found && has_hidden_default(method, receiver)) {
+    return thread.raise<AbstractMethodError>("Method {}.{}{} is abstract", receiver.name, method.name(),
+                                             method.descriptor());
+  }
   return raise_abstract_method(thread, method, found, &receiver);
 }
 

@@ -87,13 +87,13 @@ Result<void> create_thread_object(Thread& thread, Handle<Object> group, const st
   // The constructor copies from the current thread, which is the very object that it constructs.
   Ref<ThreadObject> object = TRY(allocate<ThreadObject>(thread));
   object->set_priority(normal_priority);
-  object->set_daemon(thread.is_daemon);
   ThreadList::bind(thread, object);
   if (!construct_thread_object(thread, thread.object(), group, name).ok() ||
       (!is_first && !call(thread, ThreadGroup::add, group, thread.object()).ok())) {
     ThreadList::unbind(thread);
     return Thrown{};
   }
+  thread.object()->set_daemon(thread.is_daemon);
   thread.object()->set_status(static_cast<int32_t>(ThreadStatus::runnable));
   return {};
 }
