@@ -63,20 +63,21 @@ constexpr bool has_own_opcode(Bytecode code) {
 }
 
 //  name, the bytecode that it is as long as
-#define CARAFE_QUICK_FORMS(X)                                                                         \
-  X(unresolved, nop)            /* Any instruction with a symbolic reference, until it has run. */    \
-  X(guarded, nop)               /* One that needs a class which this thread is still initialising. */ \
-  X(guarded_call, invokestatic) /* The same for a static call. */                                     \
-  X(unusual_field, getfield)    /* An access that is too rare to have a template. */                  \
-  X(get_referent, getfield)     /* Keeps what it reads alive. */                                      \
-  X(ldc_object, ldc)                                                                                  \
-  X(iinc_wide, jsr)                                                                                   \
-  X(goto_back, goto_)                                                                                 \
-  X(invoke_checked, invokespecial) /* With a receiver_bound, and not through an interface. */         \
-  X(invoke_handle, invokevirtual)  /* With a receiver and an appendix. */                             \
-  X(invoke_empty, invokespecial)   /* Of a method that only returns, such as Object's constructor. */ \
-  X(return_boolean, ireturn)                                                                          \
-  X(return_narrow, ireturn) /* A byte, char or short. */                                              \
+#define CARAFE_QUICK_FORMS(X)                                                                                \
+  X(unresolved, nop)            /* Any instruction with a symbolic reference, until it has run. */           \
+  X(unresolved_test, checkcast) /* The same for checkcast and instanceof, which resolve nothing for null. */ \
+  X(guarded, nop)               /* One that needs a class which this thread is still initialising. */        \
+  X(guarded_call, invokestatic) /* The same for a static call. */                                            \
+  X(unusual_field, getfield)    /* An access that is too rare to have a template. */                         \
+  X(get_referent, getfield)     /* Keeps what it reads alive. */                                             \
+  X(ldc_object, ldc)                                                                                         \
+  X(iinc_wide, jsr)                                                                                          \
+  X(goto_back, goto_)                                                                                        \
+  X(invoke_checked, invokespecial) /* With a receiver_bound, and not through an interface. */                \
+  X(invoke_handle, invokevirtual)  /* With a receiver and an appendix. */                                    \
+  X(invoke_empty, invokespecial)   /* Of a method that only returns, such as Object's constructor. */        \
+  X(return_boolean, ireturn)                                                                                 \
+  X(return_narrow, ireturn) /* A byte, char or short. */                                                     \
   X(return_locked, return_) /* Any return of a method that may hold monitors. */
 
 enum class Quick : uint8_t {

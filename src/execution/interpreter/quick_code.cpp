@@ -39,8 +39,8 @@ constexpr auto holds_bci = [] {
   for (int code = static_cast<int>(invokevirtual); code <= static_cast<int>(multianewarray); code++) {
     table[code] = has_own_opcode(Bytecode(code));
   }
-  for (Quick quick : {Quick::unresolved, Quick::guarded, Quick::guarded_call, Quick::unusual_field,
-                      Quick::invoke_checked, Quick::invoke_handle}) {
+  for (Quick quick : {Quick::unresolved, Quick::unresolved_test, Quick::guarded, Quick::guarded_call,
+                      Quick::unusual_field, Quick::invoke_checked, Quick::invoke_handle}) {
     table[opcode_of(quick)] = true;
   }
   return table;
@@ -113,7 +113,7 @@ class Translator {
     } else if (operands == Operands::branch16) {
       set_branch(instruction, word);
     } else if (operands != Operands::none) {
-      word.opcode = opcode_of(Quick::unresolved);
+      word.opcode = opcode_of(code == checkcast || code == instanceof ? Quick::unresolved_test : Quick::unresolved);
       ptrdiff_t previous_length = open_run_count_ == 0 ? 0 : &word - open_runs_[open_run_count_ - 1];
       word.small = previous_length == 1 ? sizeof word : 0;
     } else if (code >= ireturn && code <= return_) {

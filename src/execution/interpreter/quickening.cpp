@@ -136,8 +136,12 @@ Result<Rewrite> rewrite_of(Thread& thread, Method& method, Instruction instructi
   return rewrite_class_use(thread, *method.holder, instruction);
 }
 
+bool is_unresolved(InstructionWord word) {
+  return word.opcode == opcode_of(Quick::unresolved) || word.opcode == opcode_of(Quick::unresolved_test);
+}
+
 bool needs_quickening(InstructionWord word) {
-  return word.opcode == opcode_of(Quick::unresolved) || word.opcode == opcode_of(Quick::guarded) ||
+  return is_unresolved(word) || word.opcode == opcode_of(Quick::guarded) ||
          word.opcode == opcode_of(Quick::guarded_call);
 }
 
@@ -152,7 +156,7 @@ void publish(QuickInstruction& instruction, int length, const Rewrite& rewrite) 
   if (length > static_cast<int>(offsetof(QuickInstruction, number))) instruction.number = rewrite.number;
   store_release(*word, InstructionWord{rewrite.opcode, rewrite.small, rewrite.operand.value_or(old.operand)});
 
-  if (old.opcode != opcode_of(Quick::unresolved) || old.small == 0) return;
+  if (!is_unresolved(old) || old.small == 0) return;
   if (Opcode fused = fuse(word[-1].opcode, rewrite.opcode)) store_release(word[-1].opcode, fused);
 }
 

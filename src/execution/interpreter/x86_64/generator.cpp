@@ -70,6 +70,7 @@ void emit_bytecode(TemplateAssembler& a, Bytecode code) {
 void emit_quick(TemplateAssembler& a, Quick form) {
   switch (form) {
     case Quick::unresolved: a.jmp(a.shared.unresolved); return a.end();
+    case Quick::unresolved_test: return emit_unresolved_test(a);
     case Quick::guarded: return emit_guarded(a);
     case Quick::unusual_field: return emit_unusual_field(a);
     case Quick::get_referent: return emit_get_referent(a);

@@ -92,6 +92,15 @@ void emit_throw(TemplateAssembler& a) {
 
 }  // namespace
 
+// Null passes a cast, and is also the zero that instanceof gives.
+void emit_unresolved_test(TemplateAssembler& a) {
+  a.test(dword, rax, rax);
+  a.jump_if(Condition::not_zero, a.out_of_line([&a] {
+    a.move_top(Top::in_memory);
+    a.jmp(a.shared.unresolved);
+  }));
+}
+
 void emit_lock(TemplateAssembler& a) {
   Label& done = a.new_label();
   a.enter_monitor(rsi, rcx, rdx, slow_call(a, function_address(slow_paths::lock), done));

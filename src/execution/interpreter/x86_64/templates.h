@@ -27,6 +27,7 @@ void emit_iinc_wide(TemplateAssembler& a);
 void emit_goto_back(TemplateAssembler& a);
 void emit_get_referent(TemplateAssembler& a);
 void emit_unusual_field(TemplateAssembler& a);
+void emit_unresolved_test(TemplateAssembler& a);
 void emit_guarded(TemplateAssembler& a);
 void emit_quick_invoke(TemplateAssembler& a, Quick form);
 void emit_quick_return(TemplateAssembler& a, Quick form);
