@@ -171,7 +171,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   outline.is_hidden = definition.is_hidden;
   if (outline.is_hidden) outline.name = hidden_name(loader, definition.name.empty() ? outline.name : definition.name);
   if (outline.name.starts_with("java/") && !loader.is_privileged()) {
-    return thread.raise<SecurityException>("Prohibited package name: {}", dotted(package_of(outline.name)));
+    return thread.raise<SecurityException>("Class loader (instance of): {} tried to load prohibited package name: {}", loader.name_and_id(), dotted(package_of(outline.name)));
   }
   outline.access = outline.file.access;
   outline.loader = &loader;
