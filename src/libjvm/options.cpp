@@ -5,6 +5,7 @@
 
 #include "libjvm/flag_options.h"
 #include "runtime/boot_class_path.h"
+#include "runtime/vm_flags.h"
 
 namespace carafe {
 namespace {
@@ -91,6 +92,21 @@ bool is_reserved(std::string_view key) {
 
 constexpr int64_t least_stack_kib = 136;
 
+struct Range {
+  int64_t least;
+  int64_t most;
+};
+
+// Of a flag that takes a number.
+Range range_of(std::string_view name) {
+  if (name == "ActiveProcessorCount") return {-1, INT32_MAX};
+  if (name == "ContendedPaddingWidth") return {0, 8 * kib};
+  if (name == "MaxTenuringThreshold") return {0, header::max_age + 1};
+  if (name == "SurvivorRatio") return {1, INT32_MAX};
+  if (name == "ThreadStackSize") return {0, gib / kib};
+  return {0, INT32_MAX};
+}
+
 class Parser {
  public:
   Parser(bool ignores_unknown, Flags& flags, Vm& vm) : ignores_unknown_(ignores_unknown), flags_(flags), vm_(vm) {}
@@ -127,6 +143,21 @@ class Parser {
       if (!starts_with_any(option, {"-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"})) {
         vm_.arguments.push_back(option);
       }
+    }
+    return check_ranges();
+  }
+
+  Result<void> check_ranges() {
+    for_each_flag(flags_, [&]<typename T>(std::string_view name, T value) {
+      if constexpr (std::is_same_v<T, flag_type::Number>) {
+        if (auto [least, most] = range_of(name); value < least || value > most) {
+          (void)fail("VM option '{}={}' is outside the allowed range [{} ... {}]", name, value, least, most);
+        }
+      }
+    });
+    if (report_.error) return Thrown{};
+    if (flags_.contended_padding_width % sizeof(int64_t) != 0) {
+      return fail("VM option 'ContendedPaddingWidth={}' must be a multiple of 8", flags_.contended_padding_width);
     }
     if (flags_.thread_stack_kib == 0) flags_.thread_stack_kib = Flags{}.thread_stack_kib;
     if (flags_.thread_stack_kib < least_stack_kib) {

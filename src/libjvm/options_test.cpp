@@ -35,13 +35,13 @@ TEST(Options, SizesTakeUnits) {
 }
 
 TEST(Options, SetFlagsOfEveryType) {
-  Parsed parsed({"-Xmx1g", "-XX:MaxHeapSize=64m", "-Xss300k", "-XX:-Inline", "-XX:ActiveProcessorCount=-2",
+  Parsed parsed({"-Xmx1g", "-XX:MaxHeapSize=64m", "-Xss300k", "-XX:-Inline", "-XX:ActiveProcessorCount=-1",
                  "-XX:MaxRAMPercentage=12.5", "-XX:CompileCommand=quiet", "-XX:CompileCommand=exclude,A::b"});
   EXPECT_EQ(parsed.report.error, std::nullopt);
   EXPECT_EQ(parsed.flags.max_heap_size, 64 * mib);
   EXPECT_EQ(parsed.flags.thread_stack_kib, 300);
   EXPECT_FALSE(parsed.flags.inline_methods);
-  EXPECT_EQ(parsed.flags.active_processor_count, -2);
+  EXPECT_EQ(parsed.flags.active_processor_count, -1);
   EXPECT_EQ(parsed.flags.max_ram_percentage, 12.5);
   EXPECT_EQ(parsed.flags.compile_commands, (Words{"quiet", "exclude,A::b"}));
 }
@@ -65,6 +65,15 @@ TEST(Options, WrongOnesAreNamed) {
   EXPECT_EQ(error_of({"-Xss1"}), "The Java thread stack size specified is too small. Specify at least 136k");
   EXPECT_EQ(error_of({"-javaagent:a.jar"}), "Carafe does not implement agents: -javaagent:a.jar");
   EXPECT_EQ(error_of({"-XX:VMOptionsFile=/missing"}), "Could not open options file '/missing'");
+}
+
+TEST(Options, NumbersStayInRange) {
+  EXPECT_EQ(error_of({"-XX:MaxTenuringThreshold=17"}),
+            "VM option 'MaxTenuringThreshold=17' is outside the allowed range [0 ... 16]");
+  EXPECT_EQ(error_of({"-XX:MaxInlineSize=-1"}),
+            "VM option 'MaxInlineSize=-1' is outside the allowed range [0 ... 2147483647]");
+  EXPECT_EQ(error_of({"-XX:ContendedPaddingWidth=7"}), "VM option 'ContendedPaddingWidth=7' must be a multiple of 8");
+  EXPECT_EQ(Parsed({"-Xss0"}).flags.thread_stack_kib, 1024);
 }
 
 TEST(Options, HotSpotsFlagsAreAccepted) {
