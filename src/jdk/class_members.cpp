@@ -89,8 +89,10 @@ Result<Ref<Object>> reflect_component(Thread& thread, Class& record, NameAndType
     Ref<Object> accessor = TRY(reflect_method(thread, *method));
     component->set_accessor(accessor);
   }
-  Ref<String> signature = TRY(generic_signature(thread, record, attributes));
-  component->set_signature(signature);
+  if (Rooted<String> text{thread, TRY(generic_signature(thread, record, attributes))}) {
+    Ref<String> signature = TRY(intern(thread, text));
+    component->set_signature(signature);
+  }
   Ref<ByteArray> annotations = TRY(copy_attribute(thread, record, attributes, visible_annotations));
   component->set_annotations(annotations);
   annotations = TRY(copy_attribute(thread, record, attributes, visible_type_annotations));

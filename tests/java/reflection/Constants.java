@@ -1,9 +1,10 @@
-// Every query of the JDK's ConstantPool, at every index of a class's pool and beyond both ends.
+// Every query of the JDK's ConstantPool, at every index of a class's pool and beyond both ends; interned names.
 // flags: --add-exports=java.base/jdk.internal.access=ALL-UNNAMED
 // flags: --add-exports=java.base/jdk.internal.reflect=ALL-UNNAMED
 // stress: 20011
 import static support.Show.*;
 
+import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -21,6 +22,8 @@ public class Constants {
     }
   }
 
+  record Pair<T>(T first) {}
+
   public static void main(String[] args) {
     // HotSpot crashes on the string constants of a class that is not linked.
     new Sample().all(() -> {});
@@ -34,6 +37,8 @@ public class Constants {
       int index = i;
       for (IntFunction<Object> query : queries) eval(index + "/" + queries.indexOf(query), () -> query.apply(index));
     }
+    RecordComponent first = Pair.class.getRecordComponents()[0];
+    show("interned", first.getName() == "first" && first.getGenericSignature() == "TT;");
     show("of an array", SharedSecrets.getJavaLangAccess().getConstantPool(int[].class));
   }
 }
