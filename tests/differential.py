@@ -23,7 +23,7 @@ MODES = {
     "mixed": [],
     "stress": ["-XX:GCStressInterval={stress}", "-XX:+VerifyHeap"],
 }
-DEFAULTS = {"flags": "", "javac": "", "modes": " ".join(MODES), "stress": "1009", "status": "0", "timeout": "60"}
+DEFAULTS = {"flags": "", "javac": "", "modes": " ".join(MODES), "stress": "101", "status": "0", "timeout": "60"}
 # Carafe keeps the message and trace of an exception from hot code, which HotSpot does only on request.
 ORACLE_FLAGS = [*system.QUICK_START, "-XX:-OmitStackTraceInFastThrow"]
 

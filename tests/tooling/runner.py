@@ -19,7 +19,7 @@ def failure_of(action: Callable[[], object]) -> str:
 
 def test_reads_settings(_: Sandbox) -> None:
     settings = read_settings("// Purpose: none.\r\n// flags: -ea\r\n// flags: -Xss1m\r\nclass A {}\n// stress: 1\n")
-    assert (settings["flags"], settings["stress"]) == ("-ea -Xss1m", "1009")
+    assert (settings["flags"], settings["stress"]) == ("-ea -Xss1m", "101")
     assert "'flag'" in failure_of(lambda: read_settings("// flag: -ea"))
     assert "'fast'" in failure_of(lambda: read_settings("// modes: mixed fast"))
 

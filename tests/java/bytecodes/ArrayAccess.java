@@ -1,6 +1,6 @@
 // Creating, loading and storing arrays of every element type, and each way in which that fails.
 // flags: -Xbatch
-// stress: 10007
+// stress: 503
 import static support.Show.*;
 
 import java.io.Serializable;

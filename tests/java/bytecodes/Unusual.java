@@ -1,6 +1,6 @@
 // Valid bytecode that javac never writes: stack shuffles, subroutines, wide forms, irreducible loops, narrowing.
 // flags: -Xbatch --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// stress: 5003
+// stress: 251
 import static support.Assembly.*;
 import static support.Show.*;
 

@@ -1,6 +1,6 @@
 // A class file that is cut off anywhere, or has any one byte wrong, is accepted or gives a LinkageError.
 // The expected output is in a file because HotSpot 17 crashes on one of these inputs.
-// stress: 10007
+// stress: 503
 import java.util.Arrays;
 import support.Loader;
 

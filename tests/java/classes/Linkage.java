@@ -1,6 +1,6 @@
 // Classes that no longer fit each other give the specified LinkageError with HotSpot's message, each time.
 // flags: -Xbatch --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// stress: 20011
+// stress: 1009
 import static support.Assembly.*;
 import static support.Show.*;
 

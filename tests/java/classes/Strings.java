@@ -1,5 +1,5 @@
 // Literals are interned, and the string table is weak and may be used by many threads.
-// stress: 10007
+// stress: 503
 import static support.Show.*;
 
 import java.lang.ref.WeakReference;

@@ -1,6 +1,6 @@
 // Method selection (JVMS 5.4.6) in hierarchies that only separate compilation produces.
 // flags: -Xbatch --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// stress: 10007
+// stress: 503
 import static support.Assembly.*;
 import static support.Show.*;
 

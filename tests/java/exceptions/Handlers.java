@@ -1,6 +1,6 @@
 // Finding the handler, finally blocks, locals as the handler sees them, and unlocking on the way out.
 // flags: -Xbatch
-// stress: 5003
+// stress: 251
 import static support.Show.*;
 
 public class Handlers {

@@ -1,6 +1,6 @@
 // The VM's own exceptions have HotSpot's classes and messages, and keep them in hot code.
 // flags: -Xbatch
-// stress: 10007
+// stress: 503
 import static support.Show.*;
 
 import java.lang.reflect.Array;

@@ -1,6 +1,6 @@
 // A NullPointerException says what failed and what was null.
 // flags: -Xbatch
-// stress: 10007
+// stress: 503
 import static support.Show.*;
 
 import java.util.List;

@@ -1,5 +1,5 @@
 // A StackOverflowError can be caught again and again, and releases the locks of the frames that it ends.
-// stress: 20011
+// stress: 1009
 import static support.Show.*;
 
 import java.lang.invoke.MethodHandle;

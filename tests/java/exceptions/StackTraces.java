@@ -1,6 +1,6 @@
 // Traces have exact lines through inlined code, hide lambda and method-handle frames, and stop at 1,024 frames.
 // flags: -Xbatch
-// stress: 20011
+// stress: 1009
 import static support.Show.*;
 
 import java.lang.invoke.MethodHandle;

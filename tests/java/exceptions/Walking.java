@@ -1,6 +1,6 @@
 // StackWalker sees the same frames in every tier, in batches, with and without reflection frames.
 // flags: -Xbatch
-// stress: 10007
+// stress: 503
 import static java.lang.StackWalker.Option.*;
 import static support.Show.*;
 

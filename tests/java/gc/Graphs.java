@@ -1,6 +1,6 @@
 // Threads mutate graphs that span both generations, through every kind of reference store, and check them.
 // flags: -Xmx48m -Xmn2m
-// stress: 20011
+// stress: 1009
 import static support.Edges.mix;
 
 import java.util.*;

@@ -1,5 +1,5 @@
 // Identity hashes are non-negative, 31 bits wide, well spread, and the same after objects of any size have moved.
-// stress: 5003
+// stress: 251
 import static support.Show.*;
 
 import java.util.Arrays;

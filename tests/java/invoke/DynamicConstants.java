@@ -1,6 +1,6 @@
 // Bootstrap methods of dynamic constants and call sites: their arguments, running once, and failing for good.
 // flags: -Xbatch --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// stress: 10007
+// stress: 503
 import static support.Assembly.*;
 import static support.Show.*;
 

@@ -1,6 +1,6 @@
 // Method handles of every kind, their combinators, and call sites whose targets change under compiled code.
 // flags: -Xbatch
-// stress: 20011
+// stress: 1009
 import static java.lang.invoke.MethodHandles.*;
 import static java.lang.invoke.MethodType.methodType;
 import static support.Show.*;

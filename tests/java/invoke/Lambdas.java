@@ -1,7 +1,7 @@
 // Lambdas, method references, streams and string concatenation through invokedynamic.
 // javac: -XDstringConcat=indyWithConstants
 // flags: -Xbatch
-// stress: 10007
+// stress: 503
 import static support.Show.*;
 
 import java.util.*;

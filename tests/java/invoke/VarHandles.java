@@ -1,6 +1,6 @@
 // Var handles on fields, arrays and byte views, in every access mode and for narrow and wide types.
 // flags: -Xbatch
-// stress: 20011
+// stress: 1009
 import static java.lang.invoke.MethodHandles.*;
 import static support.Show.*;
 

@@ -1,6 +1,6 @@
 // An array stays where native code holds it while other threads fill the heap.
 // flags: -Xmx32m -Xmn2m
-// stress: 5003
+// stress: 251
 import support.Threads;
 
 public class Critical {

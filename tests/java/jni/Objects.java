@@ -1,5 +1,5 @@
 // The JNI functions on classes, objects, strings, references, exceptions, monitors, buffers and threads.
-// stress: 211
+// stress: 11
 public class Objects {
   static Object shared;
   Object field = "constructed";

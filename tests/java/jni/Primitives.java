@@ -1,5 +1,5 @@
 // The JNI functions that exist once per primitive type: fields, the nine forms of call, and arrays.
-// stress: 101
+// stress: 11
 public class Primitives {
   boolean Z;
   byte B;

@@ -1,6 +1,6 @@
 // String and array operations that a VM replaces with its own code, at every short length and offset.
 // flags: -Xbatch
-// stress: 20011
+// stress: 1009
 import static java.nio.charset.StandardCharsets.*;
 import static support.Edges.mix;
 

@@ -1,5 +1,5 @@
 // The VM's properties and management beans answer as monitoring libraries expect.
-// stress: 20011
+// stress: 1009
 import static support.Show.*;
 
 import com.sun.management.HotSpotDiagnosticMXBean;

@@ -1,6 +1,6 @@
 // The exactly specified functions of Math and the bit operations give the same bits, in every tier.
 // flags: -Xbatch
-// stress: 5003
+// stress: 251
 import static support.Edges.*;
 
 public class MathBits {

@@ -1,5 +1,5 @@
 // A short visit to the parts of the class library that rest on native libraries or on much of the VM.
-// stress: 50021
+// stress: 1009
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static support.Show.*;
 

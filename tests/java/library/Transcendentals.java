@@ -1,6 +1,6 @@
 // Functions that Math may round either way stay close to StrictMath, and give the same bits in every tier.
 // flags: -Xbatch
-// stress: 5003
+// stress: 251
 import static support.Edges.DOUBLES;
 
 import java.util.Arrays;

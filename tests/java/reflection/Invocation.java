@@ -1,5 +1,5 @@
 // Reflective calls convert, dispatch, check access and wrap exceptions alike before and after the JDK generates code.
-// stress: 5003
+// stress: 251
 import static support.Show.*;
 
 import java.lang.reflect.*;

@@ -1,5 +1,5 @@
 // Dynamic proxies, and serialization, which makes objects without running their constructors.
-// stress: 5003
+// stress: 251
 import static support.Show.*;
 
 import java.io.*;

@@ -1,6 +1,6 @@
 // A permission is denied to an untrusted frame in every tier, inlined or not, unless a trusted one vouches for it.
 // flags: -Xbatch
-// stress: 20011
+// stress: 1009
 import static support.Show.*;
 
 import java.security.*;

@@ -1,5 +1,5 @@
 // The locks, queues, maps and pools of java.util.concurrent under contention.
-// stress: 10007
+// stress: 503
 import static support.Show.*;
 
 import java.util.*;

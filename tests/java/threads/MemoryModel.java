@@ -1,6 +1,6 @@
 // Litmus tests: outcomes that the Java memory model forbids are never seen.
 // flags: -Xbatch
-// stress: 20011
+// stress: 1009
 import static support.Show.*;
 
 import java.lang.invoke.VarHandle;

@@ -1,5 +1,5 @@
 // Mutual exclusion under contention, deep and wide nesting, and locks on objects that are hashed and moved.
-// stress: 5003
+// stress: 251
 import static support.Show.*;
 
 import support.Threads;

@@ -1,6 +1,6 @@
 // Unsafe reads and writes fields, arrays and native memory at plain offsets, aligned or not.
 // flags: -Xbatch --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
-// stress: 5003
+// stress: 251
 import static support.Show.*;
 
 import java.util.List;
