@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "execution/faults.h"
 #include "runtime/allocation.h"
 #include "runtime/loader.h"
 
@@ -65,22 +66,27 @@ FastOutcome array_copy(Thread& thread, Arguments arguments) {
   return {};
 }
 
-// Unsafe's accesses start with the receiver, an object and an offset. Without an object they may fault, and are
-// declined.
+// Unsafe's accesses start with the receiver, an object and an offset.
 constexpr int first_operand = 4;
 
-template <typename T>
-T* place_of(Arguments arguments) {
-  return arguments.object(1) ? &arguments.object(1)->at<T>(arguments.at<int64_t>(2)) : nullptr;
+// Without an object the offset is an address. If that faults, the real native method is to fault again and throw.
+template <typename T, typename Access>
+FastOutcome access_at(Thread& thread, Arguments arguments, Access access) {
+  Ref<Object> object = arguments.object(1);
+  auto offset = arguments.at<int64_t>(2);
+  if (object) return {access(&object->at<volatile T>(offset))};
+  Value result;
+  if (!try_access(thread, [&] { result = access(reinterpret_cast<volatile T*>(offset)); })) return declined;
+  return {result};
 }
 
 template <typename T>
-FastOutcome unsafe_get(Thread&, Arguments arguments) {
-  volatile T* place = place_of<T>(arguments);
-  if (!place) return declined;
-  T value = *place;
-  std::atomic_thread_fence(std::memory_order_acquire);
-  return {value};
+FastOutcome unsafe_get(Thread& thread, Arguments arguments) {
+  return access_at<T>(thread, arguments, [](volatile T* place) {
+    T value = *place;
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return value;
+  });
 }
 
 FastOutcome unsafe_get_reference(Thread& thread, Arguments arguments) {
@@ -89,26 +95,27 @@ FastOutcome unsafe_get_reference(Thread& thread, Arguments arguments) {
 }
 
 template <typename T, bool is_volatile = false>
-FastOutcome unsafe_put(Thread&, Arguments arguments) {
-  volatile T* place = place_of<T>(arguments);
-  if (!place) return declined;
-  if (is_volatile) std::atomic_thread_fence(std::memory_order_release);
-  if constexpr (std::is_same_v<T, HeapReference>) {
-    heap::store_reference(arguments.object(1), arguments.at<int64_t>(2), arguments.object(first_operand));
-  } else {
-    *place = arguments.at<T>(first_operand);
-  }
-  if (is_volatile) std::atomic_thread_fence(std::memory_order_seq_cst);
-  return {};
+FastOutcome unsafe_put(Thread& thread, Arguments arguments) {
+  if (std::is_same_v<T, HeapReference> && !arguments.object(1)) return declined;
+  return access_at<T>(thread, arguments, [=]([[maybe_unused]] volatile T* place) {
+    if (is_volatile) std::atomic_thread_fence(std::memory_order_release);
+    if constexpr (std::is_same_v<T, HeapReference>) {
+      heap::store_reference(arguments.object(1), arguments.at<int64_t>(2), arguments.object(first_operand));
+    } else {
+      *place = arguments.at<T>(first_operand);
+    }
+    if (is_volatile) std::atomic_thread_fence(std::memory_order_seq_cst);
+    return nullptr;
+  });
 }
 
 template <typename T>
-FastOutcome unsafe_compare_and_set(Thread&, Arguments arguments) {
-  T* place = place_of<T>(arguments);
-  if (!place) return declined;
-  T expected = arguments.at<T>(first_operand);
-  T value = arguments.at<T>(first_operand + (sizeof(T) / sizeof(int32_t)));
-  return {__atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)};
+FastOutcome unsafe_compare_and_set(Thread& thread, Arguments arguments) {
+  return access_at<T>(thread, arguments, [=](volatile T* place) {
+    T expected = arguments.at<T>(first_operand);
+    T value = arguments.at<T>(first_operand + (sizeof(T) / sizeof(int32_t)));
+    return __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+  });
 }
 
 FastOutcome unsafe_compare_and_set_reference(Thread&, Arguments arguments) {

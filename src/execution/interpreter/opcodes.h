@@ -34,10 +34,11 @@ constexpr Top top_of(BasicType type) {
 constexpr Bytecode canonical(Bytecode code) {
   using enum Bytecode;
   static_assert(sizeof(HeapReference) == sizeof(int32_t), "References share the templates of ints.");
-  auto offset = [](Bytecode base, int distance) { return static_cast<Bytecode>(static_cast<int>(base) + distance); };
+  constexpr Bytecode loads[] = {iload, lload, fload, dload, iload};
+  constexpr Bytecode stores[] = {istore, lstore, fstore, dstore, istore};
   auto from = [code](Bytecode first) { return static_cast<int>(code) - static_cast<int>(first); };
-  if (code >= iload_0 && code <= aload_3) return canonical(offset(iload, from(iload_0) / 4));
-  if (code >= istore_0 && code <= astore_3) return canonical(offset(istore, from(istore_0) / 4));
+  if (code >= iload_0 && code <= aload_3) return loads[from(iload_0) / 4];
+  if (code >= istore_0 && code <= astore_3) return stores[from(istore_0) / 4];
   if ((code >= aconst_null && code <= iconst_5) || code == bipush) return sipush;
   switch (code) {
     case aload: return iload;

@@ -1,6 +1,6 @@
 #include "execution/interpreter/quick_code.h"
 
-#include <vector>
+#include <memory>
 
 #include "base/flags.h"
 #include "execution/interpreter/superinstructions.h"
@@ -15,23 +15,84 @@ bool is_wide_increment(Instruction instruction) {
   return instruction.code() == iinc && !fits<int8_t>(instruction.increment());
 }
 
-template <typename Fact>
-constexpr auto table_by_bytecode(Fact fact) {
-  std::array<uint8_t, bytecode_count> table{};
-  for (int code = 0; code < bytecode_count; code++) table[code] = fact(Bytecode(code));
+// How one bytecode is translated. Most need nothing but their row, which matters because much code runs only once.
+struct Recipe {
+  enum class Work : uint8_t { none, local, constant, branch, return_, increment, cases, wide };
+
+  uint8_t length;  // Zero where either length varies.
+  uint8_t quick_length;
+  Opcode opcode;
+  Work work;
+  uint16_t operand;  // If the bytecode implies one.
+  bool takes_bci;
+  bool is_locking;
+};
+
+constexpr Recipe::Work work_of(Bytecode code) {
+  using enum Recipe::Work;
+  switch (facts_of(code).operands) {
+    case Operands::local: return local;
+    case Operands::signed8:
+    case Operands::signed16: return constant;
+    case Operands::branch16:
+    case Operands::branch32: return branch;
+    case Operands::increment: return increment;
+    case Operands::variable: return code == Bytecode::wide ? wide : cases;
+    default: return code >= ireturn && code <= Bytecode::return_ ? return_ : none;
+  }
+}
+
+constexpr std::optional<uint16_t> implied_operand(Bytecode code) {
+  auto since = [code](Bytecode first) { return static_cast<int>(code) - static_cast<int>(first); };
+  if (code >= iload_0 && code <= aload_3) return local_bias - (since(iload_0) % 4);
+  if (code >= istore_0 && code <= astore_3) return local_bias - (since(istore_0) % 4);
+  if (code >= iconst_m1 && code <= iconst_5) return since(iconst_0);
+  return code == aconst_null ? std::optional<uint16_t>{0} : std::nullopt;
+}
+
+constexpr Opcode first_opcode(Bytecode code) {
+  if (code == checkcast || code == instanceof) return opcode_of(Quick::unresolved_test);
+  bool is_symbolic = (code >= ldc && code <= ldc2_w) || (code >= getstatic && code <= anewarray);
+  return is_symbolic ? opcode_of(Quick::unresolved) : opcode_of(code);
+}
+
+constexpr auto recipes = [] {
+  std::array<Recipe, bytecode_count> table{};
+  for (int number = 0; number < bytecode_count; number++) {
+    auto code = static_cast<Bytecode>(number);
+    table[number] = {
+        .length = static_cast<uint8_t>(fixed_length(code)),
+        .quick_length = static_cast<uint8_t>(quick_length(code)),
+        .opcode = first_opcode(code),
+        .work = work_of(code),
+        .operand = implied_operand(code).value_or(0),
+        .takes_bci = !implied_operand(code),
+        .is_locking = code == monitorenter || code == monitorexit,
+    };
+  }
   return table;
-}
+}();
 
-constexpr auto plain_lengths = table_by_bytecode(quick_length);
-constexpr auto plain_opcodes = table_by_bytecode([](Bytecode code) { return opcode_of(code); });
+// The same instruction in both forms of the code.
+struct Position {
+  uint32_t bci = 0;
+  uint32_t offset = 0;
 
-uint32_t length_of(Instruction instruction) {
-  Bytecode code = instruction.code();
-  uint32_t length = plain_lengths[static_cast<int>(code)];
-  if (code == tableswitch || code == lookupswitch)
-    return length + (instruction.case_count() * (code == tableswitch ? 4 : 8));
-  return is_wide_increment(instruction) ? length + 4 : length;
-}
+  void advance(Bytes code) {
+    const Recipe& recipe = recipes[code[bci]];
+    if (recipe.length == 0) [[unlikely]]
+      return advance_past_variable({code, bci});
+    bci += recipe.length;
+    offset += recipe.quick_length;
+  }
+
+  void advance_past_variable(Instruction instruction) {
+    Bytecode code = instruction.code();
+    bci = instruction.next_bci();
+    offset += quick_length(code) + (is_wide_increment(instruction) ? 4 : 0);
+    if (code == tableswitch || code == lookupswitch) offset += instruction.case_count() * (code == tableswitch ? 4 : 8);
+  }
+};
 
 // For the instructions at which frames mostly stand.
 constexpr auto holds_bci = [] {
@@ -49,29 +110,24 @@ constexpr auto holds_bci = [] {
 class Translator {
  public:
   explicit Translator(Method& method)
-      : method_(method), code_(method.has_code() ? method.code().instructions() : Bytes{}), offsets_(code_.size()) {}
+      : method_(method),
+        code_(method.has_code() ? method.code().instructions() : Bytes{}),
+        offsets_(std::make_unique_for_overwrite<uint32_t[]>(code_.size())) {}
 
   MethodState& translate() {
-    uint32_t size = 0;
     bool may_lock = method_.is_synchronized();
-    for (uint32_t bci = 0; bci < code_.size();) {
-      Instruction instruction{code_, bci};
-      offsets_[bci] = size;
-      size += length_of(instruction);
-      may_lock |= instruction.code() == monitorenter || instruction.code() == monitorexit;
-      bci = instruction.next_bci();
+    Position end;
+    for (; end.bci < code_.size(); end.advance(code_)) {
+      offsets_[end.bci] = end.offset;
+      may_lock |= recipes[code_[end.bci]].is_locking;
     }
-    state_ = new (method_.holder->loader->allocate(sizeof(MethodState) + size)) MethodState{
+    state_ = new (method_.holder->loader->allocate(sizeof(MethodState) + end.offset)) MethodState{
         .method = &method_,
         .calls_left = flags.use_interpreter ? clamped(flags.invocation_threshold) : 0,
         .loops_left = clamped(flags.back_edge_threshold),
         .may_lock = may_lock,
     };
-    for (uint32_t bci = 0; bci < code_.size();) {
-      Instruction instruction{code_, bci};
-      add(instruction);
-      bci = instruction.next_bci();
-    }
+    add_instructions();
     return *state_;
   }
 
@@ -80,51 +136,45 @@ class Translator {
     return static_cast<int32_t>(std::clamp<int64_t>(threshold, 0, INT32_MAX));
   }
 
-  void add(Instruction instruction) {
-    auto& word = *reinterpret_cast<InstructionWord*>(state_->quick_code() + offsets_[instruction.bci()]);
-    word = {.opcode = plain_opcodes[static_cast<int>(instruction.code())],
-            .small = 0,
-            .operand = static_cast<uint16_t>(instruction.bci())};
-    set_operands(instruction, word);
+  void add_instructions() {
+    // The opcodes of the runs that reach up to the instruction, and are two instructions and one instruction long.
+    Opcode nowhere = 0;
+    Opcode* pair = &nowhere;
+    Opcode* single = &nowhere;
+    uint8_t* start = state_->quick_code();
+    for (Position at; at.bci < code_.size(); at.advance(code_)) {
+      const Recipe& recipe = recipes[code_[at.bci]];
+      auto& word = *reinterpret_cast<InstructionWord*>(start + at.offset);
+      word = {.opcode = recipe.opcode,
+              .small = single == &(&word)[-1].opcode,
+              .operand = recipe.takes_bci ? static_cast<uint16_t>(at.bci) : recipe.operand};
+      if (recipe.work != Recipe::Work::none) set_operands(recipe.work, {code_, at.bci}, word);
 
-    // The runs that reach up to here may grow by this instruction.
-    Opcode plain = word.opcode;
-    size_t kept = 0;
-    for (InstructionWord* run : std::span(open_runs_, open_run_count_)) {
-      if (Opcode fused = fuse(run->opcode, plain)) (open_runs_[kept++] = run)->opcode = fused;
-    }
-    open_runs_[kept] = &word;
-    open_run_count_ = kept + 1;
-  }
-
-  void set_operands(Instruction instruction, InstructionWord& word) {
-    Bytecode code = instruction.code();
-    switch (Bytecode{word.opcode}) {
-      case sipush: word.operand = constant_of(instruction); return;
-      case iinc: return set_increment(instruction, word);
-      case tableswitch:
-      case lookupswitch: return set_cases(instruction, word);
-      case multianewarray: return;
-      default: break;
-    }
-    Operands operands = facts_of(Bytecode{word.opcode}).operands;
-    if (operands == Operands::local) {
-      word.operand = local_bias - instruction.local_index();
-    } else if (operands == Operands::branch16) {
-      set_branch(instruction, word);
-    } else if (operands != Operands::none) {
-      word.opcode = opcode_of(code == checkcast || code == instanceof ? Quick::unresolved_test : Quick::unresolved);
-      ptrdiff_t previous_length = open_run_count_ == 0 ? 0 : &word - open_runs_[open_run_count_ - 1];
-      word.small = previous_length == 1 ? sizeof word : 0;
-    } else if (code >= ireturn && code <= return_) {
-      set_return(word);
+      static_assert(Superinstruction::max_parts == 3);
+      Opcode of_three = fuse(*pair, word.opcode);
+      Opcode of_two = fuse(*single, word.opcode);
+      *(of_three != 0 ? pair : &nowhere) = of_three;
+      pair = of_two != 0 ? single : &nowhere;
+      *pair = of_two;
+      single = &word.opcode;
     }
   }
 
-  static int32_t constant_of(Instruction instruction) {
-    Bytecode code = instruction.code();
-    if (code == bipush || code == sipush) return instruction.immediate();
-    return code == aconst_null ? 0 : static_cast<int>(code) - static_cast<int>(iconst_0);
+  void set_operands(Recipe::Work work, Instruction instruction, InstructionWord& word) {
+    using enum Recipe::Work;
+    if (work == wide) {
+      word.opcode = opcode_of(instruction.code());
+      work = instruction.code() == iinc ? increment : local;
+    }
+    switch (work) {
+      case local: word.operand = local_bias - instruction.local_index(); return;
+      case constant: word.operand = instruction.immediate(); return;
+      case branch: return set_branch(instruction, word);
+      case return_: return set_return(word);
+      case increment: return set_increment(instruction, word);
+      case cases: return set_cases(instruction, word);
+      default: UNREACHABLE();
+    }
   }
 
   static int32_t* words_after(InstructionWord& word) { return reinterpret_cast<int32_t*>(&word + 1); }
@@ -172,24 +222,16 @@ class Translator {
 
   Method& method_;
   Bytes code_;
-  std::vector<uint32_t> offsets_;  // By bci.
+  std::unique_ptr<uint32_t[]> offsets_;  // By bci.
   MethodState* state_ = nullptr;
-  InstructionWord* open_runs_[Superinstruction::max_parts];
-  size_t open_run_count_ = 0;
 };
 
-// Steps through both forms of the code until `is_there` says so, and gives the bci and the offset.
 template <typename IsThere>
-std::pair<uint32_t, uint32_t> search(const MethodState& state, IsThere is_there) {
+Position search(const MethodState& state, IsThere is_there) {
   Bytes code = state.method->code().instructions();
-  uint32_t bci = 0;
-  uint32_t offset = 0;
-  while (!is_there(bci, offset)) {
-    Instruction instruction{code, bci};
-    offset += length_of(instruction);
-    bci = instruction.next_bci();
-  }
-  return {bci, offset};
+  Position at;
+  while (!is_there(at)) at.advance(code);
+  return at;
 }
 
 }  // namespace
@@ -202,7 +244,7 @@ MethodState& state_of(Method& method) {
 }
 
 QuickInstruction& instruction_at(MethodState& state, uint32_t bci) {
-  uint32_t offset = search(state, [=](uint32_t at, uint32_t) { return at >= bci; }).second;
+  uint32_t offset = search(state, [=](Position at) { return at.bci >= bci; }).offset;
   return *reinterpret_cast<QuickInstruction*>(state.quick_code() + offset);
 }
 
@@ -210,7 +252,7 @@ uint32_t bci_of(MethodState& state, const QuickInstruction& instruction) {
   InstructionWord word = load_acquire(*reinterpret_cast<const InstructionWord*>(&instruction));
   if (holds_bci[word.opcode]) return word.operand;
   ptrdiff_t offset = reinterpret_cast<const uint8_t*>(&instruction) - state.quick_code();
-  return search(state, [=](uint32_t, uint32_t at) { return at >= offset; }).first;
+  return search(state, [=](Position at) { return at.offset >= offset; }).bci;
 }
 
 }  // namespace carafe

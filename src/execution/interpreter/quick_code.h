@@ -17,8 +17,9 @@ namespace carafe {
 
 struct alignas(4) InstructionWord {
   Opcode opcode;
-  // For `unresolved`, the length of the instruction before; for a call, the slots above its receiver; for `guarded` and
-  // `return_locked`, the opcode to go on with; for iinc, the amount; for putstatic, see `volatile_static`.
+  // For `unresolved`, whether the instruction before is one word long; for a call, the slots above its receiver; for
+  // `guarded` and `return_locked`, the opcode to go on with; for iinc, the amount; for putstatic, see
+  // `volatile_static`.
   uint8_t small;
   // A local (see local_bias), a constant or an instance field's offset. All other instructions have their bci here.
   uint16_t operand;

@@ -52,38 +52,22 @@ constexpr Opcode opcode_of_run(std::span<const Opcode> parts) {
   return superinstruction_opcode(index);
 }
 
-// A hash table with linear probing.
-struct Fusions {
-  struct Entry {
-    Opcode first, next, fused;
-  };
-  static constexpr size_t size = 512;
+}  // namespace
 
-  constexpr size_t find(Opcode first, Opcode next) const {
-    size_t index = ((first * 61U) + next) % size;
-    while (entries[index].fused != 0 && (entries[index].first != first || entries[index].next != next)) {
-      index = (index + 1) % size;
-    }
-    return index;
-  }
-
-  Entry entries[size]{};
-};
-
-constexpr Fusions fusions = [] {
-  Fusions table;
+constexpr FusionTable fusion_table = [] {
+  FusionTable table{};
+  uint8_t row_count = 0;
+  uint8_t column_count = 0;
   for (size_t i = 0; i < std::size(rows); i++) {
-    Opcode first = opcode_of_run(rows[i].parts().first(rows[i].count - 1));
-    Opcode next = rows[i].parts().back();
-    table.entries[table.find(first, next)] = {first, next, superinstruction_opcode(i)};
+    uint8_t& row = table.rows[opcode_of_run(rows[i].parts().first(rows[i].count - 1))];
+    uint8_t& column = table.columns[rows[i].parts().back()];
+    if (row == 0) row = ++row_count;
+    if (column == 0) column = ++column_count;
+    table.fused[row][column] = superinstruction_opcode(i);
   }
   return table;
 }();
 
-}  // namespace
-
 std::span<const Superinstruction> superinstructions() { return rows; }
-
-Opcode fuse(Opcode first, Opcode next) { return fusions.entries[fusions.find(first, next)].fused; }
 
 }  // namespace carafe
