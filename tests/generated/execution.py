@@ -1,0 +1,107 @@
+"""Compiles programs with HotSpot's javac, and runs them in the oracle and in the modes under test."""
+
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from tests.harness import OUTPUT, TESTS, Subject
+from tools import system
+from tools.system import HOTSPOT, CheckError
+
+EARLY = "-Xbatch -XX:Tier1InvocationThreshold=3 -XX:Tier1BackEdgeThreshold=200"
+MODES = {
+    "early": EARLY,
+    "loops": "-Xbatch -XX:Tier1InvocationThreshold=10 -XX:Tier1BackEdgeThreshold=5",
+    "compiled": "-Xcomp -XX:CompileCommand=quiet -XX:CompileOnly=Program*::*,Harness*::*",
+    "calls": f"{EARLY} -XX:-Inline",
+    "collecting": f"{EARLY} -XX:GCStressInterval=2003",
+    "template": "-Xint",
+}
+DEFAULT_MODES = ["early", "loops", "compiled"]
+ORACLES = {"bytecode": "-XX:+UseBytecodeInterpreter", "template": "-Xint", "hotspot": "-Xint"}
+
+START_SECONDS = 10
+SECONDS_PER_PROGRAM = 0.5
+
+
+def support_classes() -> Path:
+    sources = sorted((TESTS / "generated").glob("*.java"))
+    return system.cached_folder(OUTPUT / "generated-support", sources, lambda into: system.javac("-d", into, *sources))
+
+
+@dataclass(frozen=True)
+class Javac:
+    """The pipes to a running JarCompiler."""
+
+    requests: IO[str]
+    answers: IO[str]
+
+    def compile(self, source: Path, text: str) -> Path:
+        """Writes the source file and returns its jar."""
+        source.write_text(text)
+        print(source.with_suffix(""), file=self.requests, flush=True)
+        if self.answers.readline() != "true\n":
+            raise CheckError(f"javac refused {source}\n{source.with_suffix('.log').read_text()}")
+        return source.with_suffix(".jar")
+
+
+@contextmanager
+def warm_javac() -> Iterator[Javac]:
+    classes = support_classes()
+    command: system.Command = [HOTSPOT / "bin/java", *system.QUICK_START, "-cp", classes, "JarCompiler", classes]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8", env=system.child_environment()) as javac:
+        assert javac.stdin and javac.stdout
+        yield Javac(javac.stdin, javac.stdout)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A program's checksum, or else how the VM ended."""
+
+    checksum: str = ""
+    crash: str = ""
+
+    def __str__(self) -> str:
+        return self.crash or f"checksum {self.checksum}"
+
+
+@dataclass(frozen=True)
+class Machine:
+    """A VM with its flags."""
+
+    name: str
+    subject: Subject
+
+    def command(self, jar: Path, names: Sequence[str]) -> system.Command:
+        class_path = f"{support_classes()}:{jar}"
+        return [self.subject.home / "bin/java", *self.subject.flags, "-cp", class_path, "Harness", *names]
+
+    def run(self, jar: Path, names: Sequence[str]) -> Iterator[Result]:
+        """A result for each program. After a crash or a hang, a new VM takes the programs that are left."""
+        while names:
+            seconds = (START_SECONDS + SECONDS_PER_PROGRAM * len(names)) * self.subject.timeout_factor
+            command = ["timeout", "--verbose", "--signal=KILL", str(seconds), *self.command(jar, names)]
+            outcome = system.run(command, jar.parent, 2 * seconds, self.subject.environment)
+            printed = dict(line.partition(" ")[::2] for line in outcome.stdout.splitlines())
+            finished = next((index for index, name in enumerate(names) if name not in printed), len(names))
+            if outcome.status == 0 and finished == len(names):
+                yield from (Result(printed[name]) for name in names)
+                return
+            culprit = min(finished, len(names) - 1)
+            yield from (Result(printed[name]) for name in names[:culprit])
+            yield Result(crash=f"exit status {outcome.status}\n{outcome.stderr}")
+            names = names[culprit + 1 :]
+
+
+def machine_for_mode(mode: str, subject: Subject) -> Machine:
+    flags = [*MODES[mode].split(), *subject.flags]
+    return Machine(mode, Subject(subject.home, flags, subject.environment, subject.timeout_factor))
+
+
+def machine_for_oracle(oracle: str, subject: Subject) -> Machine:
+    home, environment = (HOTSPOT, {}) if oracle == "hotspot" else (subject.home, subject.environment)
+    return Machine(oracle, Subject(home, ORACLES[oracle].split(), environment, subject.timeout_factor))

@@ -1,0 +1,88 @@
+"""The rules for statements.
+
+Every jump is conditional, so that javac finds nothing unreachable. A line is a whole statement, or opens or closes a
+block, so that the reducer can work on lines.
+"""
+
+from tests.generated.grammar import INTEGERS, NARROW, PRIMITIVES, REALS, rules
+
+CAUGHT = ("ArithmeticException", "NullPointerException", "IndexOutOfBoundsException", "ClassCastException", "Failure")
+ELEMENTS = (*PRIMITIVES, "Object")
+
+SIMPLE = [
+    *rules("core", "simple", "$=@ = $@;", "$=@ += $@;", each=INTEGERS + REALS, weight=4),
+    *rules("core", "simple", "$=@ ^= $@;", "$=@ -= $@;", "$=@ >>= $distance;", "$=@++;", each=INTEGERS),
+    *rules("core", "simple", "$=@ = $@;", "$=@ *= $long;", "$=@ >>>= $small;", each=NARROW, weight=0.5),
+    *rules("core", "simple", "$=boolean = $boolean;", "$=int += $double;"),
+    *rules("core", "simple", "mix($@);", each=(*INTEGERS, *REALS, "boolean"), weight=2),
+    *rules("core", "simple", "$=int += $intCall;", "$=long ^= $longCall;", "mix($ObjectCall);", weight=3),
+    *rules("core", "simple", "{ @ $+@ = $@Variable; $2 = $@Variable; $3 = $1; }", each=INTEGERS + REALS),
+    *rules("core", "simple", "if ($boolean) $jump;", "if ($rare) $jump;", weight=2),
+    *rules("arrays", "simple", "$@[][$index] = $@;", "$=@[] = $@[];", each=ELEMENTS, weight=0.7),
+    *rules(
+        "arrays",
+        "simple",
+        "Arrays.fill($@[], $@);",
+        "System.arraycopy($@[], $index, $@[], $index, $int & 1);",
+        "System.arraycopy($.@[], 0, $1, 1, $1.length - 1);",
+        "System.arraycopy($.@[], $smallIndex, $@[], 0, 4 - $2);",
+        each=ELEMENTS,
+        weight=0.2,
+    ),
+    *rules("objects", "simple", "$=Cell = $Cell;", "$Cell.next = $Cell;", "$=Object = $Object;", weight=3),
+    *rules("objects", "simple", "if ($rare) mix($.Cell);", "if ($rare) $CellStatic = $.Cell;", weight=2),
+    *rules("objects", "simple", "$.Cell.@Field = $@;", each=PRIMITIVES),
+    *rules("classes", "simple", "$=Base = $Base;", "mix($Base.act($int));", weight=3),
+    *rules("lambdas", "simple", "$=IntUnaryOperator = $IntUnaryOperator;", weight=2),
+    *rules("boxes", "simple", "$=Integer += $int;", "$=Long = $Long;", "$=Long++;", weight=2),
+    *rules("strings", "simple", "$=String = $String;", weight=4),
+    *rules("exceptions", "simple", "if ($rare) throw new Failure($int);"),
+]
+
+COMPOUND = [
+    *rules("core", "compound", "if ($boolean) {\n$block\n}", "if ($boolean) {\n$block\n} else {\n$block\n}", weight=2),
+    *rules("core", "compound", "if ($rare) {\n$block\n}", "$labelled"),
+    *rules("loops", "compound", "$countedLoop", "$edgeLoop", weight=3),
+    *rules("loops arrays", "compound", "$arrayLoop", weight=4),
+    *rules("switches", "compound", "$switch", weight=3),
+    *rules(
+        "switches strings",
+        "compound",
+        'switch ($String) {\ncase "Aaaa":\n$block\ncase "BBaa":\n$block\nbreak;\ndefault:\n$block\n}',
+    ),
+    *rules(
+        "objects",
+        "compound",
+        "{\nCell $+Cell = new Cell($int);\n$block\nmix($1.intField + $1.longField);\n}",
+        "{\nCell $+Cell = new Cell($long, new Cell($int));\n$block\nif ($rare) mix($1);\n}",
+        "if ($Object instanceof Cell $+Cell) {\n$block\n}",
+    ),
+    *rules("arrays", "compound", "{\n@[] $+@[] = new @[4];\n$block\nmix($1[$index]);\n}", each=("int", "double")),
+    *rules("locks", "compound", "synchronized ($Cell) {\n$block\n}", weight=2),
+    *rules(
+        "locks",
+        "compound",
+        "synchronized (new Object()) {\n$block\n}",
+        "synchronized ($.Cell) {\nsynchronized ($1) {\n$block\n}\nmix(Thread.holdsLock($1));\n}",
+        "{\nCell $+Cell = new Cell($int);\nsynchronized ($1) {\n$block\n}\nmix(Thread.holdsLock($1));\n}",
+    ),
+    *rules(
+        "exceptions",
+        "compound",
+        "try {\n$block\n} catch (RuntimeException $+Thrown) {\ninspect($2);\n$block\n}",
+        "try {\n$block\n} finally {\n$block\n}",
+        "try {\n$block\nif ($boolean) throw new Failure($int);\n} catch (Failure $+Thrown) {\n$=int += $4.code;\n}",
+    ),
+    *rules(
+        "exceptions hazards",
+        "compound",
+        "try {\n$block\n} catch (@ $+Thrown) {\n$block\n} finally {\n$simple\n}",
+        each=CAUGHT,
+        weight=0.3,
+    ),
+]
+
+# Keeps one hazard from ending the whole round.
+GUARDED = rules("core", "guarded", "try {\n$compound\n} catch (RuntimeException $+Thrown) {\ninspect($2);\n}")
+
+RULES = SIMPLE + COMPOUND + GUARDED
