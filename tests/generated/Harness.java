@@ -5,7 +5,7 @@ import java.util.Arrays;
  * may differ between correct VMs reaches the checksum: no identity hash, no bits of a NaN, no frame of the library.
  */
 public abstract class Harness {
-  static final int ROUNDS = 24;
+  static final int ROUNDS = 40;
   static final int WARM_ROUNDS = 12;
   private static final int LONGEST_STRING = 12;
   private static final int LINKS_OBSERVED = 3;
@@ -160,8 +160,7 @@ public abstract class Harness {
       return cell.intField;
     if (value instanceof Object[] elements) {
       int hash = 0;
-      for (Object element : elements)
-        hash = 31 * hash + (element instanceof Object[] ? 1 : contentHash(element));
+      for (Object element : elements) hash = 31 * hash + (element instanceof Object[] ? 1 : contentHash(element));
       return hash;
     }
     // Hashes a primitive array of any type by its elements.

@@ -34,7 +34,7 @@ public final class JarCompiler {
     for (String stem; (stem = requests.readLine()) != null;) {
       boolean compiled;
       try (var jar = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(Path.of(stem + ".jar"))));
-           Writer log = Files.newBufferedWriter(Path.of(stem + ".log"))) {
+          Writer log = Files.newBufferedWriter(Path.of(stem + ".log"))) {
         jar.setLevel(Deflater.NO_COMPRESSION);
         var sources = files.getJavaFileObjects(stem + ".java");
         compiled = javac.getTask(log, writingTo(jar, files), null, options, null, sources).call();

@@ -8,7 +8,7 @@ from tests.generated import loops
 from tests.generated.constants import constant, integer, integer_literal
 from tests.generated.grammar import HOLE, INTEGERS, NARROW, NUMBERS, PRIMITIVES, REALS, Grammar
 
-LATE_ROUNDS = range(12, 23)  # After Harness.WARM_ROUNDS.
+LATE_ROUNDS = range(12, 32)  # After Harness.WARM_ROUNDS.
 MOST_REPEATS = 60
 TYPES = {*PRIMITIVES, "Cell", "Base", "Object", "String", "Integer", "Long", "IntUnaryOperator"}
 TYPES |= {f"{element}[]" for element in (*PRIMITIVES, "Object")}
@@ -124,7 +124,9 @@ class Body:
     def initial_value(self, type_: str) -> str:
         numbers = [each.name for each in self.parameters if each.type in INTEGERS + REALS]
         if type_ in INTEGERS + REALS + NARROW and numbers and self.chance.random() < 0.8:
-            return f"({type_}) ({self.chance.choice(numbers)} {self.chance.choice('+-*')} {constant(self.chance, 'int')})"
+            return (
+                f"({type_}) ({self.chance.choice(numbers)} {self.chance.choice('+-*')} {constant(self.chance, 'int')})"
+            )
         return self.static(type_) if self.chance.random() < 0.3 else constant(self.chance, type_)
 
     def static(self, type_: str) -> str:

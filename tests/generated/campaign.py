@@ -89,7 +89,10 @@ class Campaign:
                 found = narrowed.check_text(javac, candidate)
             except CheckError:
                 return False
-            if not found or (found.machine, bool(found.actual.crash)) != (original.machine, bool(original.actual.crash)):
+            if not found or (found.machine, bool(found.actual.crash)) != (
+                original.machine,
+                bool(original.actual.crash),
+            ):
                 return False
             reduced.write_text(candidate)
             return True

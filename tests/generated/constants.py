@@ -3,7 +3,21 @@
 import random
 
 BITS = {"byte": 8, "short": 16, "char": 16, "int": 32, "long": 64}
-REAL_LITERALS = ("0.0", "-0.0", "1.0", "-1.0", "0.5", "2.0", "0.1", "-2.5", "3.0", "1e10", "0x1p31", "-0x1p63", "0x1p24")
+REAL_LITERALS = (
+    "0.0",
+    "-0.0",
+    "1.0",
+    "-1.0",
+    "0.5",
+    "2.0",
+    "0.1",
+    "-2.5",
+    "3.0",
+    "1e10",
+    "0x1p31",
+    "-0x1p63",
+    "0x1p24",
+)
 REAL_LIMITS = ("NaN", "POSITIVE_INFINITY", "NEGATIVE_INFINITY", "MIN_VALUE", "MAX_VALUE", "MIN_NORMAL")
 STRINGS = ("Aaaa", "BBaa", "carafe", "caf\\u00e9 au lait", "\\u20acuro", "aaaaaaaaaab")
 

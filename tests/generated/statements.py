@@ -29,6 +29,7 @@ SIMPLE = [
         each=ELEMENTS,
         weight=0.2,
     ),
+    *rules("arrays hazards", "simple", "(round > $lateRound ? new Number[4] : $.Object[])[$index] = $Object;"),
     *rules("objects", "simple", "$=Cell = $Cell;", "$Cell.next = $Cell;", "$=Object = $Object;", weight=3),
     *rules("objects", "simple", "if ($rare) mix($.Cell);", "if ($rare) $CellStatic = $.Cell;", weight=2),
     *rules("objects", "simple", "$.Cell.@Field = $@;", each=PRIMITIVES),
@@ -36,7 +37,7 @@ SIMPLE = [
     *rules("lambdas", "simple", "$=IntUnaryOperator = $IntUnaryOperator;", weight=2),
     *rules("boxes", "simple", "$=Integer += $int;", "$=Long = $Long;", "$=Long++;", weight=2),
     *rules("strings", "simple", "$=String = $String;", weight=4),
-    *rules("exceptions", "simple", "if ($rare) throw new Failure($int);"),
+    *rules("exceptions", "simple", "if ($rare) throw new Failure($int);", weight=4),
 ]
 
 COMPOUND = [
