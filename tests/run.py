@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from tests import differential, scenarios
+from tests.generated import run as generated
 from tests.harness import OUTPUT, Case, Subject
 from tools import system
 from tools.system import CheckError
@@ -84,6 +85,7 @@ def choose_cases(options: argparse.Namespace) -> list[Case]:
         *([] if options.home else unit_cases(options.build, subject)),
         *differential.cases(subject),
         *scenarios.cases(subject),
+        *generated.cases(subject),
     ]
     names = system.select((case.name for case in cases), options.names)
     return [case for case in cases if case.name in names and (not options.mode or case.mode in options.mode)]
