@@ -24,6 +24,10 @@ def having(files: list[Path], *suffixes: str) -> list[Path]:
     return [path for path in files if path.suffix in suffixes]
 
 
+def vm_sources(files: list[Path]) -> list[Path]:
+    return [path for path in having(files, ".h", ".cpp", ".def") if path.is_relative_to(ROOT / "src")]
+
+
 def on(files: list[Path], *command: str | Path) -> list[Command]:
     return [[*command, *files]] if files else []
 
@@ -54,8 +58,7 @@ def layers_hold(files: list[Path]) -> bool:
     known = layers.read_layers((ROOT / "CMakeLists.txt").read_text())
     problems = [
         problem
-        for path in having(files, ".h", ".cpp", ".def")
-        if path.is_relative_to(ROOT / "src")
+        for path in vm_sources(files)
         for problem in layers.violations(known, path.relative_to(ROOT / "src"), path.read_text())
     ]
     for problem in problems:
@@ -77,7 +80,7 @@ def main() -> int:
         return 0 if all(map(succeeds, format_commands(files))) else 1
 
     # In a whole run, headers are checked as part of the sources that include them.
-    tidied = having(files, ".cpp", ".h") if options.files else having(files, ".cpp")
+    tidied = having(vm_sources(files), ".cpp", ".h") if options.files else having(vm_sources(files), ".cpp")
     with ThreadPoolExecutor(CORES) as pool:
         results = [layers_hold(files), *pool.map(succeeds, lint_commands(files, options.build, tidied))]
     return report_totals(results.count(True), results.count(False))
