@@ -11,6 +11,8 @@ add_compile_options(
   -fno-exceptions -ffp-contract=off -fno-math-errno
   # The heap is read through several types, and crash reports follow the frame pointers.
   -fno-strict-aliasing -fno-omit-frame-pointer
+  # Other threads still run while the process exits.
+  -fc++-static-destructors=thread-local
   -ffunction-sections -fdata-sections
   -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.)
 add_compile_definitions(CARAFE_CHECKS=$<BOOL:${CARAFE_CHECKS}>)

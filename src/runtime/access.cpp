@@ -10,7 +10,7 @@ namespace carafe {
 namespace {
 
 std::mutex nest_errors_mutex;
-[[clang::no_destroy]] HashMap<const Class*, std::string> nest_errors;
+HashMap<const Class*, std::string> nest_errors;
 
 Module& module_of(const Class& type) { return *type.package->module; }
 

@@ -76,8 +76,8 @@ class SearchPath {
 };
 
 std::optional<BootClassBytes> find_in_module(std::string_view module, std::string_view name) {
-  [[clang::no_destroy]] static const JdkImage image{vm.java_home + "/lib/modules"};
-  [[clang::no_destroy]] static const std::vector<SearchPath> patches = [] {
+  static const JdkImage image{vm.java_home + "/lib/modules"};
+  static const std::vector<SearchPath> patches = [] {
     std::vector<SearchPath> paths;
     for (const ModulePatch& patch : vm.patches) paths.emplace_back(patch.path);
     return paths;
@@ -106,7 +106,7 @@ std::optional<BootClassBytes> find_boot_class(std::string_view name) {
   if (!is_java_base_defined) return find_in_module("java.base", name);
   Package* package = find_package(Loader::bootstrap(), package_of(name));
   if (package && package->module->is_named()) return find_in_module(package->module->name, name);
-  [[clang::no_destroy]] static const SearchPath appended{vm.boot_class_path};
+  static const SearchPath appended{vm.boot_class_path};
   return appended.find_class(name);
 }
 

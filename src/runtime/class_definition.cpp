@@ -35,6 +35,23 @@ namespace {
 
 bool preview_enabled = false;
 
+// Only the class's own constant gets the new name. The old one, in a descriptor, means whatever the loader says, so the
+// verifier must not take the two for one type.
+void rename_hidden_class(ClassFile& file, std::string_view given, std::vector<uint8_t>& bytes,
+                         std::vector<uint32_t>& offsets) {
+  static std::atomic<uint64_t> count = 0;
+  std::string name = format("{}+0x{:016x}", given, ++count);
+  bytes.assign(file.bytes.begin(), file.bytes.end());
+  offsets.assign(file.constant_offsets.begin(), file.constant_offsets.end());
+  store_unaligned(&bytes[offsets[file.this_index] + 1], __builtin_bswap16(offsets.size()));
+  offsets.push_back(bytes.size());
+  bytes.insert(bytes.end(), {static_cast<uint8_t>(ConstantTag::utf8), static_cast<uint8_t>(name.size() >> 8),
+                             static_cast<uint8_t>(name.size())});
+  bytes.insert(bytes.end(), name.begin(), name.end());
+  file.bytes = bytes;
+  file.constant_offsets = offsets;
+}
+
 Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& definition, bool is_privileged) {
   ParseOptions options{.expected_name = definition.is_hidden ? "" : definition.name,
                        .trusted = loader.is_bootstrap() && definition.bytes_persist && !flags.verify_local,
@@ -45,17 +62,22 @@ Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& d
   Result<ClassFile> parsed = parse_class_file(definition.bytes, options, scratch, error);
   if (!parsed.ok()) return raise_class_file_error(thread, error);
   ClassFile file = parsed.value();
+  std::vector<uint8_t> renamed_bytes;
+  std::vector<uint32_t> renamed_offsets;
+  if (definition.is_hidden) {
+    constexpr size_t longest_hidden_name = UINT16_MAX - 19;
+    std::string_view name = definition.name.empty() ? file.name() : definition.name;
+    if (name.size() > longest_hidden_name || file.constant_count() == UINT16_MAX) {
+      return thread.raise<ClassFormatError>("No room for a hidden class's name in class file {}", name);
+    }
+    rename_hidden_class(file, name, renamed_bytes, renamed_offsets);
+  }
   if (!definition.bytes_persist) file.bytes = loader.copy(file.bytes);
   file.constant_offsets = loader.copy(file.constant_offsets);
   file.fields = loader.copy(file.fields);
   file.methods = loader.copy(file.methods);
   file.bootstrap_offsets = loader.copy(file.bootstrap_offsets);
   return file;
-}
-
-std::string_view hidden_name(Loader& loader, std::string_view given) {
-  static std::atomic<uint64_t> count = 0;
-  return loader.copy_text(format("{}+0x{:016x}", given, ++count));
 }
 
 Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> domain) {
@@ -169,9 +191,9 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   outline.file = TRY(parse(thread, loader, definition, is_privileged));
   outline.name = outline.file.name();
   outline.is_hidden = definition.is_hidden;
-  if (outline.is_hidden) outline.name = hidden_name(loader, definition.name.empty() ? outline.name : definition.name);
   if (outline.name.starts_with("java/") && !loader.is_privileged()) {
-    return thread.raise<SecurityException>("Class loader (instance of): {} tried to load prohibited package name: {}", loader.name_and_id(), dotted(package_of(outline.name)));
+    return thread.raise<SecurityException>("Class loader (instance of): {} tried to load prohibited package name: {}",
+                                           loader.name_and_id(), dotted(package_of(outline.name)));
   }
   outline.access = outline.file.access;
   outline.loader = &loader;

@@ -21,7 +21,7 @@ std::mutex state_mutex;
 std::atomic<uint32_t> finished_count = 0;
 uint32_t waiter_count = 0;
 // What a later NoClassDefFoundError gives as its cause.
-[[clang::no_destroy]] HashMap<const Class*, const Ref<Object>*> failures;
+HashMap<const Class*, const Ref<Object>*> failures;
 
 // Waits for any other initializing thread. Returns the state that it found, and claims the class if that is `linked`.
 ClassState claim(Thread& thread, Class& type) {

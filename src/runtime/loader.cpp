@@ -17,7 +17,7 @@ struct RootChunk {
 };
 
 std::mutex loaders_mutex;
-[[clang::no_destroy]] std::vector<Loader*> loaders;
+std::vector<Loader*> loaders;
 
 bool is_loader_of_class(const Loader& loader, std::string_view name) {
   if (loader.is_bootstrap()) return false;

@@ -13,7 +13,7 @@ struct Agreement {
 };
 
 std::mutex constraints_mutex;
-[[clang::no_destroy]] HashMap<std::string, std::vector<Agreement>> agreements;
+HashMap<std::string, std::vector<Agreement>> agreements;
 
 // Stops at the first name for which `fails` is true, and returns it.
 template <typename Fails>

@@ -106,11 +106,12 @@ Result<LinkedCall> link_special(Thread& thread, const MemberReference& reference
   Class* start = &reference.referenced;
   if (accessor && accessor != start && !start->is_interface() && accessor->is_subtype_of(*start)) {
     start = accessor->super;
-    call.method = lookup_method(*start, resolved.name(), resolved.descriptor());
+    // A static method does not hide the one that was resolved, which is the last that this can find.
+    for (Class* from = start;; from = call.method->holder->super) {
+      call.method = lookup_method(*from, resolved.name(), resolved.descriptor());
+      if (!call.method->is_static()) break;
+    }
     if (call.method != &resolved) TRY(impose_constraints(thread, reference, *call.method));
-  }
-  if (call.method->is_static()) {
-    return thread.raise<IncompatibleClassChangeError>("Expecting non-static method '{}'", name_method(reference));
   }
   if (call.method->holder->is_interface() && call.method->holder != start) {
     TRY(check_default_conflict(thread, *start, reference.member));

@@ -15,7 +15,7 @@ constexpr std::pair<std::string_view, Linker> linker_names[] = {{"invokeBasic", 
 
 std::mutex linkers_mutex;
 // By name and descriptor.
-[[clang::no_destroy]] HashMap<std::string, Method*> linkers;
+HashMap<std::string, Method*> linkers;
 
 bool may_declare_polymorphic_methods(const Class& type) {
   return (type.name == "java/lang/invoke/MethodHandle" || type.name == "java/lang/invoke/VarHandle") &&
@@ -68,6 +68,7 @@ void fill_member_name(Ref<MemberName> member, Method& method, Class& referenced,
     if (holder->is_interface() && !is_interface_call) holder = &referenced;
   }
   int32_t flags = method.access() | (method.is_constructor() ? member_is_constructor : member_is_method);
+  if (method.linker != Linker::none) flags &= ~acc_varargs;
   if (method.has_hint(hint_caller_sensitive)) flags |= member_is_caller_sensitive;
   set_member(member, *holder, flags, kind);
   member->set_target_method(&method);

@@ -18,9 +18,9 @@ struct ThreadMethods : ThreadObject {
 };
 
 std::mutex list_mutex;
-[[clang::no_destroy]] std::vector<Thread*> threads;
+std::vector<Thread*> threads;
 // A Thread's memory is only ever reused for another, so a late unpark is merely spurious.
-[[clang::no_destroy]] std::vector<void*> spare_threads;
+std::vector<void*> spare_threads;
 ThreadList::Counts thread_counts{};
 std::atomic<uint32_t> non_daemon_count = 0;
 const JNINativeInterface_* jni_table = nullptr;

@@ -10,7 +10,7 @@
 namespace carafe {
 
 // Threads in native code outlive the static destructors.
-[[clang::no_destroy]] Vm vm;
+Vm vm;
 
 bool Vm::is_given(std::string_view flag) const {
   return std::find(given_flags.begin(), given_flags.end(), flag) != given_flags.end();
@@ -40,7 +40,7 @@ void stop_vm(Thread& thread) {
   // Never unlocked, so a second thread that comes to stop the VM waits for the process to end.
   lock_safely(thread, last_thread).release();
   engine->stop();
-  [[clang::no_destroy]] static StoppedWorld world{thread};
+  static StoppedWorld world{thread};
   vm.phase = VmPhase::dead;
 }
 

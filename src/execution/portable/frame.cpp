@@ -20,8 +20,8 @@ Value* create_stack(const Thread& thread) {
 }
 
 // By the instruction's address.
-[[clang::no_destroy]] HashMap<const uint8_t*, FrameMap> cached_maps;
-[[clang::no_destroy]] Arena cached_maps_arena;
+HashMap<const uint8_t*, FrameMap> cached_maps;
+Arena cached_maps_arena;
 
 FrameMap map_of(Frame& frame, Arena& scratch) {
   Method& method = *frame.method;
