@@ -3,8 +3,8 @@
 #include "execution/engines.h"
 #include "execution/entries.h"
 #include "execution/generated_code.h"
+#include "execution/jit/tiering.h"
 #include "execution/stack_walk.h"
-#include "execution/tiering_hooks.h"
 
 namespace carafe {
 

@@ -8,10 +8,30 @@ namespace carafe::compiler {
 
 // name, and whether a call may change memory that compiled code reads
 // clang-format off
-#define CARAFE_FUNCTIONS(X)        \
-  X(float_remainder,       false)  \
-  X(double_remainder,      false)
+#define CARAFE_VM_FUNCTIONS(X)                                                                                 \
+  /* For call_runtime. */                                                                                      \
+  X(throw_exception, true) X(throw_null_pointer, true) X(throw_index_out_of_bounds, true)                      \
+  X(throw_class_cast, true) X(throw_array_store, true) X(throw_division_by_zero, true)                         \
+  X(new_instance, true) X(new_array, true) X(new_array_of, true) X(new_multi_array, true) X(clone, true)       \
+  /* For call_leaf. */                                                                                         \
+  X(float_remainder, false) X(double_remainder, false) X(identity_hash, false)                                 \
+  X(nano_time, false) X(current_time_millis, false) X(copy_elements, true)                                     \
+  /* Leaves that give `declined`, having changed nothing that matters, where the Java method would throw. */   \
+  X(copy_array, true) X(mismatch, false) X(equal_bytes, false) X(has_negatives, false)                         \
+  X(compare_latin1, false) X(compare_utf16, false) X(index_of_latin1_char, false) X(index_of_latin1, false)    \
+  X(inflate_to_chars, true) X(inflate_to_bytes, true) X(compress_chars, true) X(compress_bytes, true)          \
+  X(get_chars, true) X(encode_ascii, true) X(crc32_of_array, false)
+
+// Leaves that are the JDK's own natives, and ignore their first two arguments; see VmQuery::bind_native.
+#define CARAFE_NATIVE_FUNCTIONS(X)                                                                             \
+  X(sin, false) X(cos, false) X(tan, false) X(asin, false) X(acos, false) X(atan, false) X(atan2, false)       \
+  X(log, false) X(log10, false) X(log1p, false) X(expm1, false) X(sinh, false) X(cosh, false) X(tanh, false)
 // clang-format on
+
+#define CARAFE_FUNCTIONS(X) CARAFE_VM_FUNCTIONS(X) CARAFE_NATIVE_FUNCTIONS(X)
+
+// A leaf that may decline gives an i64, so that this is no Java result.
+inline constexpr int64_t declined = INT32_MIN - int64_t{1};
 
 enum class Function : uint8_t {
 #define X(name, writes) name,

@@ -1,14 +1,6 @@
 #include "compiler/ir/graph.h"
 
 namespace carafe::compiler {
-namespace {
-
-Node* final_replacement(Node* node) {
-  while (node->replacement) node = node->replacement;
-  return node;
-}
-
-}  // namespace
 
 Block* Graph::add_block() {
   Block* block = arena.make<Block>(arena);
@@ -75,12 +67,40 @@ Node* Graph::class_pointer(ClassId id) {
   return slot;
 }
 
+void Graph::add_input(Node& phi, Node* input) {
+  std::span<Node*> inputs = arena.make_array<Node*>(phi.inputs.size() + 1);
+  *std::copy(phi.inputs.begin(), phi.inputs.end(), inputs.begin()) = input;
+  phi.inputs = inputs;
+}
+
+void Graph::add_edge(Block& from, Block& to) {
+  from.successors.push_back(&to);
+  to.predecessors.push_back(&from);
+}
+
+void Graph::remove_predecessor(Block& block, size_t position) {
+  block.predecessors.erase(block.predecessors.begin() + static_cast<ptrdiff_t>(position));
+  for (Node* phi : block.phis) {
+    std::shift_left(phi->inputs.begin() + static_cast<ptrdiff_t>(position), phi->inputs.end(), 1);
+    phi->inputs = phi->inputs.first(phi->inputs.size() - 1);
+  }
+}
+
+void Graph::end_with(Block& block, Op op, Block* kept) {
+  for (Block* successor : block.successors) {
+    if (successor != kept) remove_predecessor(*successor, successor->predecessor_index(&block));
+  }
+  block.successors.assign(kept ? 1 : 0, kept);
+  block.last()->op = op;
+  block.last()->inputs = {};
+}
+
 void Graph::visit_states(FunctionRef<void(FrameState&)> visit) {
-  state_mark_++;
+  uint32_t mark = new_state_mark();
   for (Block* block : blocks) {
     for (Node* node : block->nodes) {
-      for (FrameState* state = node->state; state && state->mark != state_mark_; state = state->caller) {
-        state->mark = state_mark_;
+      for (FrameState* state = node->state; state && state->mark != mark; state = state->caller) {
+        state->mark = mark;
         visit(*state);
       }
     }
@@ -92,13 +112,13 @@ void Graph::apply_replacements() {
     for (ArenaVector<Node*>* nodes : {&block->phis, &block->nodes}) {
       std::erase_if(*nodes, [](Node* node) { return node->replacement != nullptr; });
       for (Node* node : *nodes) {
-        for (Node*& input : node->inputs) input = final_replacement(input);
+        for (Node*& input : node->inputs) input = current(input);
       }
     }
   }
   visit_states([](FrameState& state) {
     for (Node*& slot : state.slots) {
-      if (slot) slot = final_replacement(slot);
+      if (slot) slot = current(slot);
     }
   });
 }

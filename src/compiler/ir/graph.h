@@ -30,6 +30,8 @@ class Graph {
   const int32_t osr_bci;
   ArenaVector<Block*> blocks;  // The entry is the first.
 
+  std::span<Block*> dominator_preorder;  // Set by order_blocks(). Blocks of one dominator keep their order.
+
   bool is_osr() const { return osr_bci != no_osr; }
   Block* entry() const { return blocks.front(); }
   uint32_t node_count() const { return node_count_; }
@@ -49,6 +51,15 @@ class Graph {
   Node* null() { return object(ObjectId::null); }
   Node* class_pointer(ClassId id);
 
+  void add_input(Node& phi, Node* input);
+  static void add_edge(Block& from, Block& to);
+  // Also takes the edge's inputs from the phis. The predecessor's list of successors is the caller's to mend.
+  static void remove_predecessor(Block& block, size_t position);
+  // Turns the block's last node into `op`, which has no inputs, and removes all edges but that to `kept`.
+  static void end_with(Block& block, Op op, Block* kept = nullptr);
+
+  // A number that no state has as its `mark`.
+  uint32_t new_state_mark() { return ++state_mark_; }
   // Visits each state of each node once, the callers' too.
   void visit_states(FunctionRef<void(FrameState&)> visit);
   // Takes each node that has a `replacement` out of its block, and makes its users use that instead.

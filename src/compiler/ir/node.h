@@ -13,7 +13,18 @@ struct Node;
 
 // Accesses to different locations never overlap, except that `any` overlaps all. Each field and each type of array
 // element is a location.
-enum class Location : uint32_t { any, immutable, first_element, first_field = first_element + 16 };
+enum class Location : uint32_t {
+  any,
+  immutable,
+  array_length,
+  class_mirror,
+  first_element,
+  first_field = first_element + 16,
+};
+
+constexpr bool is_immutable(Location location) {
+  return location != Location::any && location < Location::first_element;
+}
 
 constexpr Location location_of(BasicType element) {
   return Location{static_cast<uint32_t>(Location::first_element) + static_cast<uint32_t>(element)};
@@ -35,7 +46,7 @@ struct Access {
   bool is_root : 1;             // ...unless it is in a root slot outside the heap, which is a whole word.
   bool is_ordered : 1;          // Volatile or opaque: never merged or dropped. Fences are nodes of their own.
   bool is_weak : 1;             // A load that needs heap::after_weak_load.
-  bool is_unsafe : 1;           // A fault is the program's.
+  bool is_unsafe : 1;           // A fault is the program's, and traps.
   bool skips_before_store : 1;  // Otherwise whatever writes a reference has both halves of heap/barrier.h.
   bool skips_after_store : 1;
 };
@@ -76,7 +87,7 @@ struct FrameState {
   Resume resume;
   uint16_t local_count;
   uint16_t lock_count;  // This frame's entries in the lock stack, that of a synchronized method among them.
-  uint32_t mark;        // For Graph::visit_states.
+  uint32_t mark;        // For a walk that must meet each state once.
   // The locals, then the stack. A slot is null if it is dead, or is the first of the two that a long or double takes.
   std::span<Node*> slots;
 
@@ -99,7 +110,7 @@ struct Node {
   Type type;
   std::span<Node*> inputs;
   Block* block;       // Null for a constant.
-  FrameState* state;  // If it `traps` or is a `safepoint`.
+  FrameState* state;  // If it `traps`, is a `safepoint`, or is an unsafe access.
   Node* replacement;  // Set by a pass that drops the node; see Graph::apply_replacements.
   union {
     int64_t bits;
@@ -126,10 +137,31 @@ struct Node {
   bool has_index() const { return !input(1)->is_number(0); }
 };
 
+// The value of which `node` is a refinement, or `node` itself.
+inline Node* unrefined(Node* node) {
+  while (node->op == Op::refine) node = node->input(0);
+  return node;
+}
+
+inline bool refines(Node* node, const Node* origin) {
+  while (node != origin && node->op == Op::refine) node = node->input(0);
+  return node == origin;
+}
+
+// What has taken the node's place, or the node itself.
+inline Node* current(Node* node) {
+  while (node->replacement) node = node->replacement;
+  return node;
+}
+
 struct Block {
   explicit Block(Arena& arena) : phis(arena), nodes(arena), predecessors(arena), successors(arena) {}
 
   Node* last() const { return nodes.back(); }
+  bool dominates(const Block& other) const { return other.tree_index >= tree_index && other.tree_index < tree_end; }
+  bool heads_natural_loop() const { return loop == this; }
+  // Of such a header.
+  bool loop_contains(const Block& other) const { return other.id >= id && other.id < loop_end; }
   size_t predecessor_index(const Block* predecessor) const {
     return std::find(predecessors.begin(), predecessors.end(), predecessor) - predecessors.begin();
   }
@@ -143,6 +175,11 @@ struct Block {
   // Set by order_blocks().
   uint32_t id = 0;  // The block's place in Graph::blocks.
   Block* dominator = nullptr;
+  uint32_t tree_index = 0;      // Its place in Graph::dominator_preorder,
+  uint32_t tree_end = 0;        // and the place after the last block that it dominates.
+  Block* loop = nullptr;        // The header of the innermost natural loop; a header's is itself.
+  Block* outer_loop = nullptr;  // Of a header.
+  uint32_t loop_end = 0;        // Of a header: the id after that of the loop's last block.
   uint16_t loop_depth = 0;
   bool is_loop_header = false;  // An edge comes from this block or a later one.
   bool is_cold = false;         // It is expected to run seldom, so its code belongs out of line.

@@ -21,7 +21,7 @@ namespace carafe::compiler {
   X(phi,            -1, none,      pinned)  /* One input for each predecessor, in their order. */                      \
   X(caught,          0, none,      pinned | writes)  /* The exception in flight, which is no longer pending. */        \
                                                                                                                        \
-  /* Its input, with a type that holds from here on. The back end never sees one. */                                   \
+  /* Its input, with a type that holds from here on. It is in no block, and only the graph builder sees one. */       \
   X(refine,          1, none,      pinned)                                                                             \
   X(thread,          0, none,      pure)  /* The ThreadContext*, as an i64. */                                         \
   X(heap_base,       0, none,      pure)  /* As an i64. */                                                             \
@@ -56,7 +56,7 @@ namespace carafe::compiler {
   X(round_even,      1, none,      pure)                                                                               \
   /* From the input's kind to the node's. */                                                                           \
   X(convert,         1, none,      pure)  /* As Java's casts: i2l, l2i, i2d, d2i (saturating, NaN is 0), d2f... */     \
-  X(reinterpret,     1, none,      pure)  /* The same bits: i32 and f32, i64 and f64, or ref to i64. */                \
+  X(reinterpret,     1, none,      pure)  /* The same bits: i32 and f32, or i64 and f64. */                \
   X(narrow,          1, narrowed,  pure)  /* i2b, i2c or i2s. */                                                       \
                                                                                                                        \
   /* The first two inputs are those of the Condition, here and in `guard` and `branch`. */                             \
@@ -88,7 +88,7 @@ namespace carafe::compiler {
   X(monitor_enter,   1, none,      pinned | writes | orders | safepoint)                                               \
   /* Exits the monitor on top of the lock stack. It cannot fail and reaches no safepoint. */                           \
   X(monitor_exit,    0, none,      pinned | writes | orders)                                                           \
-  /* The stack check and safepoint poll. The prologue has none of its own: a method that calls has one of these. */    \
+  /* A safepoint poll, on the back edge of a loop. The stack check is the back end's own affair. */    \
   X(poll,            0, none,      pinned | writes | safepoint | throws)                                               \
                                                                                                                        \
   /* The inputs are the arguments, and a receiver is not null. See Node for calls that end their block. */             \

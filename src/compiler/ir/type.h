@@ -41,10 +41,10 @@ struct Type {
     type.is_exact = is_exact;
     return type;
   }
-  // Of a value that was loaded from memory. A boolean is any byte, since Unsafe can store one.
+  // Of a value that was loaded from memory.
   static constexpr Type stored(BasicType type) {
     switch (type) {
-      case BasicType::boolean: return range(0, UINT8_MAX);
+      case BasicType::boolean: return range(0, 1);
       case BasicType::byte: return range(INT8_MIN, INT8_MAX);
       case BasicType::char_: return range(0, UINT16_MAX);
       case BasicType::short_: return range(INT16_MIN, INT16_MAX);

@@ -2,7 +2,7 @@
 
 #include "execution/compiled/code_cache.h"
 #include "execution/interpreter/interpreted_frame.h"
-#include "execution/tiering_hooks.h"
+#include "execution/jit/tiering.h"
 #include "runtime/allocation.h"
 #include "runtime/field_access.h"
 #include "runtime/monitors.h"

@@ -1,6 +1,6 @@
 // The stubs that are made once: the ways into and out of Java code, and the rows of machine/stubs.h.
 #include "execution/entries.h"
-#include "execution/tiering_hooks.h"
+#include "execution/jit/tiering.h"
 #include "execution/x86_64/stub_assembler.h"
 
 namespace carafe {

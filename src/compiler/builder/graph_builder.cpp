@@ -1,0 +1,31 @@
+#include "compiler/builder/graph_builder.h"
+
+#include "compiler/builder/parser.h"
+
+namespace carafe::compiler {
+
+MethodNotes& Build::notes_on(MethodId method) {
+  auto index = static_cast<size_t>(method);
+  if (index >= notes.size()) notes.resize(index + 16);
+  if (!notes[index]) notes[index] = emit.graph.arena.make<MethodNotes>();
+  return *notes[index];
+}
+
+BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task) {
+  bool is_osr = task.osr_bci != Graph::no_osr;
+  MethodAnalysis analysis(vm.facts(task.method).code(), arena, is_osr ? task.osr_bci : 0);
+  if (analysis.flow.has_subroutines()) return {.refusal = "it has subroutines"};
+
+  // Each abandoned attempt leaves a note on some method, so that the next gets further.
+  ArenaVector<MethodNotes*> notes(arena);
+  for (;;) {
+    Graph& graph = *arena.make<Graph>(arena, vm, task.method, task.osr_bci);
+    Build build{.emit = Emitter(graph, graph.add_block()), .notes = notes};
+    Parser parser(build, task.method, analysis, nullptr);
+    is_osr ? parser.parse_from_loop(task.osr_bci, task.osr_lock_count) : parser.parse_from_start();
+    if (!build.is_abandoned) return {.graph = &graph, .parsed_bytes = build.parsed_bytes};
+    if (std::string_view why = build.notes_on(task.method).refusal; !why.empty()) return {.refusal = why};
+  }
+}
+
+}  // namespace carafe::compiler

@@ -1,0 +1,317 @@
+#include "compiler/builder/intrinsics.h"
+
+#include "compiler/back_end.h"
+#include "object/object.h"
+#include "object/thread_context.h"
+
+namespace carafe::compiler {
+namespace {
+
+using Call = const IntrinsicCall&;
+
+Type result_type(Call call) { return Type::stored(call.facts.result_type); }
+
+// The operation on all the arguments.
+template <Op op>
+Built operation(Call call) {
+  bool is_optional =
+      (op >= Op::leading_zeros && op <= Op::bit_count) || (op >= Op::multiply_add && op <= Op::round_even);
+  if (is_optional && !can_generate(op)) return std::nullopt;
+  return call.emit.add(call.graph.make(op, result_type(call), call.arguments));
+}
+
+template <Op op>
+Built effect_only(Call call) {
+  call.emit.add(call.graph.make(op, {}, op == Op::keep_alive ? call.arguments : Arguments()));
+  return nullptr;
+}
+
+Built first_argument(Call call) { return call[0]; }
+
+template <Function function>
+Built leaf(Call call) {
+  return call.emit.call_leaf(function, result_type(call), call.arguments);
+}
+
+template <Function function>
+Built declining_leaf(Call call) {
+  Node* result = call.emit.call_leaf(function, Kind::i64, call.arguments);
+  call.require({Condition::not_equal, result, call.graph.i64(declined)});
+  return call.facts.result_type == BasicType::void_ ? nullptr : call.emit.add(Op::convert, result_type(call), {result});
+}
+
+template <Function function>
+Built own_native(Call call) {
+  if (!call.vm.bind_native(call.method, function)) return std::nullopt;
+  Node* unused = call.graph.i64(0);
+  if (call.arguments.size() == 1) return call.emit.call_leaf(function, Kind::f64, {unused, unused, call[0]});
+  return call.emit.call_leaf(function, Kind::f64, {unused, unused, call[0], call[1]});
+}
+
+template <Condition first_wins>
+Built extreme(Call call) {
+  return call.emit.select({first_wins, call[0], call[1]}, call[0], call[1]);
+}
+
+Built integer_absolute(Call call) {
+  Node* zero = call.graph.number(call[0]->kind(), 0);
+  return call.emit.select({Condition::less, call[0], zero}, call.emit(Op::negate, call[0]), call[0]);
+}
+
+Built rotate_right(Call call) { return call.emit(Op::rotate_left, call[0], call.emit(Op::negate, call[1])); }
+
+Built reverse_two_bytes(Call call) {
+  Op shift = call.facts.result_type == BasicType::short_ ? Op::shift_right : Op::shift_right_unsigned;
+  return call.emit(shift, call.emit(Op::reverse_bytes, call[0]), call.graph.i32(16));
+}
+
+Built check_index(Call call) {
+  call.require({Condition::greater_equal, call[1], call.graph.number(call[1]->kind(), 0)});
+  call.require({Condition::below, call[0], call[1]});
+  return call[0];
+}
+
+// StringUTF16's callers have checked the index.
+Built access_char(Call call) {
+  Access access{
+      .offset = Array::elements_offset, .location = location_of(BasicType::byte), .type = BasicType::char_, .scale = 1};
+  if (call.arguments.size() == 2) return call.emit.access(Op::load, result_type(call), access, {call[0], call[1]});
+  call.emit.access(Op::store, {}, access, {call[0], call[1], call[2]});
+  return nullptr;
+}
+
+Node* load_immutable(Call call, Node* base, size_t offset, BasicType type) {
+  return call.emit.load(Type::stored(type), base,
+                        {.offset = static_cast<int32_t>(offset), .location = Location::immutable, .type = type});
+}
+
+Node* mirror_of(Call call, Node* class_pointer) {
+  return call.emit.load(Type::instance(call.vm.bootstrap_class("java/lang/Class"), true, true), class_pointer,
+                        {.offset = offsetof(Class, mirror),
+                         .location = Location::class_mirror,
+                         .type = BasicType::reference,
+                         .is_root = true});
+}
+
+Node* mirrored_by(Call call, Node* mirror) {
+  mirror = unrefined(mirror);
+  if (mirror->op == Op::object && !mirror->is_null())
+    return call.graph.class_pointer(call.vm.mirrored_class(mirror->object));
+  if (mirror->op == Op::load && mirror->access.location == Location::class_mirror) return mirror->input(0);
+  return load_immutable(call, mirror, offsetof(MirrorHeader, mirrored), BasicType::long_);
+}
+
+Node* kind_of_class(Call call, Node* type) {
+  if (type->op == Op::class_pointer) return call.graph.i32(static_cast<int32_t>(call.vm.facts(type->class_id).kind));
+  return load_immutable(call, type, offsetof(Class, kind), BasicType::byte);
+}
+
+Node* class_of(Call call, Node* object) { return call.emit.add(Op::class_of, Kind::i64, {object}); }
+
+Built get_class(Call call) { return mirror_of(call, class_of(call, call[0])); }
+
+template <Condition condition, ClassKind kind>
+Built test_class_kind(Call call) {
+  Node* actual = kind_of_class(call, mirrored_by(call, call[0]));
+  return call.emit.compare({condition, actual, call.graph.i32(static_cast<int32_t>(kind))});
+}
+
+Built is_interface(Call call) {
+  Node* type = mirrored_by(call, call[0]);
+  Node* access = type->op == Op::class_pointer ? call.graph.i32(call.vm.facts(type->class_id).access)
+                                               : load_immutable(call, type, offsetof(Class, access), BasicType::char_);
+  return call.emit.compare(
+      {Condition::not_equal, call.emit(Op::bit_and, access, call.graph.i32(acc_interface)), call.graph.i32(0)});
+}
+
+Built is_instance(Call call) { return call.emit.compare({Condition::instance, call[1], mirrored_by(call, call[0])}); }
+
+Built is_assignable_from(Call call) {
+  Node* other = mirrored_by(call, call.non_null(call[1]));
+  return call.emit.compare({Condition::subtype, other, mirrored_by(call, call[0])});
+}
+
+Built cast(Call call) {
+  Node* type = mirrored_by(call, call[0]);
+  call.require({Condition::castable, call[1], type});
+  return type->op == Op::class_pointer ? call.parser.cast(call[1], type->class_id) : call[1];
+}
+
+Built reflected_length(Call call) {
+  Node* array = call.non_null(call[0]);
+  Node* first_array_kind = call.graph.i32(static_cast<int32_t>(ClassKind::primitive_array));
+  call.require({Condition::greater_equal, kind_of_class(call, class_of(call, array)), first_array_kind});
+  return call.emit.array_length(array);
+}
+
+Built reflected_array(Call call) {
+  Node* element = mirrored_by(call, call.non_null(call[0]));
+  call.require({Condition::greater_equal, call[1], call.graph.i32(0)});
+  ClassId type = element->op == Op::class_pointer ? call.vm.array_class_of(element->class_id) : ClassId::none;
+  if (type != ClassId::none) return call.parser.allocate(type, call[1]);
+  return call.parser.call_runtime(Function::new_array_of, Type::instance(ClassId::none, true), {element, call[1]});
+}
+
+Built clone(Call call) {
+  Type type = call[0]->type;
+  if (type.bound == ClassId::none) return std::nullopt;
+  const ClassFacts& facts = call.vm.facts(type.bound);
+  if (!facts.is_array() && (!facts.is_cloneable || facts.kind != ClassKind::instance)) return std::nullopt;
+  if (!facts.is_array() || !(type.is_exact || facts.is_leaf))
+    return call.parser.call_runtime(Function::clone, type, {call[0]});
+  Node* copy = call.parser.allocate(type.bound, call.emit.array_length(call[0]));
+  call.emit.call_leaf(Function::copy_elements, {}, {call[0], copy});
+  return copy;
+}
+
+// Method handles allocate through this, once they have initialised the class.
+Built allocate_instance(Call call) {
+  if (call[1]->op != Op::object || call[1]->is_null()) return std::nullopt;
+  ClassId type = call.vm.mirrored_class(call[1]->object);
+  const ClassFacts& facts = call.vm.facts(type);
+  bool is_plain = facts.kind == ClassKind::instance && (facts.access & (acc_abstract | acc_interface)) == 0;
+  if (!is_plain || facts.has_finalizer || call.vm.state_of(type) != ClassState::initialized) return std::nullopt;
+  return call.parser.allocate(type);
+}
+
+Built current_thread(Call call) {
+  return call.emit.load(Type::instance(call.facts.holder, true), call.emit.add(Op::thread, Kind::i64),
+                        {.offset = offsetof(ThreadContext, thread_object),
+                         .location = Location::immutable,
+                         .type = BasicType::reference,
+                         .is_root = true});
+}
+
+Built refers_to(Call call) {
+  FieldFacts field = call.vm.declared_field(call.vm.bootstrap_class("java/lang/ref/Reference"), "referent");
+  Node* referent = call.emit.load(
+      Kind::ref, call[0], {.offset = static_cast<int32_t>(field.offset), .type = field.type, .is_ordered = true});
+  return call.emit.compare({Condition::equal, referent, call[1]});
+}
+
+Built is_compile_constant(Call call) { return call.graph.i32(call[0]->is_constant() ? 1 : 0); }
+
+// clang-format off
+constexpr Intrinsic intrinsics[] = {
+    {"java/lang/Object", "getClass", "", get_class},
+    {"java/lang/Object", "hashCode", "", leaf<Function::identity_hash>},
+    {"java/lang/Object", "clone", "", clone},
+    {"java/lang/System", "identityHashCode", "", leaf<Function::identity_hash>},
+    {"java/lang/System", "arraycopy", "", declining_leaf<Function::copy_array>},
+    {"java/lang/System", "nanoTime", "", leaf<Function::nano_time>},
+    {"java/lang/System", "currentTimeMillis", "", leaf<Function::current_time_millis>},
+    {"java/lang/Thread", "currentThread", "", current_thread},
+    {"java/lang/Thread", "onSpinWait", "", effect_only<Op::spin_hint>},
+
+    {"java/lang/Class", "isInstance", "", is_instance},
+    {"java/lang/Class", "isAssignableFrom", "", is_assignable_from},
+    {"java/lang/Class", "cast", "", cast},
+    {"java/lang/Class", "isArray", "", test_class_kind<Condition::greater_equal, ClassKind::primitive_array>},
+    {"java/lang/Class", "isPrimitive", "", test_class_kind<Condition::equal, ClassKind::primitive>},
+    {"java/lang/Class", "isInterface", "", is_interface},
+    {"java/lang/reflect/Array", "getLength", "", reflected_length},
+    {"java/lang/reflect/Array", "newArray", "", reflected_array},
+    {"java/lang/ref/Reference", "refersTo0", "", refers_to},
+    {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to},
+    {"java/lang/ref/Reference", "reachabilityFence", "", effect_only<Op::keep_alive>},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", first_argument},
+
+    {"java/lang/Math", "min", "(II", extreme<Condition::less_equal>},
+    {"java/lang/Math", "min", "(JJ", extreme<Condition::less_equal>},
+    {"java/lang/Math", "max", "(II", extreme<Condition::greater_equal>},
+    {"java/lang/Math", "max", "(JJ", extreme<Condition::greater_equal>},
+    {"java/lang/Math", "abs", "(I", integer_absolute},
+    {"java/lang/Math", "abs", "(J", integer_absolute},
+    {"java/lang/Math", "abs", "", operation<Op::absolute>},
+    {"java/lang/Math", "sqrt", "", operation<Op::square_root>},
+    {"java/lang/Math", "fma", "", operation<Op::multiply_add>},
+    {"java/lang/Math", "floor", "", operation<Op::round_down>},
+    {"java/lang/Math", "ceil", "", operation<Op::round_up>},
+    {"java/lang/Math", "rint", "", operation<Op::round_even>},
+    {"java/lang/Math", "multiplyHigh", "", operation<Op::multiply_high>},
+    {"java/lang/StrictMath", "sqrt", "", operation<Op::square_root>},
+    {"java/lang/StrictMath", "sin", "", own_native<Function::sin>},
+    {"java/lang/StrictMath", "cos", "", own_native<Function::cos>},
+    {"java/lang/StrictMath", "tan", "", own_native<Function::tan>},
+    {"java/lang/StrictMath", "asin", "", own_native<Function::asin>},
+    {"java/lang/StrictMath", "acos", "", own_native<Function::acos>},
+    {"java/lang/StrictMath", "atan", "", own_native<Function::atan>},
+    {"java/lang/StrictMath", "atan2", "", own_native<Function::atan2>},
+    {"java/lang/StrictMath", "log", "", own_native<Function::log>},
+    {"java/lang/StrictMath", "log10", "", own_native<Function::log10>},
+    {"java/lang/StrictMath", "log1p", "", own_native<Function::log1p>},
+    {"java/lang/StrictMath", "expm1", "", own_native<Function::expm1>},
+    {"java/lang/StrictMath", "sinh", "", own_native<Function::sinh>},
+    {"java/lang/StrictMath", "cosh", "", own_native<Function::cosh>},
+    {"java/lang/StrictMath", "tanh", "", own_native<Function::tanh>},
+
+    {"java/lang/Integer", "numberOfLeadingZeros", "", operation<Op::leading_zeros>},
+    {"java/lang/Integer", "numberOfTrailingZeros", "", operation<Op::trailing_zeros>},
+    {"java/lang/Integer", "bitCount", "", operation<Op::bit_count>},
+    {"java/lang/Integer", "reverseBytes", "", operation<Op::reverse_bytes>},
+    {"java/lang/Integer", "rotateLeft", "", operation<Op::rotate_left>},
+    {"java/lang/Integer", "rotateRight", "", rotate_right},
+    {"java/lang/Long", "numberOfLeadingZeros", "", operation<Op::leading_zeros>},
+    {"java/lang/Long", "numberOfTrailingZeros", "", operation<Op::trailing_zeros>},
+    {"java/lang/Long", "bitCount", "", operation<Op::bit_count>},
+    {"java/lang/Long", "reverseBytes", "", operation<Op::reverse_bytes>},
+    {"java/lang/Long", "rotateLeft", "", operation<Op::rotate_left>},
+    {"java/lang/Long", "rotateRight", "", rotate_right},
+    {"java/lang/Short", "reverseBytes", "", reverse_two_bytes},
+    {"java/lang/Character", "reverseBytes", "", reverse_two_bytes},
+    {"java/lang/Float", "floatToRawIntBits", "", operation<Op::reinterpret>},
+    {"java/lang/Float", "intBitsToFloat", "", operation<Op::reinterpret>},
+    {"java/lang/Double", "doubleToRawLongBits", "", operation<Op::reinterpret>},
+    {"java/lang/Double", "longBitsToDouble", "", operation<Op::reinterpret>},
+
+    {"java/lang/StringLatin1", "equals", "", declining_leaf<Function::equal_bytes>},
+    {"java/lang/StringLatin1", "compareTo", "([B[B)", declining_leaf<Function::compare_latin1>},
+    {"java/lang/StringLatin1", "indexOfChar", "", declining_leaf<Function::index_of_latin1_char>},
+    {"java/lang/StringLatin1", "indexOf", "([BI[BII)", declining_leaf<Function::index_of_latin1>},
+    {"java/lang/StringLatin1", "inflate", "([BI[CII)", declining_leaf<Function::inflate_to_chars>},
+    {"java/lang/StringLatin1", "inflate", "([BI[BII)", declining_leaf<Function::inflate_to_bytes>},
+    {"java/lang/StringUTF16", "getChar", "", access_char},
+    {"java/lang/StringUTF16", "putChar", "", access_char},
+    {"java/lang/StringUTF16", "equals", "", declining_leaf<Function::equal_bytes>},
+    {"java/lang/StringUTF16", "compareTo", "([B[B)", declining_leaf<Function::compare_utf16>},
+    {"java/lang/StringUTF16", "compress", "([CI[BII)", declining_leaf<Function::compress_chars>},
+    {"java/lang/StringUTF16", "compress", "([BI[BII)", declining_leaf<Function::compress_bytes>},
+    {"java/lang/StringUTF16", "getChars", "([BII[CI)", declining_leaf<Function::get_chars>},
+    {"java/lang/StringCoding", "hasNegatives", "", declining_leaf<Function::has_negatives>},
+    {"java/lang/StringCoding", "implEncodeAsciiArray", "", declining_leaf<Function::encode_ascii>},
+    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", declining_leaf<Function::mismatch>},
+    {"jdk/internal/util/Preconditions", "checkIndex", "", check_index},
+    {"java/util/zip/CRC32", "updateBytes0", "", declining_leaf<Function::crc32_of_array>},
+
+    {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocate_instance},
+    {"jdk/internal/misc/Unsafe", "fullFence", "", effect_only<Op::fence>},
+    {"jdk/internal/misc/Unsafe", "loadFence", "", effect_only<Op::compiler_fence>},
+    {"jdk/internal/misc/Unsafe", "storeFence", "", effect_only<Op::compiler_fence>},
+};
+// clang-format on
+
+constexpr Intrinsic unsafe_access{"jdk/internal/misc/Unsafe", "", "(Ljava/lang/Object;J", build_unsafe_access};
+
+}  // namespace
+
+Node* IntrinsicCall::non_null(Node* value) const {
+  require({Condition::not_equal, value, graph.null()});
+  return emit.refine(value, Type::instance(value->type.bound, true, value->type.is_exact));
+}
+
+const Intrinsic* find_intrinsic(VmQuery& vm, const MethodFacts& method) {
+  const ClassFacts& holder = vm.facts(method.holder);
+  // No intrinsic is an instance method with bytecode that the JDK has not marked.
+  bool is_marked = method.has_hint(hint_intrinsic_candidate);
+  if (!holder.is_bootstrap || (!is_marked && !method.is_static())) return nullptr;
+  auto matches = [&](const Intrinsic& row) {
+    return row.holder == holder.name && method.descriptor.starts_with(row.descriptor);
+  };
+  for (const Intrinsic& row : intrinsics) {
+    if (row.name == method.name && matches(row)) return &row;
+  }
+  return is_marked && matches(unsafe_access) ? &unsafe_access : nullptr;
+}
+
+}  // namespace carafe::compiler

@@ -1,0 +1,38 @@
+// What the parser needs to know about a method's code before it starts.
+#pragma once
+
+#include "classfile/liveness.h"
+
+namespace carafe::compiler {
+
+class MethodAnalysis {
+ public:
+  MethodAnalysis(Code code, Arena& arena, uint32_t entry_bci);
+
+  const ControlFlow flow;
+  const Liveness liveness;
+
+  // Whether the local that the instruction loads, stores or increments is dead after it.
+  bool ends_life(uint32_t bci) const { return ends_life_.contains(bci); }
+  bool is_in_loop(const BasicBlock& block) const { return in_loop_.contains(block.order); }
+  // Whether all paths from the block end in `athrow`.
+  bool must_throw(const BasicBlock& block) const { return must_throw_.contains(block.order); }
+  // The locals that may be written between a loop's header and an edge back to it.
+  BitSet written_in_loop(const BasicBlock& header, Arena& arena) const;
+  // The type of the live value that starts at that local when the block is entered.
+  BasicType type_of_local(const BasicBlock& block, uint32_t local, Arena& arena) const;
+
+ private:
+  void find_ends_of_lives(const BasicBlock& block, ArenaVector<Instruction>& accesses, BitSet& live, BitSet& caught);
+  uint32_t last_of_loop(const BasicBlock& header) const;
+  Instructions instructions(const BasicBlock& block) const {
+    return Instructions(flow.code().instructions(), block.start, block.end);
+  }
+
+  BitSet ends_life_;
+  BitSet in_loop_;
+  BitSet must_throw_;
+  std::span<uint32_t> last_latch_;  // By order: that of the last block with an edge back to this one.
+};
+
+}  // namespace carafe::compiler

@@ -1,0 +1,151 @@
+// Calls: finding the one method that a call can reach, seeing through method handles, and inlining.
+
+#include "base/flags.h"
+#include "compiler/builder/intrinsics.h"
+
+namespace carafe::compiler {
+namespace {
+
+// In bytes of bytecode.
+constexpr uint32_t trivial_size = 6;
+constexpr uint32_t inlining_budget = 4000;
+constexpr uint32_t forced_inlining_budget = 30000;
+// How much larger than MaxInlineSize a hot method may be that is called in a loop.
+constexpr uint32_t loop_bonus = 3;
+
+constexpr uint32_t max_depth = 9;
+constexpr uint32_t max_forced_depth = 100;
+
+}  // namespace
+
+Type Parser::declared_type(MethodId method, std::string_view descriptor) {
+  Kind kind = kind_of(basic_type_of(descriptor[0]));
+  return kind == Kind::ref ? Type::instance(vm.declared_bound(method, descriptor)) : kind;
+}
+
+void Parser::parse_invoke() {
+  std::optional<CallFacts> call = vm.resolve_call(method_, bci_);
+  if (!call) return trap(Reason::unresolved);
+  const MethodFacts& callee = vm.facts(call->method);
+  if (callee.is_static() && callee.linker == Linker::none && !require_initialized(callee.holder)) return;
+
+  uint32_t slot_count = callee.argument_slots - (call->appendix ? 1 : 0);
+  frame_.top -= slot_count;
+  ArenaVector<Node*> arguments(graph.arena);
+  arguments.reserve(callee.argument_slots);
+  for (Node* slot : frame_.slots.subspan(frame_.top, slot_count)) {
+    if (slot) arguments.push_back(slot);
+  }
+  if (call->appendix) arguments.push_back(graph.object(*call->appendix));
+  push(invoke(*call, arguments));
+}
+
+Node* Parser::invoke(CallFacts call, std::span<Node*> arguments) {
+  if (call.dispatch == Dispatch::static_) return invoke_directly(call.method, arguments);
+  Node*& receiver = arguments.front();
+  receiver = null_checked(receiver);
+  if (!emit.is_reachable()) return nullptr;
+  if (call.dispatch == Dispatch::interface) {
+    if (call.receiver_bound == ClassId::none) call.receiver_bound = vm.facts(call.method).holder;
+  } else if (call.receiver_bound != ClassId::none) {
+    guard({Condition::subtype, receiver, graph.class_pointer(call.receiver_bound)}, Reason::class_check);
+  }
+  MethodId target = call.dispatch == Dispatch::direct ? call.method : devirtualize(call, receiver);
+  if (target != MethodId::none) {
+    receiver = cast(receiver, vm.facts(target).holder);
+    return invoke_directly(target, arguments);
+  }
+  return call_java(call.dispatch == Dispatch::virtual_ ? Op::call_virtual : Op::call_interface,
+                   {.method = call.method, .receiver_bound = call.receiver_bound}, arguments);
+}
+
+MethodId Parser::devirtualize(const CallFacts& call, Node*& receiver) {
+  ClassId declared = call.receiver_bound != ClassId::none ? call.receiver_bound : vm.facts(call.method).holder;
+  ClassId bound = receiver->type.bound;
+  if (bound != ClassId::none && !vm.facts(bound).is_interface() && vm.is_subtype(bound, declared)) {
+    bool is_exact = receiver->type.is_exact || vm.facts(bound).is_leaf;
+    return is_exact ? vm.select_method(call.method, bound) : vm.assume_unique_target(call.method, bound);
+  }
+  if (!vm.facts(declared).is_interface()) return vm.assume_unique_target(call.method, declared);
+
+  // The verifier proves nothing about interfaces, so the receiver needs a test anyway.
+  ClassId implementor = has_trapped(Reason::speculation) ? ClassId::none : vm.only_implementor(declared);
+  if (implementor == ClassId::none) return MethodId::none;
+  MethodId target = vm.assume_unique_target(call.method, implementor);
+  if (target != MethodId::none) {
+    guard({Condition::subtype, receiver, graph.class_pointer(implementor)}, Reason::speculation);
+    receiver = cast(receiver, implementor);
+  }
+  return target;
+}
+
+Node* Parser::invoke_directly(MethodId method, std::span<Node*> arguments) {
+  if (!emit.is_reachable()) return nullptr;
+  const MethodFacts& callee = vm.facts(method);
+  if (callee.linker != Linker::none) {
+    bool is_basic = callee.linker == Linker::invoke_basic;
+    Node* named = is_basic ? arguments.front() : arguments.back();
+    bool is_known = named->op == Op::object && !named->is_null();
+    if (std::optional<CallFacts> target = is_known ? vm.linker_target(callee.linker, named->object) : std::nullopt) {
+      return invoke(*target, is_basic ? arguments : arguments.first(arguments.size() - 1));
+    }
+    return call_java(Op::call_direct, {.method = method}, arguments);
+  }
+
+  if (callee.result_type == BasicType::void_ && vm.directive_for(method) == Directive::blackhole) {
+    emit.add(graph.make(Op::keep_alive, {}, arguments));
+    return nullptr;
+  }
+  MethodNotes& notes = build_.notes_on(method);
+  if (!std::exchange(notes.is_looked_up, true)) notes.intrinsic = find_intrinsic(vm, callee);
+  if (notes.intrinsic && !has_trapped(Reason::intrinsic)) {
+    IntrinsicCall call{.parser = *this, .method = method, .facts = callee, .arguments = arguments};
+    if (std::optional<Node*> result = notes.intrinsic->build(call)) return *result;
+  }
+  if (should_inline(method)) {
+    if (!notes.analysis) notes.analysis = graph.arena.make<MethodAnalysis>(callee.code(), graph.arena, 0);
+    if (!notes.analysis->flow.has_subroutines()) {
+      return Parser(build_, method, *notes.analysis, this).parse_inlined(arguments);
+    }
+  }
+  return call_java(Op::call_direct, {.method = method}, arguments);
+}
+
+Node* Parser::call_java(Op op, CallTarget target, Arguments arguments) {
+  Node* call = graph.make(op, declared_type(target.method, result_of(vm.facts(target.method).descriptor)), arguments);
+  call->call = target;
+  add_call(call, state_after());
+  return call->kind() == Kind::none ? nullptr : call;
+}
+
+bool Parser::should_inline(MethodId method) {
+  const MethodFacts& callee = vm.facts(method);
+  Directive directive = vm.directive_for(method);
+  if (!flags.inline_methods || !callee.has_code() || !build_.notes_on(method).refusal.empty()) return false;
+  if (directive == Directive::dont_inline || callee.has_hint(hint_dont_inline)) return false;
+  // The verifier has not yet seen the code of a class that is not linked.
+  if (vm.state_of(callee.holder) == ClassState::loaded) return false;
+
+  uint32_t depth = 0;
+  uint32_t recursion = 0;
+  bool is_in_loop = false;
+  bool must_throw = false;
+  for (const Parser* scope = this; scope; scope = scope->caller_) {
+    depth++;
+    recursion += scope->method_ == method ? 1 : 0;
+    is_in_loop |= scope->analysis_.is_in_loop(*scope->block_);
+    must_throw |= scope->analysis_.must_throw(*scope->block_);
+  }
+  uint32_t size = callee.code().length();
+  if (depth >= max_forced_depth || build_.parsed_bytes + size > forced_inlining_budget) return false;
+  if (callee.has_hint(hint_compiled_lambda_form)) return true;
+  if (recursion > 1) return false;
+  if (directive == Directive::inline_ || callee.has_hint(hint_force_inline) || size <= trivial_size) return true;
+
+  Heat heat = vm.heat_of(method);
+  if (must_throw || heat == Heat::unused || depth_ >= max_depth) return false;
+  if (build_.parsed_bytes + size > inlining_budget) return false;
+  return size <= flags.max_inline_size * (is_in_loop && heat == Heat::hot ? loop_bonus : 1);
+}
+
+}  // namespace carafe::compiler

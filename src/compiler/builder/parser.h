@@ -1,0 +1,178 @@
+// Turns one activation's bytecode into nodes, by running it on SSA values. An inlined call has a parser of its own.
+//
+// Blocks are parsed in reverse post-order, and only those that control can still reach once branches are folded. So
+// when a block's turn comes all its forward edges are known, and it needs a phi only where they differ. A loop's
+// header gets phis for the locals that the loop writes. The hard case is a loop with two entries, where that is not
+// enough: it is noticed at the offending edge, and the build starts over with phis everywhere in that method.
+#pragma once
+
+#include "compiler/builder/graph_builder.h"
+#include "compiler/builder/method_analysis.h"
+#include "compiler/ir/emitter.h"
+
+namespace carafe::compiler {
+
+struct Intrinsic;
+
+// What a build has learnt about a method. It outlasts a restart.
+struct MethodNotes {
+  const MethodAnalysis* analysis;
+  const Intrinsic* intrinsic;
+  bool is_looked_up;  // Among the intrinsics.
+  bool has_irregular_loops;
+  std::string_view refusal;  // Why it cannot be parsed.
+};
+
+// What the parsers of one attempt share.
+struct Build {
+  MethodNotes& notes_on(MethodId method);
+
+  Emitter emit;
+  ArenaVector<MethodNotes*>& notes;
+  uint32_t parsed_bytes = 0;
+  bool is_abandoned = false;  // The notes say why.
+};
+
+using Arguments = std::span<Node* const>;
+
+class Parser {
+ public:
+  Parser(Build& build, MethodId method, const MethodAnalysis& analysis, Parser* caller);
+
+  // For the outermost method.
+  void parse_from_start();
+  void parse_from_loop(uint32_t bci, uint32_t lock_count);
+
+  // The rest of this part is for intrinsics.
+  Emitter& emit;
+  Graph& graph;
+  VmQuery& vm;
+
+  bool has_trapped(Reason reason) const { return vm.has_trapped(method_, bci_, reason); }
+  // Each leaves the current instruction to the interpreter, unless all is well.
+  void trap(Reason reason);
+  void guard(Test test, Reason reason);
+  // Throws, or lets the interpreter throw, if the value is null. Gives it as one that is not.
+  Node* null_checked(Node* value);
+  // What is known of `value` once it has passed for an instance of `bound`.
+  Node* cast(Node* value, ClassId bound);
+  // The class is not one that allocation must register. The length has been checked.
+  Node* allocate(ClassId type, Node* length = nullptr);
+  // Stands for all of the current instruction, whose operands have been popped.
+  Node* call_runtime(Function function, Type type, std::initializer_list<Node*> arguments);
+  FrameState* state_before();
+
+ private:
+  struct Frame {
+    std::span<Node*> slots;  // The locals, then the stack; as in FrameState.
+    uint32_t top;            // The first free slot.
+    uint32_t lock_count;
+    Node* newest_lock;  // If it is known.
+  };
+  struct Edge {
+    Block* block;  // Not yet ended.
+    Frame frame;
+  };
+  struct Target {
+    explicit Target(Arena& arena) : edges(arena) {}
+
+    ArenaVector<Edge> edges;
+    bool is_parsed = false;
+    Block* header = nullptr;  // If it takes edges after it has been parsed,
+    Frame header_frame{};     // with these values.
+  };
+
+  // parser.cpp: blocks and edges.
+  Node* parse_inlined(Arguments arguments);
+  void enter(Arguments arguments);
+  void parse_blocks();
+  void parse_block(const BasicBlock& block);
+  void merge(std::span<const Edge> edges);
+  void open_loop(const BasicBlock& block, Target& target);
+  void close_loop(Target& target);
+  void flow_to(const BasicBlock& block);
+  void flow_along(Block* from, const BasicBlock& block);
+  void branch(Test test);
+  void parse_switch(const Instruction& instruction);
+  void parse_return(Node* value);
+  Node* leave();
+  void poll(uint32_t bci);
+  void refuse(std::string_view why);
+  Frame copy_of(const Frame& frame) const;
+  Target& target_of(const BasicBlock& block);
+  FrameState* make_state(uint32_t bci, uint32_t top, Resume resume);
+
+  FrameState* state_after();
+
+  // parse_values.cpp: locals, the stack and arithmetic.
+  void parse_instruction(const Instruction& instruction);
+  void push(Node* value);
+  Node* pop(Kind kind);
+  void access_local(const Instruction& instruction);
+  void duplicate(uint32_t count, uint32_t under);
+  void parse_arithmetic(const Instruction& instruction);
+  void parse_three_way_compare(const Instruction& instruction);
+  void parse_conditional(const Instruction& instruction);
+  Node* constant(Constant constant);
+
+  // parse_objects.cpp: fields, arrays, types and allocation.
+  // Gives false if the code after it cannot be reached.
+  bool require_initialized(ClassId type);
+  Node* load_field(Node* object, const FieldFacts& field);
+  void access_field(const Instruction& instruction);
+  void load_element(BasicType type);
+  void store_element(BasicType type);
+  Node* check_index(Node* array, Node* index);
+  void check_store(Node* array, Node* value);
+  void test_type(const Instruction& instruction);
+  void new_instance(const Instruction& instruction);
+  void new_array(ClassId type);
+  void new_multi_array(const Instruction& instruction);
+
+  // parse_exceptions.cpp: checks, handlers and monitors.
+  void check(Test test, Reason reason, Function thrower, std::initializer_list<Node*> arguments = {});
+  void throw_by(Function thrower, std::initializer_list<Node*> arguments);
+  bool is_covered() const;
+  Node* add_call(Node* call, FrameState* state);
+  Node* add_safepoint(Node* node, FrameState* state);
+  void parse_throw(Node* exception);
+  void throw_here(Node* exception);
+  void dispatch_exceptions();
+  void throw_in_interpreter(Node* exception);
+  void enter_monitor(Node* object, uint32_t next_bci);
+  void exit_monitor(Node* object);
+
+  // parse_calls.cpp: calls and inlining.
+  void parse_invoke();
+  Node* invoke(CallFacts call, std::span<Node*> arguments);
+  MethodId devirtualize(const CallFacts& call, Node*& receiver);
+  Node* invoke_directly(MethodId method, std::span<Node*> arguments);
+  Node* call_java(Op op, CallTarget target, Arguments arguments);
+  bool should_inline(MethodId method);
+  Type declared_type(MethodId method, std::string_view descriptor);
+
+  Build& build_;
+  Parser* const caller_;
+  const MethodId method_;
+  const MethodFacts& facts_;
+  const MethodAnalysis& analysis_;
+  const uint32_t local_count_;
+  const uint32_t depth_;  // Of inlining, without the levels that were forced.
+
+  Frame frame_;
+  const BasicBlock* block_ = nullptr;
+  uint32_t bci_ = 0;
+  uint32_t next_bci_ = 0;
+  uint32_t top_before_ = 0;  // Popping leaves a slot as it is, so the state before the instruction can still be had.
+  FrameState* state_before_ = nullptr;
+  FrameState* state_after_ = nullptr;
+
+  std::span<Target*> targets_;  // By order.
+  BitSet pending_;              // The orders of the blocks that have been reached and not parsed.
+  ArenaVector<Edge> thrown_;    // In the current block; the exception is alone on the stack.
+  uint32_t thrown_bci_ = 0;
+  ArenaVector<Emitter::Arrival> returns_;
+  ArenaVector<Emitter::Arrival> unwinds_;
+};
+
+}  // namespace carafe::compiler

@@ -1,0 +1,28 @@
+// The passes over a graph. Each lives in the file of its name, which says what it does.
+//
+// A pass takes and leaves a valid graph whose blocks are ordered, and in which a block with several successors is the
+// only predecessor of each.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace carafe::compiler {
+
+#define CARAFE_PASSES(X) \
+  X(order_blocks)        \
+  X(simplify_phis)       \
+  X(thread_jumps)        \
+  X(expand_divisions)    \
+  X(number_values)       \
+  X(eliminate_checks)    \
+  X(convert_diamonds)    \
+  X(remove_dead_code)    \
+  X(merge_blocks)        \
+  X(elide_barriers)
+
+// Each tells whether it changed the control flow.
+#define X(name) bool name(Graph& graph);
+CARAFE_PASSES(X)
+#undef X
+
+}  // namespace carafe::compiler

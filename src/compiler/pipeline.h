@@ -1,0 +1,20 @@
+// One compilation, from bytecode to machine code.
+#pragma once
+
+#include "compiler/builder/graph_builder.h"
+#include "machine/compiled_code.h"
+
+namespace carafe::compiler {
+
+struct Compilation {
+  std::string_view refusal;  // Why there is no code, if there is none.
+  CompiledCode code;
+};
+
+// Any number of threads may compile at once.
+Compilation compile(VmQuery& vm, const CompileTask& task);
+
+// What all compilations so far have taken, phase by phase, under -XX:+CITime.
+void print_phase_times();
+
+}  // namespace carafe::compiler

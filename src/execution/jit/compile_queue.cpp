@@ -1,0 +1,125 @@
+#include "execution/jit/compile_queue.h"
+
+#include <condition_variable>
+
+#include "base/flags.h"
+#include "compiler/pipeline.h"
+#include "execution/faults.h"
+#include "execution/jit/runtime_query.h"
+#include "execution/method_state.h"
+#include "runtime/class_loading.h"
+#include "runtime/safepoint.h"
+#include "runtime/threads.h"
+
+namespace carafe::jit {
+namespace {
+
+// Never destroyed, as the compiler threads outlive the one that exits.
+auto& queue = *new std::vector<Entry*>;
+auto& has_work = *new std::condition_variable;
+
+uint32_t compilations_begun = 0;
+const int64_t start_nanos = os::monotonic_nanos();
+
+void log(const Entry& entry, uint32_t id, std::string_view remark) {
+  if (!flags.print_compilation) return;
+  const Method& method = entry.record.method;
+  print("{:7} {:4} {}{} {}::{}{} ({} bytes){}{}\n", (os::monotonic_nanos() - start_nanos) / 1'000'000, id,
+        entry.is_loop() ? '%' : ' ', method.is_synchronized() ? 's' : ' ', method.holder->external_name(),
+        method.name(), entry.is_loop() ? format(" @ {}", entry.osr_bci) : "", method.code().length(),
+        remark.empty() ? "" : "   ", remark);
+}
+
+void publish(Entry& entry, uint32_t id, InstalledCode& code) {
+  std::scoped_lock lock(records_mutex());
+  entry.status = Entry::Status::idle;
+  entry.code = &code;
+  entry.compile_id = id;
+  entry.traps = 0;
+  entry.has_news = false;
+  if (entry.is_loop()) {
+    state_of(entry.record.method).loops_left = 0;
+  } else {
+    set_compiled_code(entry.record.method, &code);
+  }
+}
+
+void give_up(Entry& entry, uint32_t id, Entry::Status status, std::string_view why) {
+  std::scoped_lock lock(records_mutex());
+  log(entry, id, format("not compiled: {}", why));
+  entry.status = status;
+  retire_code(entry, why);
+}
+
+Entry& take_most_urgent(Thread& thread) {
+  SafeRegion safe(thread);
+  std::unique_lock lock(records_mutex());
+  has_work.wait(lock, [] { return !queue.empty(); });
+  auto most_urgent = std::ranges::max_element(queue, {}, &Entry::priority);
+  Entry& entry = **most_urgent;
+  queue.erase(most_urgent);
+  entry.status = Entry::Status::compiling;
+  return entry;
+}
+
+}  // namespace
+
+void start_compiler_threads(Thread& thread) {
+  static std::atomic<bool> have_started = false;
+  if (have_started.load() || have_started.exchange(true)) return;
+  int64_t count = flags.compiler_count > 0 ? flags.compiler_count : std::clamp(os::processor_count() / 4, 1, 3);
+  for (int64_t i = 0; i < count; i++) {
+    Result<void> started = start_vm_thread(thread, format("C1 CompilerThread{}", i), nullptr, [](Thread& compiler) {
+      for (;;) compile_now(compiler, take_most_urgent(compiler));
+    });
+    if (started.ok()) continue;
+    // The program can do without a compiler for now; the next request tries again.
+    thread.take_exception();
+    have_started = i > 0;
+    return;
+  }
+}
+
+void compile_now(Thread& thread, Entry& entry) {
+  uint32_t id = 0;
+  {
+    std::scoped_lock lock(records_mutex());
+    id = ++compilations_begun;
+    entry.compilations++;
+    log(entry, id, "");
+  }
+  RuntimeQuery query(thread, entry);
+  compiler::Compilation result;
+  {
+    SafeRegion safe(thread);
+    method_being_compiled = &entry.record.method;
+    result = compiler::compile(query, {query.id_of(&entry.record.method), entry.osr_bci, entry.lock_count});
+    method_being_compiled = nullptr;
+  }
+  if (!result.refusal.empty()) return give_up(entry, id, Entry::Status::refused, result.refusal);
+
+  std::unique_lock lock = lock_safely(thread, hierarchy_mutex());
+  if (!query.are_assumptions_true()) return give_up(entry, id, Entry::Status::idle, "an assumption broke meanwhile");
+  InstalledCode* code = query.install(result.code);
+  code ? publish(entry, id, *code) : give_up(entry, id, Entry::Status::refused, "the code cache is full");
+}
+
+void request_compilation(Entry& entry, uint32_t urgency) {
+  if (entry.status == Entry::Status::idle) {
+    entry.status = Entry::Status::queued;
+    entry.priority = 0;
+    queue.push_back(&entry);
+    has_work.notify_one();
+  }
+  entry.priority += urgency;
+}
+
+uint32_t next_compile_id() { return compilations_begun + 1; }
+
+void retire_code(Entry& entry, std::string_view why) {
+  if (!std::exchange(entry.code, nullptr)) return;
+  log(entry, entry.compile_id, format("made not entrant: {}", why));
+  if (!entry.is_loop()) set_compiled_code(entry.record.method, nullptr);
+}
+
+}  // namespace carafe::jit

@@ -1,0 +1,22 @@
+// Running compilations: at once, or on background threads that take the most urgent request first.
+#pragma once
+
+#include "execution/jit/records.h"
+
+namespace carafe::jit {
+
+// The threads start at the first request. This may reach a safepoint.
+void start_compiler_threads(Thread& thread);
+// Makes the entry's code, if it can be made, while the calling thread waits. The entry's status is `compiling`.
+void compile_now(Thread& thread, Entry& entry);
+
+// The rest needs records_mutex().
+
+// Queues the entry if it is idle, and makes it that much more urgent.
+void request_compilation(Entry& entry, uint32_t urgency);
+// The id that the next compilation to begin will have.
+uint32_t next_compile_id();
+// Calls, or loops, no longer enter the entry's code.
+void retire_code(Entry& entry, std::string_view why);
+
+}  // namespace carafe::jit

@@ -1,0 +1,82 @@
+#include "execution/jit/functions.h"
+
+#include <cmath>
+
+#include "execution/jit/array_functions.h"
+#include "runtime/allocation.h"
+#include "runtime/bytecode_errors.h"
+#include "runtime/class_loading.h"
+
+namespace carafe::jit {
+namespace functions {
+namespace {
+
+// Compiled code looks for a pending exception itself.
+void leave_pending(Thrown) {}
+
+template <typename T>
+Ref<Object> or_null(Result<Ref<T>> result) {
+  return std::move(result).value_or(nullptr);
+}
+
+void throw_exception(Thread& thread, Ref<Object> exception) { leave_pending(thread.raise(exception)); }
+void throw_null_pointer(Thread& thread) { leave_pending(thread.raise<NullPointerException>()); }
+void throw_division_by_zero(Thread& thread) { leave_pending(raise_division_by_zero(thread)); }
+void throw_array_store(Thread& thread, Ref<Object> value) { leave_pending(raise_array_store(thread, value->type())); }
+
+void throw_index_out_of_bounds(Thread& thread, int32_t index, int32_t length) {
+  leave_pending(raise_index_out_of_bounds(thread, index, length));
+}
+
+void throw_class_cast(Thread& thread, Ref<Object> value, Class& wanted) {
+  leave_pending(raise_class_cast(thread, value->type(), wanted));
+}
+
+Ref<Object> new_instance(Thread& thread, Class& type) { return or_null(allocate_instance(thread, type)); }
+Ref<Object> new_array(Thread& thread, Class& type, int32_t length) {
+  return or_null(allocate_array(thread, type, length));
+}
+
+Ref<Object> new_array_of(Thread& thread, Class& element, int32_t length) {
+  Result<Class*> type = array_class_of(thread, element);
+  return type.ok() ? new_array(thread, *type.value(), length) : nullptr;
+}
+
+Ref<Object> new_multi_array(Thread& thread, Class& type, Ref<IntArray> lengths) {
+  int32_t unmoving[UINT8_MAX];
+  int32_t* end = std::copy_n(lengths->elements().data(), lengths->length(), unmoving);
+  return or_null(allocate_multi_array(thread, type, {unmoving, end}));
+}
+
+Ref<Object> clone(Thread& thread, Ref<Object> original) {
+  return or_null(clone_object(thread, Rooted(thread, original)));
+}
+
+float float_remainder(float a, float b) { return std::fmod(a, b); }
+double double_remainder(double a, double b) { return std::fmod(a, b); }
+int32_t identity_hash(Ref<Object> object) { return object ? carafe::identity_hash(object) : 0; }
+int64_t nano_time() { return os::monotonic_nanos(); }
+int64_t current_time_millis() { return os::epoch_nanos() / 1'000'000; }
+
+}  // namespace
+}  // namespace functions
+
+namespace {
+
+std::atomic<const void*> natives[std::size(compiler::function_facts)];
+
+}  // namespace
+
+const void* address_of(compiler::Function function) {
+  switch (function) {
+#define X(name, writes) \
+  case compiler::Function::name: return reinterpret_cast<const void*>(&functions::name);
+    CARAFE_VM_FUNCTIONS(X)
+#undef X
+    default: return natives[static_cast<int>(function)];
+  }
+}
+
+void bind_function(compiler::Function function, const void* address) { natives[static_cast<int>(function)] = address; }
+
+}  // namespace carafe::jit

@@ -1,0 +1,44 @@
+#include "execution/jit/records.h"
+
+#include "execution/method_state.h"
+
+namespace carafe::jit {
+namespace {
+
+// Once so many of a method's sites have trapped for one reason, all of them count as having done so.
+constexpr int sites_per_reason = 8;
+
+}  // namespace
+
+bool MethodRecord::has_trapped(uint32_t bci, compiler::Reason reason) const {
+  int sites = 0;
+  for (const TrapSite& site : traps) {
+    if (site.reason == reason && (site.bci == bci || ++sites == sites_per_reason)) return true;
+  }
+  return false;
+}
+
+uint32_t MethodRecord::note_trap(uint32_t bci, compiler::Reason reason, uint32_t next_compile_id) {
+  for (const TrapSite& site : traps) {
+    if (site.bci == bci && site.reason == reason) return site.first_known_to;
+  }
+  traps.push_back({bci, reason, next_compile_id});
+  return next_compile_id;
+}
+
+std::mutex& records_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+MethodRecord& record_of(Method& method) {
+  if (!find_record(method)) store_release(state_of(method).jit_record, new MethodRecord(method));
+  return *find_record(method);
+}
+
+MethodRecord* find_record(const Method& method) {
+  const MethodState* state = load_acquire(method.state);
+  return state ? static_cast<MethodRecord*>(load_acquire(state->jit_record)) : nullptr;
+}
+
+}  // namespace carafe::jit

@@ -1,0 +1,68 @@
+// What the JIT remembers about a method. Everything here is guarded by records_mutex(), which is never held across a
+// safepoint.
+#pragma once
+
+#include <forward_list>
+#include <mutex>
+
+#include "compiler/builder/graph_builder.h"
+#include "execution/compiled/code_cache.h"
+
+namespace carafe::jit {
+
+struct MethodRecord;
+
+// A place at which a method may enter compiled code: its start, or a loop. It is the `owner` of that code.
+struct Entry {
+  enum class Status : uint8_t { idle, queued, compiling, refused };
+
+  bool is_loop() const { return osr_bci != compiler::Graph::no_osr; }
+
+  MethodRecord& record;
+  const int32_t osr_bci = compiler::Graph::no_osr;
+  const uint32_t lock_count = 0;
+
+  Status status = Status::idle;
+  InstalledCode* code = nullptr;
+  uint32_t priority = 0;  // While it is queued.
+  uint32_t compilations = 0;
+
+  // Of the present code.
+  uint32_t compile_id = 0;
+  uint32_t traps = 0;
+  bool has_news = false;  // A trap has told the compiler something that it did not know.
+  int64_t counting_since = 0;
+  // How many times in a row the code was replaced for traps that told nothing new.
+  uint32_t futile_rounds = 0;
+};
+
+struct TrapSite {
+  uint32_t bci;
+  compiler::Reason reason;
+  uint32_t first_known_to;  // The id of the first compilation that began after it trapped.
+};
+
+struct MethodRecord {
+  explicit MethodRecord(Method& method) : method(method) {}
+
+  bool has_trapped(uint32_t bci, compiler::Reason reason) const;
+  // Gives the site's `first_known_to`.
+  uint32_t note_trap(uint32_t bci, compiler::Reason reason, uint32_t next_compile_id);
+
+  Method& method;
+  Entry start{.record = *this};
+  std::forward_list<Entry> loops;
+  std::vector<TrapSite> traps;  // In this method's bytecode, wherever it was inlined.
+  uint32_t loop_misses = 0;
+  uint32_t call_site_changes = 0;  // That invalidated its code.
+};
+
+// Exceptions are expected by a compiled method as a whole, so they are noted on it, at this bci.
+inline constexpr uint32_t whole_method = UINT32_MAX;
+
+std::mutex& records_mutex();
+MethodRecord& record_of(Method& method);
+// Null if there is none. The pointer may be read without the mutex.
+MethodRecord* find_record(const Method& method);
+
+}  // namespace carafe::jit

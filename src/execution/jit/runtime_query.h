@@ -1,0 +1,104 @@
+// The running VM's answers to one compilation.
+//
+// The compiling thread is in the safe state, so it holds up no collection. A query that touches the heap, resolves or
+// takes a lock makes it run for that long, and the objects that have ids are roots until the compilation is over.
+#pragma once
+
+#include "base/hash_map.h"
+#include "execution/jit/assumptions.h"
+#include "execution/jit/records.h"
+
+namespace carafe::jit {
+
+using compiler::ClassId;
+using compiler::FieldId;
+using compiler::MethodId;
+using compiler::ObjectId;
+
+// Made, destroyed and installed from while the thread is running.
+class RuntimeQuery final : public compiler::VmQuery, private LinkSubjects {
+ public:
+  RuntimeQuery(Thread& thread, Entry& entry);
+  RuntimeQuery(const RuntimeQuery&) = delete;
+  ~RuntimeQuery();
+
+  static void visit_all_roots(RootVisitor& visitor);
+
+  MethodId id_of(Method* method);
+  // These two need hierarchy_mutex().
+  bool are_assumptions_true();
+  InstalledCode* install(const CompiledCode& code);
+
+  ClassId resolve_class(MethodId accessor, uint16_t index) override;
+  std::optional<compiler::FieldFacts> resolve_field(MethodId accessor, uint16_t index, Bytecode code) override;
+  std::optional<compiler::CallFacts> resolve_call(MethodId accessor, uint32_t bci) override;
+  std::optional<compiler::Constant> resolve_constant(MethodId accessor, uint16_t index) override;
+  ClassId declared_bound(MethodId method, std::string_view descriptor) override;
+  ClassId bootstrap_class(std::string_view name) override;
+  ClassId primitive_array_class(BasicType element) override;
+  ClassId array_class_of(ClassId element) override;
+  bool is_subtype(ClassId type, ClassId other) override { return get(type).is_subtype_of(get(other)); }
+  ClassState state_of(ClassId type) override { return load_acquire(get(type).state); }
+  compiler::FieldFacts declared_field(ClassId holder, std::string_view name) override;
+  MethodId select_method(MethodId method, ClassId receiver) override;
+  MethodId assume_unique_target(MethodId method, ClassId bound) override;
+  ClassId only_implementor(ClassId interface) override;
+  ClassId class_of(ObjectId object) override { return id_of(get(object).type); }
+  ObjectId mirror_of(ClassId type) override;
+  ClassId mirrored_class(ObjectId mirror) override;
+  int32_t array_length(ObjectId array) override;
+  std::optional<compiler::Constant> constant_field(ObjectId object, FieldId field) override;
+  std::optional<compiler::Constant> constant_element(ObjectId array, int32_t index) override;
+  std::optional<compiler::CallFacts> linker_target(Linker linker, ObjectId object) override;
+  bool bind_native(MethodId method, compiler::Function function) override;
+  compiler::Heat heat_of(MethodId method) override;
+  compiler::Directive directive_for(MethodId method) override;
+  bool has_trapped(MethodId method, uint32_t bci, compiler::Reason reason) override;
+  bool expects_exceptions() override { return expects_exceptions_; }
+
+ private:
+  struct KnownObject {
+    Ref<Object> object;
+    Class* type;
+    int stable_dimensions;  // Of an array whose elements do not change once they are set.
+  };
+  struct KnownMethod {
+    Method* method;
+    const MethodRecord* record;  // If it had trapped when it got its id.
+  };
+  struct KnownTarget {
+    ObjectId site;
+    ObjectId target;
+  };
+
+  Class& class_of(uint32_t subject) override { return get(ClassId{subject}); }
+  Method& method_of(uint32_t subject) override { return get(MethodId{subject}); }
+  Ref<Object> object_of(uint32_t subject) override { return get(ObjectId{subject}).object; }
+  const void* function_of(uint32_t subject) override;
+
+  Class& get(ClassId id) { return *known_classes_[static_cast<size_t>(id) - 1]; }
+  Method& get(MethodId id) { return *known_methods_[static_cast<size_t>(id) - 1].method; }
+  Field& get(FieldId id) { return *known_fields_[static_cast<size_t>(id) - 1].first; }
+  KnownObject& get(ObjectId id) { return known_objects_[static_cast<size_t>(id)]; }
+  ClassId id_of(Class* type);
+  ObjectId id_of(Ref<Object> object);
+  compiler::FieldFacts facts_of_field(Field& field);
+  ClassId find_bound(const Class& accessor, std::string_view descriptor);
+  compiler::Constant constant_of(Value value, BasicType type, int stable_dimensions = 0);
+  std::optional<compiler::Constant> assume_target(ObjectId site);
+
+  Thread& thread_;
+  Entry& entry_;
+  bool expects_exceptions_;
+  bool trusts_call_sites_;
+  Arena arena_;
+  HashMap<const void*, uint32_t> ids_;  // Of classes, methods and fields.
+  std::vector<Class*> known_classes_;
+  std::vector<KnownMethod> known_methods_;
+  std::vector<std::pair<Field*, compiler::FieldFacts>> known_fields_;
+  std::vector<KnownObject> known_objects_{1};
+  std::vector<UniqueTarget> unique_targets_;
+  std::vector<KnownTarget> call_site_targets_;
+};
+
+}  // namespace carafe::jit

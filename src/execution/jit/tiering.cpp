@@ -1,0 +1,192 @@
+// The policy. A counter that runs out asks for a compilation, and each time that it runs out again while the request
+// waits makes that more urgent.
+//
+// Code that traps stays in use while better code is made. The hard case is a trap that no compilation can avoid: the
+// number of traps that it takes to try again then doubles each time, and in the end code that traps all the time is
+// dropped for the interpreter.
+
+#include "execution/jit/tiering.h"
+
+#include "base/flags.h"
+#include "compiler/pipeline.h"
+#include "execution/jit/compile_queue.h"
+#include "execution/jit/directives.h"
+#include "execution/jit/runtime_query.h"
+#include "execution/method_state.h"
+#include "runtime/safepoint.h"
+
+namespace carafe::jit {
+namespace {
+
+using compiler::Reason;
+using Status = Entry::Status;
+
+constexpr uint32_t max_method_size = 20000;
+constexpr uint32_t max_loop_entries = 8;
+// While some loop has code, so many other back edges may pass in the hope of reaching it.
+constexpr uint32_t max_loop_misses = 100;
+constexpr uint32_t loop_urgency = 50;
+constexpr uint32_t trap_urgency = 10;
+constexpr uint32_t max_futile_rounds = 9;
+// A trap costs about as much as a thousand interpreted instructions.
+constexpr int64_t tolerable_nanos_per_trap = 100'000;
+constexpr uintptr_t stack_for_compiling = 160 * kib;
+
+std::atomic<bool> is_started = false;
+
+bool compiles_in_background() { return flags.background_compilation && flags.use_interpreter; }
+
+int32_t saturated(int64_t count) { return static_cast<int32_t>(std::clamp<int64_t>(count, 1, INT32_MAX)); }
+
+// Code that keeps being invalidated must earn each new compilation for longer.
+int32_t calls_before_recompiling(const Entry& entry) {
+  uint32_t doublings = std::min(entry.compilations / 2, 20U);
+  return flags.use_interpreter ? saturated(flags.invocation_threshold << doublings) : (1 << doublings) / 8;
+}
+
+bool is_compilable(const Method& method) {
+  return flags.use_compiler && method.has_code() && method.code().length() <= max_method_size && may_compile(method);
+}
+
+// Takes records_mutex() and gives it up.
+void request(Thread& thread, std::unique_lock<std::mutex> lock, Entry& entry, uint32_t urgency) {
+  if (compiles_in_background()) {
+    request_compilation(entry, urgency);
+    lock.unlock();
+    return start_compiler_threads(thread);
+  }
+  bool has_stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > thread.stack_limit + stack_for_compiling;
+  if (entry.status != Status::idle || !has_stack) return;
+  entry.status = Status::compiling;
+  lock.unlock();
+  compile_now(thread, entry);
+}
+
+Entry* find_loop(MethodRecord& record, uint32_t bci, uint32_t lock_count) {
+  auto found = std::ranges::find_if(record.loops, [&](const Entry& loop) {
+    return std::cmp_equal(loop.osr_bci, bci) && loop.lock_count == lock_count;
+  });
+  return found == record.loops.end() ? nullptr : &*found;
+}
+
+// The entry that a loop without code should ask for, if any.
+Entry* choose_entry(MethodRecord& record, MethodState& state, uint32_t bci, uint32_t lock_count) {
+  // A method that is called again and again is better served from its start.
+  bool is_called_often = state.calls_left < flags.invocation_threshold - 2;
+  if (is_called_often && !record.start.code && record.start.status == Status::idle) return &record.start;
+  if (Entry* loop = find_loop(record, bci, lock_count)) return loop;
+  uint32_t count = 0;
+  for (Entry& other : record.loops) {
+    if (other.status == Status::queued || other.status == Status::compiling) return &other;
+    if (other.code && ++record.loop_misses < max_loop_misses) {
+      state.loops_left = 0;
+      return nullptr;
+    }
+    count++;
+  }
+  record.loop_misses = 0;
+  if (count == max_loop_entries) return nullptr;
+  record.loops.push_front({.record = record, .osr_bci = static_cast<int32_t>(bci), .lock_count = lock_count});
+  return &record.loops.front();
+}
+
+void replace_trapping_code(Entry& entry, Reason reason) {
+  entry.futile_rounds = entry.has_news ? 0 : entry.futile_rounds + 1;
+  entry.counting_since = os::monotonic_nanos();
+  if (compiles_in_background() && !entry.is_loop()) return request_compilation(entry, trap_urgency);
+  retire_code(entry, name_of(reason));
+  if (!entry.is_loop()) state_of(entry.record.method).calls_left = 0;
+}
+
+void on_trap(const TakenTrap& trap) {
+  Entry& entry = *static_cast<Entry*>(trap.code.owner());
+  auto reason = static_cast<Reason>(trap.reason);
+  std::scoped_lock lock(records_mutex());
+  uint32_t known_to = reason == Reason::exception
+                          ? entry.record.note_trap(whole_method, reason, next_compile_id())
+                          : record_of(trap.method).note_trap(trap.bci, reason, next_compile_id());
+  if (entry.code != &trap.code) return;
+  if (entry.status != Status::idle) return request_compilation(entry, 1);
+  entry.traps++;
+  entry.has_news |= known_to > entry.compile_id;
+  if (entry.has_news) {
+    // A path that was taken just once is not worth a compilation, unless that leaves a loop in the interpreter.
+    if (entry.is_loop() || entry.traps >= 2U << std::min(entry.compilations / 4, 6U))
+      replace_trapping_code(entry, reason);
+  } else if (entry.traps >= 2U << entry.futile_rounds) {
+    if (entry.futile_rounds < max_futile_rounds) return replace_trapping_code(entry, reason);
+    int64_t elapsed = os::monotonic_nanos() - std::exchange(entry.counting_since, os::monotonic_nanos());
+    if (elapsed > std::exchange(entry.traps, 0) * tolerable_nanos_per_trap) return;
+    entry.status = Status::refused;
+    retire_code(entry, "it traps all the time");
+  }
+}
+
+void invalidate(Thread& thread, std::vector<InstalledCode*> broken, bool is_for_call_site) {
+  std::erase_if(broken, [](const InstalledCode* code) { return !code->is_valid(); });
+  if (broken.empty()) return;
+  StoppedWorld world(thread);
+  std::scoped_lock lock(records_mutex());
+  for (InstalledCode* code : broken) {
+    Entry& entry = *static_cast<Entry*>(code->owner());
+    if (entry.code == code) {
+      retire_code(entry, is_for_call_site ? "a call site changed" : "a class was loaded");
+      entry.record.call_site_changes += is_for_call_site ? 1 : 0;
+      if (!entry.is_loop()) state_of(entry.record.method).calls_left = calls_before_recompiling(entry);
+    }
+    if (code->is_valid()) code->invalidate();
+  }
+}
+
+}  // namespace
+
+void on_hot_method(Thread& thread, Method& method) {
+  MethodState& state = state_of(method);
+  state.calls_left =
+      is_compilable(method) ? saturated(flags.invocation_threshold * (flags.use_interpreter ? 1 : 0)) : INT32_MAX;
+  if (state.calls_left == INT32_MAX || !is_started) return;
+  std::unique_lock lock(records_mutex());
+  Entry& entry = record_of(method).start;
+  if (entry.status == Status::refused) state.calls_left = INT32_MAX;
+  if (!entry.code) request(thread, std::move(lock), entry, 1 + (method.code().length() / 256));
+}
+
+InstalledCode* on_hot_loop(Thread& thread, Method& method, uint32_t bci, uint32_t lock_count) {
+  MethodState& state = state_of(method);
+  state.loops_left = is_compilable(method) ? saturated(flags.back_edge_threshold) : INT32_MAX;
+  if (state.loops_left == INT32_MAX || !is_started) return nullptr;
+  std::unique_lock lock(records_mutex());
+  MethodRecord& record = record_of(method);
+  if (Entry* loop = find_loop(record, bci, lock_count); loop && loop->code) {
+    record.loop_misses = 0;
+    state.loops_left /= 8;
+    state.calls_left = std::min(state.calls_left, 1);
+    return loop->code;
+  }
+  Entry* entry = flags.use_on_stack_replacement ? choose_entry(record, state, bci, lock_count) : &record.start;
+  if (entry && !entry->code) request(thread, std::move(lock), *entry, loop_urgency);
+  return nullptr;
+}
+
+void visit_code_roots(RootVisitor& visitor) {
+  visit_installed_code_roots(visitor);
+  visit_assumption_roots(visitor);
+  RuntimeQuery::visit_all_roots(visitor);
+}
+
+void class_added(Thread& thread, Class& type) { invalidate(thread, code_broken_by(type), false); }
+
+void call_site_changed(Thread& thread, Handle<CallSite> site) { invalidate(thread, code_broken_by(site.get()), true); }
+
+Result<void> start(Thread&) {
+  load_directives();
+  trap_listener = on_trap;
+  is_started = true;
+  return {};
+}
+
+void stop() {
+  if (flags.print_compile_time) compiler::print_phase_times();
+}
+
+}  // namespace carafe::jit
