@@ -82,20 +82,21 @@ void CodeRecords::add_scopes(MachineSite& site) {
   site.scope = add_scope(*site.node->state, site.state, depth);
 }
 
-void CodeRecords::add_site(uint32_t offset, const MachineSite& site, uint32_t landing_pad) {
+void CodeRecords::add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad) {
   const Node& node = *site.node;
-  Site record{.kind = site.kind,
+  Site record{.kind = kind,
               .resumes_after = node.state->resume == Resume::after,
               .scope = site.scope,
               .landing_pad = landing_pad,
               .register_roots = site.register_roots};
-  if (site.kind == SiteKind::call) {
+  if (kind == SiteKind::call) {
     record.result = basic_type_of(node.kind());
     if (node.deoptimizes_on_throw && landing_pad == 0) record.landing_pad = Site::deoptimizes_on_throw;
   } else {
     // Only a call leaves its result where deoptimisation can find it.
     CHECK(!record.resumes_after || node.kind() == Kind::none);
-    record.reason = static_cast<uint8_t>(node.op == Op::null_check ? Reason::null_check : node.reason);
+    const bool is_null_check = node.op == Op::null_check || (site.checks_null && kind == SiteKind::fault);
+    record.reason = static_cast<uint8_t>(is_null_check ? Reason::null_check : node.reason);
   }
   roots_.clear();
   for (const MachineOperand& root : site.roots) {

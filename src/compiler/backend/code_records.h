@@ -19,7 +19,7 @@ class CodeRecords {
 
   // Sets the site's `scope`. Neighbours share most of their scopes, so this is done in the order of the instructions.
   void add_scopes(MachineSite& site);
-  void add_site(uint32_t offset, const MachineSite& site, uint32_t landing_pad);
+  void add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad);
 
  private:
   uint32_t add_scope(const FrameState& state, std::span<const MachineOperand> slots, size_t& depth);

@@ -82,6 +82,7 @@ struct Move {
 struct MachineSite {
   const Node* node;  // Has the state.
   SiteKind kind;
+  bool checks_null = false;         // Of a trap whose instruction may also fault, with the same state.
   std::span<MachineOperand> state;  // The slots of each frame, from the outermost. A dead one has no value.
   std::span<MachineOperand> roots;  // The live references, but for constants.
   RegisterSet register_roots = 0;

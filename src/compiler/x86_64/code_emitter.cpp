@@ -112,10 +112,14 @@ void CodeEmitter::relocate(Relocation::Kind kind, ClassId id) {
   code_.relocations.push_back({.offset = offset() - 4, .link = records_.link(id), .kind = kind});
 }
 
-void CodeEmitter::record_return() { sites_.push_back({.offset = offset(), .site = instruction_->site}); }
+void CodeEmitter::record_return() {
+  sites_.push_back({.offset = offset(), .kind = instruction_->site->kind, .site = instruction_->site});
+}
 
 void CodeEmitter::may_fault() {
-  if (instruction_->site) sites_.push_back({.offset = offset() + 1, .site = instruction_->site});
+  const MachineSite* site = instruction_->site;
+  if (!site || (site->kind != SiteKind::fault && !site->checks_null)) return;
+  sites_.push_back({.offset = offset() + 1, .kind = SiteKind::fault, .site = site});
 }
 
 Label& CodeEmitter::trap() {
@@ -201,10 +205,10 @@ void CodeEmitter::finish() {
     data(qword, pooled.bits);
   }
 
-  for (const auto& [site_offset, site] : sites_) {
+  for (const auto& [site_offset, kind, site] : sites_) {
     const Block* block = site->node->block;
-    const bool has_landing_pad = site->kind == SiteKind::call && block->last() == site->node;
-    records_.add_site(site_offset, *site, has_landing_pad ? label_of(block->successors[1]).offset() : 0);
+    const bool has_landing_pad = kind == SiteKind::call && block->last() == site->node;
+    records_.add_site(site_offset, kind, *site, has_landing_pad ? label_of(block->successors[1]).offset() : 0);
   }
   auto relocate_uses = [&](const Label& label, uint32_t link, Relocation::Kind kind) {
     for_each_use(label,

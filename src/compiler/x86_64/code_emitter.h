@@ -167,6 +167,7 @@ class CodeEmitter : public MacroAssembler {
 
   struct PlacedSite {
     uint32_t offset;
+    SiteKind kind;
     const MachineSite* site;
   };
 

@@ -497,7 +497,7 @@ TEST(GeneratedCode, AgreesWithEvaluationOnRandomGraphs) {
     Arena arena;
     OneMethod vm;
     Graph graph{arena, vm, MethodId{1}};
-    RandomGraph{graph, seed};
+    const RandomGraph generator{graph, seed};
     CompiledCode code;
     generate_code(graph, code);
     Runner runner{graph, code};

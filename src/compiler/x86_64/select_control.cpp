@@ -94,7 +94,7 @@ bool Test::is_straight() const {
 }
 
 Condition Test::evaluate(CodeEmitter& code, Label& holds, Label& fails) const {
-  if (shape == Shape::integers) return compare_integers(code);
+  if (shape < Shape::floats) return compare_integers(code);
   if (shape == Shape::floats) return compare_floats(code, holds, fails);
   Label& yes = is_negative(relation) ? fails : holds;
   Label& no = is_negative(relation) ? holds : fails;
@@ -107,7 +107,14 @@ Condition Test::evaluate(CodeEmitter& code, Label& holds, Label& fails) const {
 }
 
 Condition Test::compare_integers(CodeEmitter& code) const {
-  if (!right.is_immediate()) {
+  if (shape == Shape::masked) {
+    right.is_immediate() ? code.test(size, code.operand(left), right.immediate)
+                         : code.test(size, code.operand(left), right.reg());
+  } else if (shape == Shape::in_memory) {
+    code.may_fault();
+    right.is_immediate() ? code.cmp(size, memory.address(), right.immediate)
+                         : code.cmp(size, memory.address(), right.reg());
+  } else if (!right.is_immediate()) {
     code.cmp(size, left.reg(), code.operand(right));
   } else if (right.immediate == 0 && left.is_register()) {
     code.test(size, left.reg(), left.reg());
@@ -160,13 +167,47 @@ void Test::compare_classes(CodeEmitter& code, Label& fails) const {
   });
 }
 
+bool Selector::can_fold_into_test(const Node& node, const Node& user) const {
+  if ((user.op != Op::branch && user.op != Op::guard) || tests_class(user.condition) || is_floating(node.kind()) ||
+      !is_only_for(node, user)) {
+    return false;
+  }
+  const Node* other = user.input(user.input(0) == &node ? 1 : 0);
+  if (node.op == Op::bit_and) return !tests_order(user.condition) && other->is_number(0);
+  if (node.state || node.access.is_weak) return false;
+  // An instruction has one state.
+  if (deferred_null_check_ && user.state && deferred_null_check_->state != user.state) return false;
+  if (operand_size(node.access.type) >= dword) return true;
+  return !tests_order(user.condition) && other->is_number() &&
+         other->type.is_within(compiler::Type::stored(node.access.type));
+}
+
+void Selector::make_folded_test(const Node& node, const Node& folded, Test& test) {
+  if (folded.op == Op::bit_and) {
+    test.shape = Test::Shape::masked;
+    test.left = any(folded.input(0));
+    test.right = register_or_immediate(folded.input(1));
+    if (test.right.is_immediate() && fits<uint8_t>(test.right.immediate)) test.size = byte;
+    return;
+  }
+  const bool is_left = node.input(0) == &folded;
+  if (!is_left) test.relation = mirrored(test.relation);
+  test.shape = Test::Shape::in_memory;
+  test.size = operand_size(folded.access.type);
+  test.memory = memory_operand(folded, Role::input);
+  test.right = register_or_immediate(node.input(is_left ? 1 : 0));
+  add_fault_site(folded);
+}
+
 const Test* Selector::make_test(const Node& node) {
   const Node* left = node.input(0);
   const Node* right = node.input(1);
   Test& test = *arena_.make<Test>();
   test.relation = node.condition;
   test.size = size_of(left->kind());
-  if (tests_class(test.relation)) {
+  if (const Node* folded = std::exchange(folded_, nullptr)) {
+    make_folded_test(node, *folded, test);
+  } else if (tests_class(test.relation)) {
     make_class_test(node, test);
   } else if (is_floating(left->kind())) {
     const Relation relation = test.relation;
@@ -259,7 +300,11 @@ void Selector::select_select(const Node& node) {
 
 void Selector::select_guard(const Node& node) {
   const Test* test = make_test(node);
-  add_site(node, SiteKind::trap);
+  if (pending_.site) {
+    *pending_.site = {.node = &node, .kind = SiteKind::trap, .checks_null = true, .state = pending_.site->state};
+  } else {
+    add_site(node, SiteKind::trap);
+  }
   emit([=](CodeEmitter& code) { jump_on(code, *test, false, code.trap()); });
 }
 

@@ -121,6 +121,28 @@ void Selector::select_store(const Node& node) {
   });
 }
 
+// As in `count += step`.
+bool Selector::is_update(const Node& load, const Node& operation, const Node& store) const {
+  if (operation.op != Op::add || store.op != Op::store || store.input(2) != &operation) return false;
+  const Access& read = load.access;
+  const Access& written = store.access;
+  return (read.type == BasicType::int_ || read.type == BasicType::long_) && read.type == written.type &&
+         load.input(0) == store.input(0) && load.input(1) == store.input(1) && read.offset == written.offset &&
+         read.scale == written.scale && !load.state && !store.state && is_only_for(load, operation) &&
+         is_only_for(operation, store);
+}
+
+void Selector::select_update(const Node& load, const Node& operation) {
+  const MemoryOperand memory = memory_operand(load, Role::input);
+  const Use step = register_or_immediate(operation.input(operation.input(0) == &load ? 1 : 0));
+  add_fault_site(load);
+  emit([=, size = size_of(load.kind())](CodeEmitter& code) {
+    code.may_fault();
+    step.is_immediate() ? code.add(size, memory.address(), step.immediate)
+                        : code.add(size, memory.address(), step.reg());
+  });
+}
+
 void Selector::select_atomic(const Node& node) {
   const MemoryOperand memory = memory_operand(node, Role::late_input);
   const Use first = any(node.input(2));

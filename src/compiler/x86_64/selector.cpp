@@ -8,7 +8,25 @@ Selector::Selector(MachineFunction& function)
     : function_(function),
       graph_(function.graph),
       arena_(function.arena),
-      values_(arena_.make_array<MachineValue*>(graph_.node_count())) {}
+      values_(arena_.make_array<MachineValue*>(graph_.node_count())),
+      use_counts_(arena_.make_array<uint8_t>(graph_.node_count())) {}
+
+void Selector::count_uses() {
+  auto count = [&](std::span<Node* const> used) {
+    for (const Node* node : used) {
+      if (node) use_counts_[node->id] = std::min(use_counts_[node->id] + 1, 2);
+    }
+  };
+  for (const Block* block : graph_.blocks) {
+    for (const Node* phi : block->phis) count(phi->inputs);
+    for (const Node* node : block->nodes) count(node->inputs);
+  }
+  graph_.visit_states([&](const compiler::FrameState& state) { count(state.slots); });
+}
+
+bool Selector::is_only_for(const Node& node, const Node& user) const {
+  return use_counts_[node.id] == 1 && std::find(user.inputs.begin(), user.inputs.end(), &node) != user.inputs.end();
+}
 
 MachineValue& Selector::make_value(const Node* node) {
   MachineValue* value = values_[node->id] = arena_.make<MachineValue>();
@@ -76,6 +94,7 @@ void Selector::append(MachineInstruction& instruction) {
 }
 
 FrameNeeds Selector::select_all() {
+  count_uses();
   select_arguments(*function_.blocks.front());
   for (MachineBlock* block : function_.blocks) select_block(*block);
   return needs_;
@@ -127,15 +146,28 @@ void Selector::select_block(MachineBlock& block) {
   if (!block.ir.phis.empty()) block.phis = arena_.make_array<MachineOperand>(block.ir.phis.size());
   for (size_t i = 0; i < block.ir.phis.size(); i++) block.phis[i].value = &value_of(block.ir.phis[i]);
 
-  const std::span<Node* const> nodes = block.ir.nodes;
-  for (size_t i = 0; i < nodes.size(); i++) {
-    const Node& node = *nodes[i];
-    if (const size_t needed = node.inputs.size() + most_extra_operands; spare_operands_.size() < needed) {
+  for (std::span<Node* const> rest = block.ir.nodes; !rest.empty(); rest = rest.subspan(select_next(rest))) {
+    if (const size_t needed = rest.front()->inputs.size() + most_extra_operands; spare_operands_.size() < needed) {
       spare_operands_ = arena_.make_array<MachineOperand>(std::max(needed, operands_at_a_time));
     }
-    node.op == Op::null_check ? select_null_check(node, nodes.subspan(i + 1)) : select(node);
   }
   if (block.ir.last()->is_call()) select_jump(block.ir);
+}
+
+// A node is folded only into its neighbour, so nothing changes order.
+size_t Selector::select_next(std::span<Node* const> nodes) {
+  const Node& node = *nodes.front();
+  if (node.op == Op::null_check) {
+    select_null_check(node, nodes.subspan(1));
+  } else if (node.op == Op::load && nodes.size() > 2 && is_update(node, *nodes[1], *nodes[2])) {
+    select_update(node, *nodes[1]);
+    return 3;
+  } else if ((node.op == Op::load || node.op == Op::bit_and) && can_fold_into_test(node, *nodes[1])) {
+    folded_ = &node;
+  } else {
+    select(node);
+  }
+  return 1;
 }
 
 void Selector::select(const Node& node) {

@@ -26,7 +26,16 @@ struct MemoryOperand {
 
 // The condition of a compare, a select, a guard or a branch.
 struct Test {
-  enum class Shape : uint8_t { integers, floats, exact_class, primary_class, secondary_class, any_class };
+  enum class Shape : uint8_t {
+    integers,
+    masked,
+    in_memory,
+    floats,
+    exact_class,
+    primary_class,
+    secondary_class,
+    any_class
+  };
 
   // Sets the flags so that the returned condition says whether the test holds. It may jump to a label instead.
   Condition evaluate(CodeEmitter& code, Label& holds, Label& fails) const;
@@ -38,6 +47,9 @@ struct Test {
   Size size;
   Use left;
   Use right;
+
+  // `masked` compares the bits that `left` and `right` share with zero. `in_memory` compares this with `right`.
+  MemoryOperand memory;
 
   // For the tests of classes.
   bool is_left_object = false;
@@ -93,7 +105,12 @@ class Selector {
   static std::optional<int32_t> immediate_of(const Node* node);
 
   // selector.cpp
+  void count_uses();
+  // Whether the node has just one use, and `user` makes it.
+  bool is_only_for(const Node& node, const Node& user) const;
   void select_block(MachineBlock& block);
+  // Selects the first of the nodes, and perhaps some that follow it. Returns how many.
+  size_t select_next(std::span<Node* const> nodes);
   void select(const Node& node);
   void select_arguments(MachineBlock& entry);
   void select_osr_local(const Node& node);
@@ -120,11 +137,15 @@ class Selector {
   MemoryOperand memory_operand(const Node& node, Role role);
   void select_load(const Node& node);
   void select_store(const Node& node);
+  bool is_update(const Node& load, const Node& operation, const Node& store) const;
+  void select_update(const Node& load, const Node& operation);
   void select_atomic(const Node& node);
   void select_class_of(const Node& node);
 
   // select_control.cpp
+  bool can_fold_into_test(const Node& node, const Node& user) const;
   const Test* make_test(const Node& node);
+  void make_folded_test(const Node& node, const Node& folded, Test& test);
   void make_class_test(const Node& node, Test& test);
   void select_compare(const Node& node);
   void select_select(const Node& node);
@@ -146,6 +167,7 @@ class Selector {
   compiler::Graph& graph_;
   Arena& arena_;
   std::span<MachineValue*> values_;  // By node id.
+  std::span<uint8_t> use_counts_;    // By node id. Two stands for more as well.
   FrameNeeds needs_;
 
   MachineBlock* block_ = nullptr;
@@ -153,6 +175,7 @@ class Selector {
   std::span<MachineOperand> spare_operands_;  // Follow those of `pending_`.
   MachineValue* osr_locals_ = nullptr;
   const Node* deferred_null_check_ = nullptr;  // Left to the next access.
+  const Node* folded_ = nullptr;               // Left to the next test.
 };
 
 }  // namespace carafe::x86_64

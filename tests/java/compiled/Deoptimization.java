@@ -44,7 +44,8 @@ public class Deoptimization {
 
   // These recurse, so that some call of each is not inlined.
   static int anInt(int depth) {
-    if (depth == 0 && armed) invalidate();
+    if (depth == 0 && armed)
+      invalidate();
     return depth == 0 ? -7 : anInt(depth - 1) * 3 + generation();
   }
 
@@ -62,15 +63,18 @@ public class Deoptimization {
 
   static int[] anArray(int depth) {
     int[] before = {depth, generation()};
-    if (depth == 0) return new int[] {anInt(0)};
+    if (depth == 0)
+      return new int[] {anInt(0)};
     int[] result = anArray(depth - 1);
     result[0] += before[0] + before[1] + generation();
     return result;
   }
 
   static void nothing(int depth, StringBuilder log) {
-    if (depth == 0) anInt(0);
-    else nothing(depth - 1, log);
+    if (depth == 0)
+      anInt(0);
+    else
+      nothing(depth - 1, log);
     log.append(depth).append(generation());
   }
 
@@ -88,7 +92,8 @@ public class Deoptimization {
   }
 
   static int fail(int depth) {
-    if (depth > 0) return generation() + fail(depth - 1);
+    if (depth > 0)
+      return generation() + fail(depth - 1);
     throw new IllegalStateException("after " + anInt(0));
   }
 
@@ -169,9 +174,11 @@ public class Deoptimization {
     String kept = new String("kept");
     synchronized (kept) {
       while (generation() == start) {
-        if (allocates) sink = new long[(int) count & 63];
+        if (allocates)
+          sink = new long[(int) count & 63];
         same++;
-        if (++count == 300_000) isSpinning = true;
+        if (++count == 300_000)
+          isSpinning = true;
       }
       return same == count && kept.equals("kept") && Thread.holdsLock(kept);
     }
@@ -192,11 +199,13 @@ public class Deoptimization {
   // Every frame is replaced by a larger one while the stack is nearly full.
   static boolean dive(long depth, int limit) {
     long square = depth * depth + generation() * 0L;
-    if (depth == limit) return true;
+    if (depth == limit)
+      return true;
     try {
       return dive(depth + 1, limit) && square == depth * depth;
     } catch (StackOverflowError e) {
-      if (!hasOverflowed) invalidate();
+      if (!hasOverflowed)
+        invalidate();
       hasOverflowed = true;
       return square == depth * depth;
     }

@@ -3,6 +3,7 @@
 // For a longer search, pass the first seed and the number of classes, and compare with another VM or mode.
 // flags: -Xbatch --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // modes: compiled mixed stress
+// stress: 4001
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandles;
@@ -92,8 +93,7 @@ public class RandomMethods {
   static final List<Type> NUMBERS = List.of(INT, LONG, FLOAT, DOUBLE);
   static final List<Type> TYPES = List.of(INT, LONG, FLOAT, DOUBLE, REFERENCE, INT);
   static final long[] EDGES = {
-    0, 1, -1, 2, 3, 7, 9, 10, 31, 32, 64, 255, 65535, -128, 1000003, 0xffffffffL, Integer.MIN_VALUE, Long.MIN_VALUE
-  };
+      0, 1, -1, 2, 3, 7, 9, 10, 31, 32, 64, 255, 65535, -128, 1000003, 0xffffffffL, Integer.MIN_VALUE, Long.MIN_VALUE};
 
   record Local(Type type, int slot) {}
 
@@ -149,13 +149,16 @@ public class RandomMethods {
       if (!isSmall) {
         for (int count = below(24); count > 0; count--) {
           Type type = oneOf(TYPES);
-          if (type == REFERENCE) reference(0);
-          else leaf(type);
+          if (type == REFERENCE)
+            reference(0);
+          else
+            leaf(type);
           store(addLocal(type));
         }
         tangle();
         for (Local local : locals) {
-          if (below(4) > 0) note(local);
+          if (below(4) > 0)
+            note(local);
         }
       }
       finish();
@@ -181,8 +184,10 @@ public class RandomMethods {
         }
         code.visitLabel(onward);
         code.visitLabel(part);
-        if (below(4) == 0) statements(3);
-        else handle("java/lang/RuntimeException", () -> statements(3), () -> {}, () -> code.visitInsn(POP));
+        if (below(4) == 0)
+          statements(3);
+        else
+          handle("java/lang/RuntimeException", () -> statements(3), () -> {}, () -> code.visitInsn(POP));
       }
     }
 
@@ -242,10 +247,13 @@ public class RandomMethods {
       Label done = new Label();
       jumpUnless(otherwise, 1);
       statements(depth);
-      if (below(12) == 0 && heldLocks == 0) finish();
-      else code.visitJumpInsn(GOTO, done);
+      if (below(12) == 0 && heldLocks == 0)
+        finish();
+      else
+        code.visitJumpInsn(GOTO, done);
       code.visitLabel(otherwise);
-      if (below(2) == 0) statements(depth);
+      if (below(2) == 0)
+        statements(depth);
       code.visitLabel(done);
     }
 
@@ -282,7 +290,8 @@ public class RandomMethods {
       for (Label arm : arms) {
         code.visitLabel(arm);
         statements(Math.max(depth - 1, 0));
-        if (below(3) > 0) code.visitJumpInsn(GOTO, done);
+        if (below(3) > 0)
+          code.visitJumpInsn(GOTO, done);
       }
       code.visitLabel(done);
     }
@@ -371,12 +380,18 @@ public class RandomMethods {
     void leaf(Type type) {
       List<Local> matching = locals.stream().filter(local -> local.type.equals(type)).toList();
       long edge = EDGES[below(EDGES.length)];
-      if (!matching.isEmpty() && below(4) > 0) load(oneOf(matching));
-      else if (type == REFERENCE) code.visitInsn(ACONST_NULL);
-      else if (type == INT) code.visitLdcInsn((int) edge);
-      else if (type == LONG) code.visitLdcInsn(edge);
-      else if (type == FLOAT) code.visitLdcInsn(edge / 4f);
-      else code.visitLdcInsn(edge / 4d);
+      if (!matching.isEmpty() && below(4) > 0)
+        load(oneOf(matching));
+      else if (type == REFERENCE)
+        code.visitInsn(ACONST_NULL);
+      else if (type == INT)
+        code.visitLdcInsn((int) edge);
+      else if (type == LONG)
+        code.visitLdcInsn(edge);
+      else if (type == FLOAT)
+        code.visitLdcInsn(edge / 4f);
+      else
+        code.visitLdcInsn(edge / 4d);
     }
 
     void expression(Type wanted, int depth) {
@@ -403,8 +418,10 @@ public class RandomMethods {
         }
         case 3 -> call(type, depth - 1);
         default -> {
-          if (type == REFERENCE) reference(depth - 1);
-          else number(type, depth - 1);
+          if (type == REFERENCE)
+            reference(depth - 1);
+          else
+            number(type, depth - 1);
         }
       }
     }
@@ -432,12 +449,14 @@ public class RandomMethods {
         return;
       }
       expression(REFERENCE, depth);
-      if (below(20) == 0) code.visitTypeInsn(CHECKCAST, subclass());
+      if (below(20) == 0)
+        code.visitTypeInsn(CHECKCAST, subclass());
     }
 
     void library(String holder, String name, int depth, Type result, Type... parameters) {
       for (Type parameter : parameters) expression(parameter, depth);
-      code.visitMethodInsn(INVOKESTATIC, "java/lang/" + holder, name, Type.getMethodDescriptor(result, parameters), false);
+      code.visitMethodInsn(
+          INVOKESTATIC, "java/lang/" + holder, name, Type.getMethodDescriptor(result, parameters), false);
     }
 
     void number(Type type, int depth) {
@@ -454,9 +473,12 @@ public class RandomMethods {
           code.visitInsn(type.getOpcode(INEG));
         }
         case 3, 4, 5 -> {
-          if (type == INT || type == LONG) integer(type, depth);
-          else if (type == FLOAT) library("Math", "fma", 0, type, type, type, type);
-          else library("Math", oneOf(List.of("sqrt", "floor", "ceil", "rint")), depth, type, type);
+          if (type == INT || type == LONG)
+            integer(type, depth);
+          else if (type == FLOAT)
+            library("Math", "fma", 0, type, type, type, type);
+          else
+            library("Math", oneOf(List.of("sqrt", "floor", "ceil", "rint")), depth, type, type);
         }
         default -> {
           int operation = oneOf(List.of(IADD, IADD, ISUB, ISUB, IMUL, IMUL, IDIV, IREM));
@@ -482,7 +504,9 @@ public class RandomMethods {
         }
         case 3 -> library(box, oneOf(List.of("rotateLeft", "rotateRight")), depth, type, type, INT);
         case 4 -> library(box, "reverseBytes", depth, type, type);
-        case 5 -> library("Long", oneOf(List.of("bitCount", "numberOfLeadingZeros", "numberOfTrailingZeros")), depth, INT, LONG);
+        case 5 ->
+          library(
+              "Long", oneOf(List.of("bitCount", "numberOfLeadingZeros", "numberOfTrailingZeros")), depth, INT, LONG);
         case 6 -> {
           expression(INT, depth);
           code.visitInsn(I2B + below(3));
@@ -505,11 +529,16 @@ public class RandomMethods {
   }
 
   static Object argument(Class<?> type, Random random, Cell[] cells) {
-    long number = random.nextInt(3) == 0 ? EDGES[random.nextInt(EDGES.length)] : random.nextLong() >> random.nextInt(64);
-    if (type == int.class) return (int) number;
-    if (type == long.class) return number;
-    if (type == float.class) return number == 9 ? Float.NaN : number / 8f;
-    if (type == double.class) return number == 9 ? Double.NaN : number / 8d;
+    long number =
+        random.nextInt(3) == 0 ? EDGES[random.nextInt(EDGES.length)] : random.nextLong() >> random.nextInt(64);
+    if (type == int.class)
+      return (int) number;
+    if (type == long.class)
+      return number;
+    if (type == float.class)
+      return number == 9 ? Float.NaN : number / 8f;
+    if (type == double.class)
+      return number == 9 ? Double.NaN : number / 8d;
     return cells[random.nextInt(cells.length)];
   }
 
@@ -522,13 +551,16 @@ public class RandomMethods {
       fuel = 40;
       try {
         Object result = method.invoke(null, arguments);
-        if (result instanceof Number) note(result.hashCode());
-        else note((Cell) result);
+        if (result instanceof Number)
+          note(result.hashCode());
+        else
+          note((Cell) result);
       } catch (InvocationTargetException e) {
         note(e.getCause().getClass().getName().hashCode());
       }
       for (Cell cell : cells) {
-        if (cell != null && Thread.holdsLock(cell)) throw new AssertionError(method + " kept a lock");
+        if (cell != null && Thread.holdsLock(cell))
+          throw new AssertionError(method + " kept a lock");
       }
     }
   }
