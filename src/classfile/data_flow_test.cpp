@@ -94,16 +94,16 @@ TEST_F(DataFlow, KeepsLocalsLiveRoundALoop) {
   EXPECT_THAT(members(liveness.live_in(flow.block_at(7))), IsEmpty());
 }
 
-TEST_F(DataFlow, MapsOperandsAndLeavesOutDeadLocals) {
+TEST_F(DataFlow, MapsOperandsAndKeepsLocalsAfterTheirLastUse) {
   define("(LA;LA;)V", {.code = {aload_0, lconst_0, aload_1, dup_x2, return_}, .max_stack = 5});
   EXPECT_THAT(references_at(0), ElementsAre(0, 1));
-  EXPECT_THAT(references_at(2), ElementsAre(1, 4));
-  EXPECT_THAT(references_at(4), ElementsAre(4, 5, 8));
+  EXPECT_THAT(references_at(2), ElementsAre(0, 1, 4));
+  EXPECT_THAT(references_at(4), ElementsAre(0, 1, 4, 5, 8));
 }
 
 TEST_F(DataFlow, MapsWhatAHandlerReadsEvenBeforeAStore) {
-  define("(LA;)V", {.code = {aconst_null, astore_0, return_, aload_0, athrow}, .handlers = {{0, 2, 3, 0}}});
-  EXPECT_THAT(references_at(1), ElementsAre(0, 4));
+  define("(LA;)V", {.code = {iconst_0, istore_0, return_, aload_0, athrow}, .handlers = {{0, 2, 3, 0}}});
+  EXPECT_THAT(references_at(1), ElementsAre(0));
   EXPECT_THAT(references_at(2), IsEmpty());
   EXPECT_THAT(references_at(3), ElementsAre(0, 4));
 }

@@ -9,7 +9,7 @@ namespace carafe {
 
 // The frame just before an instruction runs.
 struct FrameMap {
-  BitSet references;     // Locals, then operand slots from the bottom. A local that is never read again is left out.
+  BitSet references;     // Locals, then operand slots from the bottom.
   uint32_t stack_depth;  // In slots.
 };
 

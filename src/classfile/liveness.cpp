@@ -4,9 +4,10 @@
 
 namespace carafe {
 
-Liveness::Liveness(Code code, std::span<BasicBlock* const> blocks, Reads reads, Arena& arena)
-    : code_(code), reads_(reads), live_in_(arena.make_array<BitSet>(blocks.size())) {
-  auto make_set = [&] { return BitSet(arena, code.max_locals()); };
+Liveness::Liveness(const ControlFlow& flow, Arena& arena)
+    : code_(flow.code()), live_in_(arena.make_array<BitSet>(flow.blocks().size())) {
+  std::span<BasicBlock* const> blocks = flow.blocks();
+  auto make_set = [&] { return BitSet(arena, code_.max_locals()); };
   scratch_ = {make_set(), make_set()};
   std::span<Accesses> accesses = arena.make_array<Accesses>(blocks.size());
   for (const BasicBlock* block : blocks) {
@@ -39,7 +40,6 @@ void Liveness::scan(uint32_t start, uint32_t end, Accesses& accesses) const {
         instruction.loads_local() || instruction.code() == Bytecode::iinc || instruction.code() == Bytecode::ret;
     if (!writes && !reads) continue;
     BasicType type = local_type(instruction);
-    if (reads && reads_ == Reads::of_references && type != BasicType::reference) continue;
     for (int half = 0; half < slots_of(type); half++) {
       size_t slot = instruction.local_index() + half;
       if (writes) accesses.written.add(slot);

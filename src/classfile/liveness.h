@@ -11,11 +11,7 @@ namespace carafe {
 
 class Liveness {
  public:
-  enum class Reads : uint8_t { all, of_references };
-
-  Liveness(const ControlFlow& flow, Arena& arena) : Liveness(flow.code(), flow.blocks(), Reads::all, arena) {}
-  // For any graph over the code, whose blocks are listed by their index.
-  Liveness(Code code, std::span<BasicBlock* const> blocks, Reads reads, Arena& arena);
+  Liveness(const ControlFlow& flow, Arena& arena);
 
   const BitSet& live_in(const BasicBlock& block) const { return live_in_[block.index]; }
   // Sets `live`, which has room for max_locals, to what is live just before the instruction at `bci` in `block`.
@@ -32,7 +28,6 @@ class Liveness {
   void flow_backwards(const BasicBlock& block, const Accesses& accesses, BitSet& live) const;
 
   Code code_;
-  Reads reads_;
   std::span<BitSet> live_in_;
   mutable Accesses scratch_;
 };
