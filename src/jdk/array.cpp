@@ -9,8 +9,6 @@
 namespace carafe {
 namespace {
 
-constexpr size_t max_dimensions = 255;
-
 enum class Elements : bool { any, primitive };
 
 struct Element {

@@ -9,14 +9,6 @@
 namespace carafe {
 namespace {
 
-struct Cloneable : Object {
-  JAVA_CLASS("java/lang/Cloneable");
-};
-
-struct Serializable : Object {
-  JAVA_CLASS("java/io/Serializable");
-};
-
 bool is_interface(Thread&, Class& type) { return type.is_interface(); }
 bool is_array(Thread&, Class& type) { return type.is_array(); }
 bool is_primitive(Thread&, Class& type) { return type.is_primitive(); }
@@ -27,11 +19,7 @@ int32_t access_flags(Thread&, Class& type) { return type.has_class_file() ? type
 Result<Ref<String>> name(Thread& thread, Class& type) { return class_name_string(thread, type); }
 Ref<Object> protection_domain(Thread&, Class& type) { return type.innermost_element().mirror->protection_domain(); }
 
-Result<Ref<ObjectArray>> interfaces(Thread& thread, Class& type) {
-  if (!type.is_array()) return make_class_array(thread, type.interfaces);
-  Class* of_arrays[] = {TRY(Cloneable::java_class.load(thread)), TRY(Serializable::java_class.load(thread))};
-  return make_class_array(thread, of_arrays);
-}
+Result<Ref<ObjectArray>> interfaces(Thread& thread, Class& type) { return make_class_array(thread, type.interfaces); }
 
 Result<Ref<Object>> signers(Thread& thread, Ref<ClassMirror> mirror) {
   Rooted<Object> signers{thread, mirror->signers()};

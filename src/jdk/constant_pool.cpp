@@ -95,7 +95,7 @@ Result<Ref<Object>> field_at(Thread& thread, Class& type, int32_t index, Loading
 }
 
 Result<Ref<ObjectArray>> member_texts_at(Thread& thread, Class& type, int32_t index) {
-  std::string_view holder = class_name_at(type, TRY(class_index_at(thread, type, index)));
+  std::string_view holder = type.file.class_name(TRY(class_index_at(thread, type, index)));
   auto [name, descriptor] = type.file.member(index);
   std::string_view texts[] = {holder, name, descriptor};
   return make_string_array(thread, texts);

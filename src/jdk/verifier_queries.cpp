@@ -36,8 +36,8 @@ IndexList exceptions_of(const Method& method) {
 
 const char* lend(std::string_view text) { return strndup(text.data(), text.size()); }
 
-const char* lend_member_class(const Class& type, jint index) {
-  return lend(class_name_at(type, type.file.member_class_index(index)));
+const char* lend_member_class(const ClassFile& file, jint index) {
+  return lend(file.class_name(file.member_class_index(index)));
 }
 
 template <typename M>
@@ -73,13 +73,13 @@ CARAFE_EXPORT void JVM_GetClassCPTypes(JNIEnv* env, jclass type, ConstantTag* ta
   for (size_t i = 0; i < file.constant_count(); i++) tags[i] = file.tag(i);
 }
 CARAFE_EXPORT const char* JVM_GetCPClassNameUTF(JNIEnv* env, jclass type, jint index) {
-  return lend(class_name_at(class_of(env, type), index));
+  return lend(file_of(env, type).class_name(index));
 }
 CARAFE_EXPORT const char* JVM_GetCPFieldClassNameUTF(JNIEnv* env, jclass type, jint index) {
-  return lend_member_class(class_of(env, type), index);
+  return lend_member_class(file_of(env, type), index);
 }
 CARAFE_EXPORT const char* JVM_GetCPMethodClassNameUTF(JNIEnv* env, jclass type, jint index) {
-  return lend_member_class(class_of(env, type), index);
+  return lend_member_class(file_of(env, type), index);
 }
 CARAFE_EXPORT const char* JVM_GetCPMethodNameUTF(JNIEnv* env, jclass type, jint index) {
   return lend(file_of(env, type).member(index).name);

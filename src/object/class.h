@@ -64,6 +64,7 @@ struct Class {
   uint32_t mirror_size;
 
   uint32_t virtual_slot_count;
+  uint16_t source_modifiers;  // What Class.getModifiers() gives, with acc_super set; zero until first asked.
   bool has_finalizer;
   bool is_hidden;
   bool is_cloneable;

@@ -1,6 +1,5 @@
 #include "runtime/inner_classes.h"
 
-#include "runtime/reflection.h"
 #include "runtime/resolution.h"
 
 namespace carafe {
@@ -30,7 +29,7 @@ std::vector<InnerClassRow> inner_class_rows(const Class& type) {
 }
 
 bool names(const Class& type, uint16_t index, const Class& named) {
-  return index != 0 && class_name_at(type, index) == named.name;
+  return index != 0 && type.file.class_name(index) == named.name;
 }
 
 // That `outer` lists `inner`, as its member or else as a class that is nobody's member.
@@ -44,6 +43,16 @@ Result<void> check_listed(Thread& thread, Class& outer, Class& inner, bool is_me
                                                     outer.external_name(), inner.external_name());
 }
 
+int32_t find_source_modifiers(Class& type) {
+  if (type.is_primitive()) return acc_public | acc_abstract | acc_final;
+  if (type.is_array()) return (source_modifiers(*type.element) & visibility) | acc_abstract | acc_final;
+  std::optional<InnerClassRow> row = own_inner_class_row(type);
+  if (!row) return type.access & class_modifiers;
+  // Old compilers left `abstract` off interfaces.
+  bool is_old_interface = (row->access & acc_interface) != 0 && type.file.major_version < version_of_java(6);
+  return (row->access & class_modifiers) | (is_old_interface ? acc_abstract : 0);
+}
+
 }  // namespace
 
 std::optional<InnerClassRow> own_inner_class_row(const Class& type) {
@@ -54,13 +63,9 @@ std::optional<InnerClassRow> own_inner_class_row(const Class& type) {
 }
 
 int32_t source_modifiers(Class& type) {
-  if (type.is_primitive()) return acc_public | acc_abstract | acc_final;
-  if (type.is_array()) return (source_modifiers(*type.element) & visibility) | acc_abstract | acc_final;
-  std::optional<InnerClassRow> row = own_inner_class_row(type);
-  if (!row) return type.access & class_modifiers;
-  // Old compilers left `abstract` off interfaces.
-  bool is_old_interface = (row->access & acc_interface) != 0 && type.file.major_version < version_of_java(6);
-  return (row->access & class_modifiers) | (is_old_interface ? acc_abstract : 0);
+  if (load_acquire(type.source_modifiers) == 0)
+    store_release(type.source_modifiers, find_source_modifiers(type) | acc_super);
+  return load_acquire(type.source_modifiers) & ~acc_super;
 }
 
 Result<Class*> declaring_class_of(Thread& thread, Class& type) {

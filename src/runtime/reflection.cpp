@@ -127,8 +127,4 @@ Result<Ref<String>> generic_signature(Thread& thread, const Class& type, Attribu
   return make_string(thread, type.file.utf8(read_u2(content->data())));
 }
 
-std::string_view class_name_at(const Class& type, uint16_t index) {
-  return index == type.file.this_index ? type.name : type.file.class_name(index);
-}
-
 }  // namespace carafe

@@ -90,7 +90,4 @@ IndexList index_list(const Class& type, Attributes table, std::string_view name)
 Result<Ref<ByteArray>> copy_attribute(Thread& thread, const Class& type, Attributes table, std::string_view name);
 Result<Ref<String>> generic_signature(Thread& thread, const Class& type, Attributes table);
 
-// The name in a class constant. A hidden class's own constant gives the name that the class really has.
-std::string_view class_name_at(const Class& type, uint16_t index);
-
 }  // namespace carafe
