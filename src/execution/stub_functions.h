@@ -1,4 +1,4 @@
-// The C++ behind the rows of machine/stubs.h, and behind the stubs that only tier 0 and the wrappers use.
+// The C++ behind the stubs of machine/stubs.h, and behind the stubs that only tier 0 and the wrappers use.
 #pragma once
 
 #include <type_traits>

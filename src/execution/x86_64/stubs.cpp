@@ -1,4 +1,4 @@
-// The stubs that are made once: the ways into and out of Java code, and the rows of machine/stubs.h.
+// The stubs that are made once: the ways into and out of Java code, and those of machine/stubs.h.
 #include "execution/entries.h"
 #include "execution/jit/tiering.h"
 #include "execution/x86_64/stub_assembler.h"

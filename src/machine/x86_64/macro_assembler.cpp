@@ -37,13 +37,6 @@ void MacroAssembler::load_class(Register to, Register object) {
   load_class_at(to, to);
 }
 
-void MacroAssembler::check_primary_subtype(Register type, Register super, int display_slot, Register temporary,
-                                           Label& no) {
-  mov(dword, temporary, MEMBER_ADDRESS(super, Class, index));
-  cmp(dword, temporary, MEMBER_ADDRESS(type, Class, display) + (4 * display_slot));
-  jump_if(Condition::not_equal, no);
-}
-
 void MacroAssembler::find_secondary(Register type, Register index, Register temporary, Label& missing) {
   Label next;
   mov(dword, temporary, MEMBER_ADDRESS(type, Class, secondary_count));
@@ -207,15 +200,6 @@ void MacroAssembler::select_interface_method(Register receiver, Address inline_c
 void MacroAssembler::poll(Label& slow) {
   cmp(qword, rsp, THREAD_ADDRESS(poll_limit));
   jump_if(Condition::below, slow);
-}
-
-void MacroAssembler::check_initialized(Register type, Label& slow) {
-  Label ready;
-  cmp(byte, MEMBER_ADDRESS(type, Class, state), static_cast<int>(ClassState::initialized));
-  jump_if(Condition::equal, ready, Reach::short_);
-  cmp(qword, thread_register, MEMBER_ADDRESS(type, Class, initializing_thread));
-  jump_if(Condition::not_equal, slow);
-  bind(ready);
 }
 
 void MacroAssembler::full_fence() {

@@ -45,8 +45,6 @@ class MacroAssembler : public Assembler {
   void load_class_at(Register to, Register index);
   void load_class(Register to, Register object);
 
-  // For a supertype whose `display_slot` is known, and is not the last one.
-  void check_primary_subtype(Register type, Register super, int display_slot, Register temporary, Label& no);
   // For a supertype that is known to be an interface or a deep class. Destroys both classes.
   void check_secondary_subtype(Register type, Register super, Register temporary, Label& no);
   // Sets the zero flag if the display proves `type` a subtype. Leaves the supertype's `display_slot` in `temporary`.
@@ -80,8 +78,6 @@ class MacroAssembler : public Assembler {
 
   // Both the stack check and the safepoint poll.
   void poll(Label& slow);
-  // Goes on if the class is initialised, or is being initialised by this thread.
-  void check_initialized(Register type, Label& slow);
   // Orders earlier stores before later loads.
   void full_fence();
 

@@ -39,29 +39,26 @@ void emit_new_array(TemplateAssembler& a) {
   a.bind(done);
 }
 
-void emit_checkcast(TemplateAssembler& a) {
-  Label done;
-  a.test(dword, rax, rax);
-  a.jump_if(Condition::zero, done);
-  a.load_class(rsi, rax);
-  a.mov(qword, rdx, a.pointer_operand());
-  a.check_subtype(rsi, rdx, rcx, rdi, a.out_of_line([&a] {
+// Null passes a cast, and is also the zero that instanceof gives.
+void emit_type_test(TemplateAssembler& a, Bytecode code) {
+  auto load_classes = [&a] {
     a.load_class(rsi, rax);
     a.mov(qword, rdx, a.pointer_operand());
-    a.raise(function_address(raise_class_cast));
-  }));
-  a.bind(done);
-}
-
-void emit_instanceof(TemplateAssembler& a) {
+  };
   Label done;
   a.test(dword, rax, rax);
   a.jump_if(Condition::zero, done);
-  a.load_class(rsi, rax);
-  a.mov(qword, rdx, a.pointer_operand());
-  a.xor_(dword, rax, rax);
-  a.check_subtype(rsi, rdx, rcx, rdi, done);
-  a.mov(dword, rax, 1);
+  load_classes();
+  if (code == instanceof) {
+    a.xor_(dword, rax, rax);
+    a.check_subtype(rsi, rdx, rcx, rdi, done);
+    a.mov(dword, rax, 1);
+  } else {
+    a.check_subtype(rsi, rdx, rcx, rdi, a.out_of_line([&a, load_classes] {
+      load_classes();
+      a.raise(function_address(raise_class_cast));
+    }));
+  }
   a.bind(done);
 }
 
@@ -92,7 +89,6 @@ void emit_throw(TemplateAssembler& a) {
 
 }  // namespace
 
-// Null passes a cast, and is also the zero that instanceof gives.
 void emit_unresolved_test(TemplateAssembler& a) {
   a.test(dword, rax, rax);
   a.jump_if(Condition::not_zero, a.out_of_line([&a] {
@@ -114,8 +110,8 @@ void emit_object_operation(TemplateAssembler& a, Bytecode code) {
     case newarray: return emit_new_array(a);
     case arraylength: return a.mov(dword, rax, length_address(rax));
     case athrow: return emit_throw(a);
-    case checkcast: return emit_checkcast(a);
-    case instanceof: return emit_instanceof(a);
+    case checkcast:
+    case instanceof: return emit_type_test(a, code);
     case monitorenter: return emit_lock(a);
     case monitorexit: return emit_unlock(a);
     case multianewarray:
