@@ -174,7 +174,7 @@ class RandomGraph {
 
   int add_switch() {
     const int arms = 2 + below(4);
-    std::span<SwitchCase> cases = graph_.arena.make_array<SwitchCase>(1 + below(14));
+    std::span<SwitchCase> cases = graph_.arena.make_array<SwitchCase>(1 + below(30));
     int32_t key = -16;
     for (SwitchCase& one : cases)
       one = {.key = key += below(9) == 0 ? 200 : 1 + below(3), .successor = 0U + below(arms)};

@@ -5,7 +5,7 @@ namespace carafe::x86_64 {
 namespace {
 
 using Relation = compiler::Condition;
-using compiler::SwitchCase;
+
 
 // For the relations of numbers, in their order.
 constexpr Condition integer_conditions[] = {Condition::equal,         Condition::not_equal,   Condition::less,
@@ -25,54 +25,81 @@ void jump_on(CodeEmitter& code, const Test& test, bool outcome, Label& target) {
   code.bind(onward);
 }
 
-// A switch is a binary search that ends in a few comparisons, or in a table where the keys are dense.
+// Consecutive keys of a switch that have one successor.
+struct KeyRange {
+  int32_t low;
+  int32_t high;
+  uint32_t successor;
+};
+
+std::span<const KeyRange> key_ranges(Arena& arena, compiler::SwitchCases cases) {
+  const std::span<KeyRange> ranges = arena.make_array<KeyRange>(cases.count);
+  size_t count = 0;
+  for (const auto [key, successor] : cases) {
+    if (successor == 0) continue;
+    if (count > 0 && ranges[count - 1].successor == successor && ranges[count - 1].high == key - 1) {
+      ranges[count - 1].high = key;
+    } else {
+      ranges[count++] = {.low = key, .high = key, .successor = successor};
+    }
+  }
+  return ranges.first(count);
+}
+
+// A switch is a binary search that ends in a few comparisons, or in a table where there are many dense keys. A few
+// conditional jumps are predicted better than an indirect one.
 class SwitchEmitter {
  public:
+  static constexpr size_t fewest_in_table = 9;
+
+  // Only a table needs the second register.
   SwitchEmitter(CodeEmitter& code, const Block& block, Register key, Register index, Register table)
       : code_(code), block_(block), key_(key), index_(index), table_(table) {}
 
-  static bool may_need_table(size_t count) { return count > most_comparisons; }
-
-  void emit(std::span<const SwitchCase> cases, bool is_last) {
-    if (!may_need_table(cases.size())) {
-      for (const SwitchCase& one : cases) {
-        code_.cmp(dword, key_, one.key);
-        code_.jump_if(Condition::equal, target(one.successor));
-      }
+  void emit(std::span<const KeyRange> ranges, bool is_last) {
+    if (ranges.size() <= most_in_sequence) {
+      for (const KeyRange& range : ranges) code_.jump_if(compare_with(range.low, range.high), target(range.successor));
       return is_last ? code_.go_to(target(0)) : code_.jmp(target(0));
     }
-    const int64_t span = int64_t{cases.back().key} - cases.front().key + 1;
-    if (span <= static_cast<int64_t>(cases.size()) * most_entries_per_case) return emit_table(cases);
-    const size_t middle = cases.size() / 2;
+    const auto keys = static_cast<size_t>(int64_t{ranges.back().high} - ranges.front().low + 1);
+    if (ranges.size() >= fewest_in_table && keys <= ranges.size() * most_entries_per_range) return emit_table(ranges);
+    const size_t middle = ranges.size() / 2;
     Label upper;
-    code_.cmp(dword, key_, cases[middle].key);
+    code_.cmp(dword, key_, ranges[middle].low);
     code_.jump_if(Condition::greater_equal, upper);
-    emit(cases.first(middle), false);
+    emit(ranges.first(middle), false);
     code_.bind(upper);
-    emit(cases.subspan(middle), is_last);
+    emit(ranges.subspan(middle), is_last);
   }
 
  private:
-  static constexpr size_t most_comparisons = 4;
-  static constexpr int64_t most_entries_per_case = 8;
+  static constexpr size_t most_in_sequence = 5;
+  static constexpr size_t most_entries_per_range = 8;
 
   Label& target(uint32_t successor) { return code_.label_of(block_.successors[successor]); }
 
-  void emit_table(std::span<const SwitchCase> cases) {
-    const uint32_t low = cases.front().key;
+  // Gives the condition under which the key is in the range. Unless that has one key, leaves the index into it.
+  Condition compare_with(uint32_t low, uint32_t high) {
+    if (low == high) {
+      code_.cmp(dword, key_, static_cast<int32_t>(low));
+      return Condition::equal;
+    }
+    code_.lea(dword, index_, Address{key_, static_cast<int32_t>(-low)});
+    code_.cmp(dword, index_, static_cast<int32_t>(high - low));
+    return Condition::below_equal;
+  }
+
+  void emit_table(std::span<const KeyRange> ranges) {
     Label& start = code_.new_label();
-    code_.out_of_line([*this, cases, low, &start]() mutable {
+    code_.out_of_line([*this, ranges, &start]() mutable {
       code_.align(4);
       code_.bind(start);
-      uint32_t key = low;
-      for (const SwitchCase& one : cases) {
-        for (; key++ != static_cast<uint32_t>(one.key);) code_.distance(target(0), start);
-        code_.distance(target(one.successor), start);
+      int64_t key = ranges.front().low;
+      for (const KeyRange& range : ranges) {
+        for (; key <= range.high; key++) code_.distance(target(key < range.low ? 0 : range.successor), start);
       }
     });
-    code_.lea(dword, index_, Address{key_, static_cast<int32_t>(-low)});
-    code_.cmp(dword, index_, static_cast<int32_t>(cases.back().key - low));
-    code_.jump_if(Condition::above, target(0));
+    code_.jump_if(negate(compare_with(ranges.front().low, ranges.back().high)), target(0));
     code_.lea(qword, table_, Address{start});
     code_.movsx(qword, dword, index_, Address{table_, index_, 2});
     code_.add(qword, index_, table_);
@@ -339,12 +366,12 @@ void Selector::select_jump(const Block& block) {
 }
 
 void Selector::select_switch(const Node& node) {
-  const std::span<const SwitchCase> cases{node.cases.begin(), node.cases.end()};
+  const std::span<const KeyRange> ranges = key_ranges(arena_, node.cases);
   const Use key = in_register(node.input(0));
-  const Use index = SwitchEmitter::may_need_table(cases.size()) ? temporary() : key;
-  const Use table = SwitchEmitter::may_need_table(cases.size()) ? temporary() : key;
+  const Use index = temporary();
+  const Use table = ranges.size() >= SwitchEmitter::fewest_in_table ? temporary() : index;
   emit([=, &block = block_->ir](CodeEmitter& code) {
-    SwitchEmitter{code, block, key.reg(), index.reg(), table.reg()}.emit(cases, true);
+    SwitchEmitter{code, block, key.reg(), index.reg(), table.reg()}.emit(ranges, true);
   });
 }
 

@@ -279,7 +279,7 @@ public class RandomMethods {
     void table(int depth) {
       List<Label> arms = List.of(new Label(), new Label(), new Label());
       Label done = new Label();
-      int[] keys = new int[1 + below(10)];
+      int[] keys = new int[1 + below(24)];
       Label[] targets = new Label[keys.length];
       for (int i = 0; i < keys.length; i++) {
         keys[i] = i == 0 ? -3 : keys[i - 1] + (below(8) == 0 ? 250 : 1 + below(2));
