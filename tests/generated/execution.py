@@ -44,7 +44,7 @@ class Javac:
         source.write_text(text)
         print(source.with_suffix(""), file=self.requests, flush=True)
         if self.answers.readline() != "true\n":
-            raise CheckError(f"javac refused {source}\n{source.with_suffix('.log').read_text()}")
+            raise CheckError(f"javac refused {source}; see {source.with_suffix('.log')}")
         return source.with_suffix(".jar")
 
 

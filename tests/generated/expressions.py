@@ -52,9 +52,9 @@ CONDITIONS = [
     *rules("core", "boolean", "$boolean @ $boolean", each=("&&", "||", "&", "^", "==")),
     *rules("core", "boolean", "!$boolean", "($int & 1) == 0", "($long & $longConstant) != 0", "$rare", weight=2),
     *rules("core", "boolean", "$.int >= 0 && $1 < $.int", "$.int + $intConstant < $1", "$int - $int < 0"),
-    # False throughout the warm-up, or nearly always.
+    # False throughout the warm-up, or nearly always. Never constant: javac crashes on `(true ? null : a).field`.
     *rules("core", "rare", "round == $lateRound", "round > $lateRound", "round == $lateRound && $boolean"),
-    *rules("core", "rare", "($.int & 31) == 19", "$.int < -100", weight=0.5),
+    *rules("core", "rare", "($intVariable & 31) == 19", "$intVariable < -100", weight=0.5),
 ]
 
 LIBRARY = [
