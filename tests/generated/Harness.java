@@ -88,11 +88,13 @@ public abstract class Harness {
     }
   }
 
-  /** Small and positive during the warm-up, so that profiles mislead; afterwards often an edge. */
+  /** Small and positive during the warm-up, so that profiles mislead; afterwards often tiny or an edge. */
   static long someLong() {
     long bits = randomBits();
     if (round < WARM_ROUNDS)
       return 1 + (bits >>> 58);
+    if ((bits >>> 20 & 3) == 0)
+      return bits >> 61;
     return bits < 0 ? INTEGERS[(int) ((bits >>> 33) % INTEGERS.length)] : (bits << 1) >> (bits >>> 40);
   }
 

@@ -223,6 +223,8 @@ class Body:
 # The kinds that code fills in, rather than rules.
 SPECIAL: dict[str, Callable[[Body], str]] = {
     "small": lambda body: str(body.chance.choice((0, 1, 2, 3, 8, 16, 24, 31, 32, 33, 63, 64))),
+    "tiny": lambda body: integer_literal(body.chance.randint(-3, 4), "int"),
+    "comparison": lambda body: body.chance.choice(("<", "<=", "==", "!=", ">=", ">")),
     "smallIndex": lambda body: str(body.chance.randrange(4)),
     "lateRound": lambda body: str(body.chance.choice(LATE_ROUNDS)),
     "counter": Body.counter,
@@ -240,6 +242,7 @@ SPECIAL: dict[str, Callable[[Body], str]] = {
 def add_special_kinds(type_: str) -> None:
     SPECIAL[f"{type_}Constant"] = lambda body: constant(body.chance, type_)
     SPECIAL[f"{type_}Variable"] = lambda body: body.variable(type_, writable=True)
+    SPECIAL[f"{type_}Static"] = lambda body: body.static(type_)
     if type_ in INTEGERS:
         SPECIAL[f"{type_}Factor"] = lambda body: integer_literal(integer(body.chance, type_) or -1, type_)
 

@@ -6,7 +6,6 @@ Only rules with the feature `hazards` throw at will. The others rely on referenc
 
 from tests.generated.grammar import INTEGERS, NARROW, NUMBERS, PRIMITIVES, REALS, rules
 
-COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
 SHIFTS = ("<<", ">>", ">>>")
 WRAPPERS = {"int": "Integer", "long": "Long"}
 SHAPES = ("Base", "Left", "Right", "Late")
@@ -47,11 +46,26 @@ ARITHMETIC = [
 ]
 
 CONDITIONS = [
-    *rules("core", "boolean", "$int @ $int", "$int @ $intConstant", "$long @ $long", each=COMPARISONS),
-    *rules("reals", "boolean", "$float @ $float", "$double @ $double", "!($double @ $.double)", each=COMPARISONS),
+    *rules("core", "boolean", "$@ $comparison $@", each=INTEGERS + REALS, weight=6),
+    *rules("core", "boolean", "$@ $comparison $@Constant", "!($@ $comparison $.@)", each=INTEGERS + REALS, weight=2),
     *rules("core", "boolean", "$boolean @ $boolean", each=("&&", "||", "&", "^", "==")),
     *rules("core", "boolean", "!$boolean", "($int & 1) == 0", "($long & $longConstant) != 0", "$rare", weight=2),
     *rules("core", "boolean", "$.int >= 0 && $1 < $.int", "$.int + $intConstant < $1", "$int - $int < 0"),
+    # Values of a small range, and tests that depend on each other: an error of one in a range analysis shows here.
+    *rules("core", "ranged", "$int & 3", "$int % 3", "$int >>> 30", "$int >> 30", "$counter", "$tiny", "$.int"),
+    *rules("core", "ranged", "$ranged @ $ranged", each=("+", "-", "*", "|", "^", "&", ">>"), weight=0.4),
+    *rules("core", "ranged", "$ranged / 2", "$ranged << 1", "$ranged + $tiny", "$boolean ? $ranged : $tiny"),
+    *rules("core", "int", "$ranged"),
+    *rules("core", "boolean", "$ranged $comparison $tiny", "$ranged $comparison $ranged", weight=5),
+    *rules(
+        "core",
+        "boolean",
+        "$.int $comparison $tiny @ $1 $comparison $3 + $tiny / 2",
+        "$.int $comparison $.int @ $1 + $tiny $comparison $3",
+        each=("&&", "||"),
+        weight=2,
+    ),
+    *rules("reals", "boolean", "$.@ $comparison $1", each=REALS),
     # False throughout the warm-up, or nearly always. Never constant: javac crashes on `(true ? null : a).field`.
     *rules("core", "rare", "round == $lateRound", "round > $lateRound", "round == $lateRound && $boolean"),
     *rules("core", "rare", "($intVariable & 31) == 19", "$intVariable < -100", weight=0.5),
@@ -65,6 +79,11 @@ LIBRARY = [
     *rules("library", "char", "Character.reverseBytes($char)"),
     *rules("library", "double", "Math.@($double)", each=("sqrt", "floor", "ceil", "rint", "signum")),
     *rules("library", "double", "Double.longBitsToDouble($long)", "StrictMath.copySign($double, $double)"),
+    *rules("library", "double", "StrictMath.log($double)", "StrictMath.atan2($double, $double)", weight=0.5),
+    *rules("library", "double", "Math.fma($short, 0.1, $int)", weight=0.1),
+    *rules("library hazards", "index", "java.util.Objects.checkIndex($rare ? $ranged : $int & 3, 4)", weight=0.2),
+    *rules("library objects", "boolean", "Cell.class.isInstance($Object)", "$Cell.getClass().isInstance($Object)"),
+    *rules("library objects", "Cell", "Cell.class.cast($Cell)"),
     *rules("library", "float", "Float.intBitsToFloat($int)", "Math.signum($float)", "(float) Math.sqrt($float)"),
     *rules("library reals", "int", "Float.floatToIntBits($float)", "Math.round($float)"),
     *rules("library reals", "int", "Double.compare($double, $double)"),
@@ -86,7 +105,7 @@ for type_, wrapper in WRAPPERS.items():
 
 ARRAYS = [
     *rules("core", "index", "$int & 3", "$smallIndex", "$counter & 3"),
-    *rules("hazards", "index", "$rare ? $int : $smallIndex", "$counter", "$int % 5", weight=0.08),
+    *rules("hazards", "index", "$rare ? $int : $smallIndex", "$ranged", "$int % 5", weight=0.08),
     *rules("core", "length", "4 + ($int & 15)", "4 + $smallIndex"),
     *rules("hazards", "length", "$rare ? $int % 4 : 4", weight=0.3),
     *rules("arrays", "@", "$@[][$index]", "$.@[][($int >>> 1) % $1.length]", each=PRIMITIVES, weight=3),

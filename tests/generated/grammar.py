@@ -7,7 +7,7 @@ A rule is Java text with holes:
     $=int                 something to assign to
     $+int                 a new name, which the blocks of the same rule see as a variable of that type
     $block                a few statements
-    $1, $2                the text of the rule's first or second hole again
+    $1, $2                the text of the rule's first or second hole again; these count as holes too
 """
 
 import random

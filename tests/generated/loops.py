@@ -72,6 +72,7 @@ def array_loop(chance: random.Random, element: str, hazards: bool) -> Loop:
         (
             (f"int # = 0; # < #A.length; # += {stride}", "#", "#B[# & 3]"),
             (f"int # = 0, #End = {both} + {slip}; # < #End; # += {stride}", "#", "#B[#]"),
+            (f"int # = 0; # <= #A.length - {1 - hazards}; #++", "#", "#B[0]"),
             (f"int # = 1 - {slip}; # < #A.length; # += {stride}", "#", "#A[# - 1]"),
             (f"int # = {both} - 1, #End = -{slip}; # >= #End; # -= {stride}", "#", "#B[#]"),
             (f"int # = 0, #Shift = {slip}; # < #A.length; #++", "# + #Shift", "#A[#A.length - 1 - #]"),

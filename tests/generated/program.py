@@ -173,13 +173,18 @@ class Program:
     def round(self, entries: list[Method]) -> str:
         lines = []
         for method in entries:
-            call = f"{method.name}({', '.join(self.argument(each.type) for each in method.parameters)})"
+            call = f"{method.name}({', '.join(self.aliasing_argument(each.type) for each in method.parameters)})"
             lines += ["try {", f"mix({call});", "} catch (RuntimeException thrown) {", "inspect(thrown);", "}"]
         # Starting afresh keeps a null or a NaN in a static field from spoiling all later rounds.
         lines.append("if (round % 3 == 2) {")
         for static in self.shared.statics:
             lines += [f"mix({static.name});", f"{static.name} = {self.argument(static.type)};"]
         return "\n".join(["void playRound() {", *lines, "}", "}"])
+
+    def aliasing_argument(self, type_: str) -> str:
+        """At times an object that the callee also reaches through a static field or another parameter."""
+        statics = [each.name for each in self.shared.statics if each.type == type_ and type_ not in PRIMITIVES]
+        return self.chance.choice(statics) if statics and self.chance.random() < 0.6 else self.argument(type_)
 
     def argument(self, type_: str) -> str:
         if type_ == "boolean":

@@ -4,7 +4,7 @@ Every jump is conditional, so that javac finds nothing unreachable. A line is a 
 block, so that the reducer can work on lines.
 """
 
-from tests.generated.grammar import INTEGERS, NARROW, PRIMITIVES, REALS, rules
+from tests.generated.grammar import INTEGERS, NARROW, NUMBERS, PRIMITIVES, REALS, rules
 
 CAUGHT = ("ArithmeticException", "NullPointerException", "IndexOutOfBoundsException", "ClassCastException", "Failure")
 ELEMENTS = (*PRIMITIVES, "Object")
@@ -16,7 +16,7 @@ SIMPLE = [
     *rules("core", "simple", "$=boolean = $boolean;", "$=int += $double;"),
     *rules("core", "simple", "mix($@);", each=(*INTEGERS, *REALS, "boolean"), weight=2),
     *rules("core", "simple", "$=int += $intCall;", "$=long ^= $longCall;", "mix($ObjectCall);", weight=3),
-    *rules("core", "simple", "{ @ $+@ = $@Variable; $2 = $@Variable; $3 = $1; }", each=INTEGERS + REALS),
+    *rules("core", "simple", "{ @ $+@ = $@Variable; $2 = $@Variable; $4 = $1; }", each=INTEGERS + REALS),
     *rules("core", "simple", "if ($boolean) $jump;", "if ($rare) $jump;", weight=2),
     *rules("arrays", "simple", "$@[][$index] = $@;", "$=@[] = $@[];", each=ELEMENTS, weight=0.7),
     *rules(
@@ -30,6 +30,25 @@ SIMPLE = [
         weight=0.2,
     ),
     *rules("arrays hazards", "simple", "(round > $lateRound ? new Number[4] : $.Object[])[$index] = $Object;"),
+    *rules(
+        "arrays hazards",
+        "simple",
+        "if ($.int >= $tiny / 3 && $1 $comparison $.int[].length) mix($5[$1 + $tiny / 3]);",
+    ),
+    # A store between two reads, perhaps through an alias.
+    *rules(
+        "arrays",
+        "simple",
+        "{ mix($.@[][$index]); ($boolean ? $1 : $@[])[$index] = $@; mix($1[$2]); }",
+        each=NUMBERS,
+        weight=0.5,
+    ),
+    *rules(
+        "objects",
+        "simple",
+        "{ $.Cell.@Field = $@; ($boolean ? $1 : $Cell).@Field = $@; mix($1.@Field); }",
+        each=INTEGERS + REALS,
+    ),
     *rules("objects", "simple", "$=Cell = $Cell;", "$Cell.next = $Cell;", "$=Object = $Object;", weight=3),
     *rules("objects", "simple", "if ($rare) mix($.Cell);", "if ($rare) $CellStatic = $.Cell;", weight=2),
     *rules("objects", "simple", "$.Cell.@Field = $@;", each=PRIMITIVES),
@@ -44,6 +63,7 @@ COMPOUND = [
     *rules("core", "compound", "if ($boolean) {\n$block\n}", "if ($boolean) {\n$block\n} else {\n$block\n}", weight=2),
     *rules("core", "compound", "if ($rare) {\n$block\n}", "$labelled"),
     *rules("loops", "compound", "$countedLoop", "$edgeLoop", weight=3),
+    *rules("loops", "compound", "{\nmix($@Static);\n$countedLoop\nmix($1);\n}", each=INTEGERS, weight=0.5),
     *rules("loops arrays", "compound", "$arrayLoop", weight=4),
     *rules("switches", "compound", "$switch", weight=3),
     *rules(
