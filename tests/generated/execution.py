@@ -1,6 +1,9 @@
 """Compiles programs with HotSpot's javac, and runs them in the oracle and in the modes under test."""
 
+import os
+import select
 import subprocess
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +12,7 @@ from typing import IO
 
 from tests.harness import OUTPUT, TESTS, Subject
 from tools import system
-from tools.system import HOTSPOT, CheckError
+from tools.system import HOTSPOT, CheckError, Outcome
 
 EARLY = "-Xbatch -XX:Tier1InvocationThreshold=3 -XX:Tier1BackEdgeThreshold=200"
 MODES = {
@@ -23,8 +26,7 @@ MODES = {
 DEFAULT_MODES = ["early", "loops", "compiled"]
 ORACLES = {"bytecode": "-XX:+UseBytecodeInterpreter", "template": "-Xint", "hotspot": "-Xint"}
 
-START_SECONDS = 10
-SECONDS_PER_PROGRAM = 0.5
+SECONDS_PER_PROGRAM = 15
 
 
 def support_classes() -> Path:
@@ -83,9 +85,7 @@ class Machine:
     def run(self, jar: Path, names: Sequence[str]) -> Iterator[Result]:
         """A result for each program. After a crash or a hang, a new VM takes the programs that are left."""
         while names:
-            seconds = (START_SECONDS + SECONDS_PER_PROGRAM * len(names)) * self.subject.timeout_factor
-            command = ["timeout", "--verbose", "--signal=KILL", str(seconds), *self.command(jar, names)]
-            outcome = system.run(command, jar.parent, 2 * seconds, self.subject.environment)
+            outcome = self.run_while_printing(self.command(jar, names), jar.parent)
             printed = dict(line.partition(" ")[::2] for line in outcome.stdout.splitlines())
             finished = next((index for index, name in enumerate(names) if name not in printed), len(names))
             if outcome.status == 0 and finished == len(names):
@@ -95,6 +95,23 @@ class Machine:
             yield from (Result(printed[name]) for name in names[:culprit])
             yield Result(crash=f"exit status {outcome.status}\n{outcome.stderr}")
             names = names[culprit + 1 :]
+
+    def run_while_printing(self, command: system.Command, folder: Path) -> Outcome:
+        """Times each program rather than the batch, so that a hang costs little."""
+        seconds = SECONDS_PER_PROGRAM * self.subject.timeout_factor
+        environment = system.child_environment(self.subject.environment)
+        output = bytearray()
+        with tempfile.TemporaryFile("w+", errors="backslashreplace") as errors:
+            with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=errors) as vm:
+                assert vm.stdout
+                pipe = vm.stdout.fileno()
+                while (is_alive := select.select([pipe], [], [], seconds)[0]) and (chunk := os.read(pipe, 1 << 16)):
+                    output += chunk
+                if not is_alive:
+                    vm.kill()
+            errors.seek(0)
+            hang = "" if is_alive else f"no end after {seconds:g} s\n"
+            return Outcome(vm.returncode, output.decode(errors="backslashreplace"), hang + errors.read())
 
 
 def machine_for_mode(mode: str, subject: Subject) -> Machine:

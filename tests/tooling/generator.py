@@ -45,7 +45,7 @@ def test_notices_a_hang(box: Sandbox) -> None:
     box.write("bin/java", "#!/bin/sh\nexec sleep 60\n").chmod(0o755)
     machine = execution.Machine("hanging", dataclasses.replace(box.subject, home=box.folder, timeout_factor=0.1))
     (result,) = machine.run(box.folder / "none.jar", ["Program1"])
-    assert "timeout" in result.crash, result
+    assert "no end" in result.crash, result
 
 
 def test_reduces_statements_and_expressions(_: Sandbox) -> None:
