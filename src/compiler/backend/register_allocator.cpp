@@ -291,7 +291,8 @@ class RegisterAllocator {
     for (const MachineOperand& operand : instruction.operands) {
       if (reused == home && operand.role == Role::input && (free & set_of(operand.place)) != 0) reused = operand.place;
     }
-    return pick(free, {phi_hint(value), natural, value.hint, reused});
+    const bool is_for_next_call = value.next_use == next_call();
+    return pick(free, {phi_hint(value), natural, is_for_next_call ? value.hint : home, reused, value.hint});
   }
 
   static void locate(std::span<MachineOperand> state) {

@@ -183,7 +183,7 @@ void CodeEmitter::emit_function() {
     const MachineBlock& block = *layout[i];
     // A rotated loop is entered by a jump, so the padding before it is never run.
     const bool is_loop_top = i > 0 && block.ir.loop_depth > layout[i - 1]->ir.loop_depth;
-    if (is_loop_top && !block.is_cold) align(block.ir.is_loop_header ? loop_alignment / 2 : loop_alignment);
+    if (is_loop_top && !block.is_cold) align_when_shrunk(block.ir.is_loop_header ? loop_alignment / 2 : loop_alignment);
     next_label_ = i + 1 < layout.size() ? &block_labels_[layout[i + 1]->ir.id] : nullptr;
     emit_block(block);
   }
@@ -198,18 +198,25 @@ void CodeEmitter::emit_function() {
 }
 
 void CodeEmitter::finish() {
-  while (!sites_.empty() && offset() < sites_.back().offset + CompiledCode::patch_size) int3();
-  if (!constants_.empty()) align(word_size);
+  if (!constants_.empty()) align_when_shrunk(word_size);
   for (const PooledConstant& pooled : constants_) {
     bind(*pooled.label);
     data(qword, pooled.bits);
   }
 
+  shrink();
+  code_.bytes.assign(code().begin(), code().end());
+  code_.frame_size = frame_words_ * word_size;
+
   for (const auto& [site_offset, kind, site] : sites_) {
     const Block* block = site->node->block;
     const bool has_landing_pad = kind == SiteKind::call && block->last() == site->node;
-    records_.add_site(site_offset, kind, *site, has_landing_pad ? label_of(block->successors[1]).offset() : 0);
+    const uint32_t landing_pad = has_landing_pad ? label_of(block->successors[1]).offset() : 0;
+    records_.add_site(shrunk_offset(site_offset), kind, *site, shrunk_offset(landing_pad));
+    const size_t patch_end = shrunk_offset(site_offset) + CompiledCode::patch_size;
+    if (site->is_safepoint() && code_.bytes.size() < patch_end) code_.bytes.resize(patch_end);
   }
+  for (Relocation& relocation : code_.relocations) relocation.offset = shrunk_offset(relocation.offset);
   auto relocate_uses = [&](const Label& label, uint32_t link, Relocation::Kind kind) {
     for_each_use(label,
                  [&](uint32_t field) { code_.relocations.push_back({.offset = field, .link = link, .kind = kind}); });
@@ -221,8 +228,6 @@ void CodeEmitter::finish() {
     if (!stub_labels_[stub].is_used()) continue;
     relocate_uses(stub_labels_[stub], records_.link(Link::Kind::stub, stub), Relocation::Kind::stub_code);
   }
-  code_.bytes.assign(code().begin(), code().end());
-  code_.frame_size = frame_words_ * word_size;
 }
 
 }  // namespace carafe::x86_64

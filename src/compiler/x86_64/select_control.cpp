@@ -6,7 +6,6 @@ namespace {
 
 using Relation = compiler::Condition;
 
-
 // For the relations of numbers, in their order.
 constexpr Condition integer_conditions[] = {Condition::equal,         Condition::not_equal,   Condition::less,
                                             Condition::greater_equal, Condition::greater,     Condition::less_equal,
@@ -92,7 +91,7 @@ class SwitchEmitter {
   void emit_table(std::span<const KeyRange> ranges) {
     Label& start = code_.new_label();
     code_.out_of_line([*this, ranges, &start]() mutable {
-      code_.align(4);
+      code_.align_when_shrunk(4);
       code_.bind(start);
       int64_t key = ranges.front().low;
       for (const KeyRange& range : ranges) {

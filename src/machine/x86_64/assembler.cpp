@@ -17,6 +17,25 @@ constexpr int extension_bits(int reg, const Address& rm) {
 }
 constexpr int immediate_bytes(Size size) { return 1 << std::min(static_cast<int>(size), 2); }
 constexpr int any_rex = 0x40;
+constexpr uint32_t longest_nop = 8;
+
+uint8_t* put_nops(uint8_t* out, uint32_t bytes) {
+  // The sequences that the processor manuals recommend, by length.
+  static constexpr uint8_t sequences[][longest_nop] = {{0x90},
+                                                       {0x66, 0x90},
+                                                       {0x0f, 0x1f, 0x00},
+                                                       {0x0f, 0x1f, 0x40},
+                                                       {0x0f, 0x1f, 0x44},
+                                                       {0x66, 0x0f, 0x1f, 0x44},
+                                                       {0x0f, 0x1f, 0x80},
+                                                       {0x0f, 0x1f, 0x84}};
+  while (bytes > 0) {
+    const uint32_t length = std::min(bytes, longest_nop);
+    out = std::copy_n(sequences[length - 1], length, out);
+    bytes -= length;
+  }
+  return out;
+}
 
 // Under a hypervisor each cpuid takes tens of microseconds, so what the C++ runtime has asked already is not asked
 // again.
@@ -65,9 +84,11 @@ void Assembler::grow() {
 void Assembler::bind(Label& label) {
   CHECK(!label.is_bound());
   label.offset_ = static_cast<int32_t>(offset());
-  for (int32_t index = label.last_use_; index >= 0; index = uses_[index].previous) {
-    uint8_t* field = start_ + uses_[index].field;
-    if (uses_[index].is_short) {
+  for (int32_t index = label.last_use_; index >= 0; index = references_[index].previous) {
+    Reference& reference = references_[index];
+    reference.target = label.offset_;
+    uint8_t* field = start_ + reference.field;
+    if (reference.is_short) {
       CHECK(fits<int8_t>(top_ - (field + 1)));
       *field = top_ - (field + 1);
     } else {
@@ -76,28 +97,75 @@ void Assembler::bind(Label& label) {
   }
 }
 
-void Assembler::add_use(Label& label, uint32_t field, bool is_short) {
-  uses_.push_back({.field = field, .previous = label.last_use_, .is_short = is_short});
-  label.last_use_ = static_cast<int32_t>(uses_.size() - 1);
+void Assembler::add_reference(Label& label, uint32_t field, bool is_short) {
+  references_.push_back({.field = field, .previous = label.last_use_, .target = label.offset_, .is_short = is_short});
+  if (!label.is_bound()) label.last_use_ = static_cast<int32_t>(references_.size() - 1);
+}
+
+void Assembler::align_when_shrunk(uint32_t alignment) {
+  nop(alignment - 1);
+  slack_.push_back({.end = offset(), .removed = 0, .jump = -1, .length = alignment - 1});
+}
+
+uint32_t Assembler::shrunk_offset(uint32_t offset) const {
+  if (slack_.empty() || offset < slack_.front().end) return offset;
+  const Slack* last = slack_.data();
+  for (size_t count = slack_.size(); count > 1; count -= count / 2)
+    last += last[count / 2].end <= offset ? count / 2 : 0;
+  return offset - last->removed;
+}
+
+// The old bytes are still in place, at or after `out`.
+uint8_t* Assembler::put_shrunk(uint8_t* out, const Slack& slack) {
+  if (slack.jump < 0) return put_nops(out, -static_cast<uint32_t>(out - start_) & slack.length);
+  Reference& jump = references_[slack.jump];
+  const uint8_t near_opcode = start_[jump.field - 1];
+  *out = near_opcode == 0xe9 ? 0xeb : near_opcode - 0x10;
+  jump.is_short = true;
+  jump.field = slack.end - 1;
+  return out + 2;
+}
+
+// Padding starts out at its longest, so no distance grows, and a jump that would reach now still does afterwards.
+void Assembler::shrink() {
+  CHECK(!is_in_place_);
+  std::erase_if(slack_, [&](const Slack& slack) {
+    if (slack.jump < 0) return false;
+    const int32_t target = references_[slack.jump].target;
+    return target < 0 || !fits<int8_t>(int64_t{target} - slack.end);
+  });
+  uint8_t* out = start_;
+  uint32_t done = 0;
+  auto move_up_to = [&](uint32_t end) { out = std::copy(start_ + done, start_ + end, out); };
+  for (Slack& slack : slack_) {
+    move_up_to(slack.end - slack.length);
+    out = put_shrunk(out, slack);
+    done = slack.end;
+    slack.removed = done - (out - start_);
+  }
+  move_up_to(offset());
+  top_ = out;
+
+  for (Reference& reference : references_) {
+    const uint32_t size = reference.is_short ? 1 : 4;
+    const uint32_t old_end = reference.field + size;
+    const uint32_t end = shrunk_offset(old_end);
+    reference.field = end - size;
+    if (reference.target < 0) continue;
+    uint8_t* field = start_ + reference.field;
+    const uint32_t distance = shrunk_offset(reference.target) - end;
+    if (size == 1) {
+      *field = distance;
+    } else {
+      store_unaligned(field, load_unaligned<uint32_t>(field) + distance - (reference.target - old_end));
+    }
+  }
 }
 
 void Assembler::nop(uint32_t bytes) {
-  // The sequences that the processor manuals recommend, by length.
-  static constexpr uint8_t sequences[][8] = {{0x90},
-                                             {0x66, 0x90},
-                                             {0x0f, 0x1f, 0x00},
-                                             {0x0f, 0x1f, 0x40},
-                                             {0x0f, 0x1f, 0x44},
-                                             {0x66, 0x0f, 0x1f, 0x44},
-                                             {0x0f, 0x1f, 0x80},
-                                             {0x0f, 0x1f, 0x84}};
-  while (bytes > 0) {
-    const uint32_t length = std::min<uint32_t>(bytes, 8);
-    reserve();
-    std::memcpy(top_, sequences[length - 1], 8);
-    top_ += length;
-    bytes -= length;
-  }
+  for (; bytes > longest_nop; bytes -= longest_nop) nop(longest_nop);
+  reserve();
+  top_ = put_nops(top_, bytes);
 }
 
 void Assembler::data(Size size, int64_t value) {
@@ -132,11 +200,8 @@ void Assembler::distance(Label& label, const Label& base) {
 
 uint8_t* Assembler::put_rip_field(uint8_t* out, Label& label, int32_t addend) {
   const uint32_t field = out - start_;
-  if (label.is_bound()) {
-    addend += static_cast<int32_t>(label.offset() - (field + 4));
-  } else {
-    add_use(label, field, false);
-  }
+  if (label.is_bound()) addend += static_cast<int32_t>(label.offset() - (field + 4));
+  add_reference(label, field, false);
   store_unaligned(out, addend);
   return out + 4;
 }
@@ -251,9 +316,12 @@ void Assembler::shift(Size size, int extension, Operand value, int count) {
 void Assembler::jump(uint8_t short_opcode, uint32_t near_opcode, Label& target, Reach reach) {
   const int64_t short_distance = int64_t{target.offset()} - (offset() + 2);
   if (target.is_bound() ? !fits<int8_t>(short_distance) : reach == Reach::near) {
-    return relative(near_opcode, Address{target});
+    const uint32_t start = offset();
+    relative(near_opcode, Address{target});
+    const auto reference = static_cast<int32_t>(references_.size() - 1);
+    return slack_.push_back({.end = offset(), .removed = 0, .jump = reference, .length = offset() - start});
   }
-  if (!target.is_bound()) add_use(target, offset() + 1, true);
+  add_reference(target, offset() + 1, true);
   data(word, short_opcode | (short_distance << 8));
 }
 

@@ -41,7 +41,8 @@ class Assembler {
   // that names it. Whoever places the code adds to the field the distance from the field's end to the place.
   template <typename Visit>
   void for_each_use(const Label& label, Visit visit) const {
-    for (int32_t index = label.last_use_; index >= 0; index = uses_[index].previous) visit(uses_[index].field);
+    for (int32_t index = label.last_use_; index >= 0; index = references_[index].previous)
+      visit(references_[index].field);
   }
 
   void bind(Label& label);
@@ -51,6 +52,13 @@ class Assembler {
   void data(Size size, int64_t value);
   // Four bytes of data: the label's distance from `base`, which is bound.
   void distance(Label& label, const Label& base);
+
+  // Like align(), but the padding gets its length only from shrink().
+  void align_when_shrunk(uint32_t alignment);
+  // As the last step, gives the short form to each jump that it suits. Offsets from before, those of labels too, must
+  // then go through shrunk_offset(). Not for code that is assembled in place.
+  void shrink();
+  uint32_t shrunk_offset(uint32_t offset) const;
 
   // Moves. A narrow immediate of a qword instruction is sign-extended.
   void mov(Size size, Register to, Operand from) { sized(size, 0x8b, to, from); }
@@ -230,11 +238,20 @@ class Assembler {
   }
   static constexpr uint32_t scalar(Size size, uint32_t opcode) { return opcode | (size == qword ? f2 : f3); }
 
-  // A field that waits for a label. It holds an addend, to which the distance from its end is added.
-  struct PendingField {
+  // A field that names a label. It holds an addend, to which the distance from its end is added once that is known.
+  struct Reference {
     uint32_t field;
-    int32_t previous;
+    int32_t previous;  // The label's previous reference, while it is not bound.
+    int32_t target;    // Negative until then.
     bool is_short;
+  };
+
+  // Bytes that shrinking may cut down: a near jump, or padding.
+  struct Slack {
+    uint32_t end;
+    uint32_t removed;  // In all, up to the end of this one.
+    int32_t jump;      // The index of its reference; negative for padding.
+    uint32_t length;
   };
 
   void encode(uint32_t form, int reg, const Address& rm, int immediate_bytes = 0, int32_t immediate = 0);
@@ -263,7 +280,8 @@ class Assembler {
   uint8_t* begin(uint32_t form, int rex);
   uint8_t* put_operands(uint8_t* out, int reg, const Address& rm, int trailing_bytes);
   uint8_t* put_rip_field(uint8_t* out, Label& label, int32_t addend);
-  void add_use(Label& label, uint32_t field, bool is_short);
+  void add_reference(Label& label, uint32_t field, bool is_short);
+  uint8_t* put_shrunk(uint8_t* out, const Slack& slack);
   // Makes room for one instruction.
   void reserve() {
     if (end_ - top_ < 32) [[unlikely]]
@@ -275,7 +293,8 @@ class Assembler {
   uint8_t* top_ = nullptr;
   uint8_t* end_ = nullptr;
   bool is_in_place_ = false;
-  std::vector<PendingField> uses_;
+  std::vector<Reference> references_;
+  std::vector<Slack> slack_;
 };
 
 }  // namespace carafe::x86_64

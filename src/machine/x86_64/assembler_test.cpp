@@ -146,6 +146,32 @@ TEST(Assembler, ResolvesLabelsInBothDirections) {
   EXPECT_EQ(disassemble(code.code()), "jz 0x1013; jmp 0x1013; cmp dword ptr [0x1017], 0x3e8; jmp 0x1000; call 0x1000");
 }
 
+TEST(Assembler, ShrinksJumpsAndKeepsEveryReferenceRight) {
+  Assembler code;
+  Label top;
+  Label close;
+  Label far;
+  Label outside;
+  code.jump_if(Condition::less, close);
+  code.align_when_shrunk(4);
+  code.bind(top);
+  code.jmp(far);
+  code.jmp(close);
+  code.cmp(dword, Address{close}, 1000);
+  code.call(outside);
+  code.bind(close);
+  code.jmp(top);
+  code.nop(128);
+  code.bind(far);
+  code.shrink();
+  EXPECT_EQ(disassemble(code.code().first(0x1c)),
+            "jl 0x101a; nop; jmp 0x109c; jmp 0x101a; cmp dword ptr [0x101a], 0x3e8; call 0x101a; jmp 0x1004");
+  EXPECT_EQ(code.shrunk_offset(far.offset()), code.offset());
+  std::vector<uint32_t> fields;
+  code.for_each_use(outside, [&](uint32_t field) { fields.push_back(field); });
+  EXPECT_EQ(fields, std::vector<uint32_t>{0x16});
+}
+
 TEST(Assembler, PadsWithWholeInstructions) {
   for (uint32_t bytes = 1; bytes <= 8; bytes++) {
     Assembler code;
