@@ -36,6 +36,7 @@ class TemplateEngine final : public Engine {
   void call_site_changed(Thread& thread, Handle<CallSite> site) override { jit::call_site_changed(thread, site); }
   Result<void> start(Thread& thread) override { return jit::start(thread); }
   void stop() override { jit::stop(); }
+  Statistics statistics() override { return jit::statistics(); }
 };
 
 }  // namespace

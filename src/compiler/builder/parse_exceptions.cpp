@@ -9,6 +9,19 @@
 namespace carafe::compiler {
 namespace {
 
+struct FailedCheck {
+  Reason reason;
+  Function make;
+  std::string_view exception;
+};
+
+constexpr FailedCheck failed_checks[] = {
+    {Reason::null_check, Function::null_pointer, "java/lang/NullPointerException"},
+    {Reason::bounds_check, Function::index_out_of_bounds, "java/lang/ArrayIndexOutOfBoundsException"},
+    {Reason::class_check, Function::class_cast, "java/lang/ClassCastException"},
+    {Reason::store_check, Function::array_store, "java/lang/ArrayStoreException"},
+    {Reason::zero_divisor, Function::division_by_zero, "java/lang/ArithmeticException"}};
+
 Node* make_runtime_call(Graph& graph, Function function, Type type, std::initializer_list<Node*> arguments) {
   Node* call = graph.make(Op::call_runtime, type, arguments);
   call->function = function;
@@ -34,22 +47,20 @@ void Parser::guard(Test test, Reason reason) {
   emit.add(node);
 }
 
-void Parser::check(Test test, Reason reason, Function thrower, std::initializer_list<Node*> arguments) {
+void Parser::check(Test test, Reason reason, std::initializer_list<Node*> details) {
   if (!has_trapped(reason)) return guard(test, reason);
   auto [passed, failed] = emit.branch(test);
   emit.block = failed;
-  throw_by(thrower, arguments);
+  const FailedCheck& row = *std::ranges::find(failed_checks, reason, &FailedCheck::reason);
+  ClassId type = vm.bootstrap_class(row.exception);
+  Node* call = make_runtime_call(graph, row.make, Type::instance(type, true, type != ClassId::none), details);
+  throw_here(add_safepoint(call, state_before()));
   emit.block = passed;
-}
-
-void Parser::throw_by(Function thrower, std::initializer_list<Node*> arguments) {
-  add_call(make_runtime_call(graph, thrower, {}, arguments), state_before());
-  emit.end(graph.make(Op::unreachable, {}));
 }
 
 Node* Parser::null_checked(Node* value) {
   if (value->type.is_non_null) return value;
-  check({Condition::not_equal, value, graph.null()}, Reason::null_check, Function::throw_null_pointer);
+  check({Condition::not_equal, value, graph.null()}, Reason::null_check);
   Type type = value->type;
   type.is_non_null = true;
   Node* checked = emit.refine(value, type);
@@ -87,7 +98,7 @@ Node* Parser::call_runtime(Function function, Type type, std::initializer_list<N
 
 void Parser::parse_throw(Node* exception) {
   if (!is_covered()) return emit.end(graph.make(Op::unwind, {}, {exception}));
-  vm.expects_exceptions() ? throw_here(exception) : throw_by(Function::throw_exception, {exception});
+  vm.expects_exceptions() ? throw_here(exception) : throw_in_interpreter(exception, state_before());
 }
 
 void Parser::throw_here(Node* exception) {
@@ -99,9 +110,9 @@ void Parser::throw_here(Node* exception) {
   thrown_bci_ = bci_;
 }
 
-void Parser::throw_in_interpreter(Node* exception) {
+void Parser::throw_in_interpreter(Node* exception, FrameState* state) {
   Node* call = make_runtime_call(graph, Function::throw_exception, {}, {exception});
-  call->state = make_state(thrown_bci_, local_count_, Resume::after);
+  call->state = state;
   call->deoptimizes_on_throw = true;
   emit.add(call);
   emit.end(graph.make(Op::unreachable, {}));
@@ -115,11 +126,12 @@ void Parser::dispatch_exceptions() {
   merge(thrown_);
   thrown_.clear();
   Node* exception = frame_.slots[local_count_];
+  auto give_up = [&] { throw_in_interpreter(exception, make_state(thrown_bci_, local_count_, Resume::after)); };
   for (const HandlerEdge& handler : block_->handlers) {
     if (!emit.is_reachable()) break;
     ClassId type = handler.catch_type == 0 ? ClassId::none : vm.resolve_class(method_, handler.catch_type);
     if (handler.catch_type != 0 && type == ClassId::none) {
-      throw_in_interpreter(exception);
+      give_up();
       break;
     }
     std::pair<Block*, Block*> paths{emit.block, nullptr};
@@ -128,7 +140,7 @@ void Parser::dispatch_exceptions() {
     flow_along(paths.first, *handler.block);
     emit.block = paths.second;
   }
-  if (emit.is_reachable() && frame_.lock_count != (facts_.is_synchronized() ? 1 : 0)) throw_in_interpreter(exception);
+  if (emit.is_reachable() && frame_.lock_count != (facts_.is_synchronized() ? 1 : 0)) give_up();
   if (emit.is_reachable()) unwinds_.push_back({emit.block, exception});
   frame_ = interrupted_frame;
   emit.block = build_.is_abandoned ? nullptr : interrupted_block;

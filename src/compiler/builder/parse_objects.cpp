@@ -85,7 +85,7 @@ void Parser::access_field(const Instruction& instruction) {
 Node* Parser::check_index(Node* array, Node* index) {
   array = null_checked(array);
   Node* length = emit.array_length(array);
-  check({Condition::below, index, length}, Reason::bounds_check, Function::throw_index_out_of_bounds, {index, length});
+  check({Condition::below, index, length}, Reason::bounds_check, {index, length});
   return array;
 }
 
@@ -132,7 +132,7 @@ void Parser::check_store(Node* array, Node* value) {
         emit.load(Kind::i64, emit.add(Op::class_of, Kind::i64, {array}),
                   {.offset = offsetof(Class, element), .location = Location::immutable, .type = BasicType::long_});
   }
-  check({Condition::castable, value, element}, Reason::store_check, Function::throw_array_store, {value});
+  check({Condition::castable, value, element}, Reason::store_check, {value});
 }
 
 Node* Parser::cast(Node* value, ClassId bound) {
@@ -152,7 +152,7 @@ void Parser::test_type(const Instruction& instruction) {
   }
   Node* wanted = graph.class_pointer(type);
   if (!is_cast) return push(emit.compare({Condition::instance, value, wanted}));
-  check({Condition::castable, value, wanted}, Reason::class_check, Function::throw_class_cast, {value, wanted});
+  check({Condition::castable, value, wanted}, Reason::class_check, {value, wanted});
   push(cast(value, type));
 }
 

@@ -91,8 +91,7 @@ void Parser::parse_arithmetic(const Instruction& instruction) {
         emit.call_leaf(code == frem ? Function::float_remainder : Function::double_remainder, a->kind(), {a, b}));
   }
   if (instruction.facts().trait == Trait::may_throw) {
-    check({Condition::not_equal, b, graph.number(b->kind(), 0)}, Reason::zero_divisor,
-          Function::throw_division_by_zero);
+    check({Condition::not_equal, b, graph.number(b->kind(), 0)}, Reason::zero_divisor);
   }
   push(emit(op, a, b));
 }

@@ -263,7 +263,7 @@ void Parser::parse_switch(const Instruction& instruction) {
 
   Block& from = *emit.block;
   Node* node = graph.make(Op::switch_, {}, {key});
-  node->cases = {cases.data(), static_cast<uint32_t>(cases.size())};
+  node->cases = {graph.arena.copy(cases).data(), static_cast<uint32_t>(cases.size())};
   emit.end(node);
   for (const BasicBlock* target : targets) {
     Graph::add_edge(from, *graph.add_block());

@@ -130,15 +130,14 @@ class Parser {
   void new_multi_array(const Instruction& instruction);
 
   // parse_exceptions.cpp: checks, handlers and monitors.
-  void check(Test test, Reason reason, Function thrower, std::initializer_list<Node*> arguments = {});
-  void throw_by(Function thrower, std::initializer_list<Node*> arguments);
+  void check(Test test, Reason reason, std::initializer_list<Node*> details = {});
   bool is_covered() const;
   Node* add_call(Node* call, FrameState* state);
   Node* add_safepoint(Node* node, FrameState* state);
   void parse_throw(Node* exception);
   void throw_here(Node* exception);
   void dispatch_exceptions();
-  void throw_in_interpreter(Node* exception);
+  void throw_in_interpreter(Node* exception, FrameState* state);
   void enter_monitor(Node* object, uint32_t next_bci);
   void exit_monitor(Node* object);
 

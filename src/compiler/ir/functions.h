@@ -6,13 +6,15 @@
 
 namespace carafe::compiler {
 
-// name, and whether a call may change memory that compiled code reads
+// name, and whether a call changes anything that compiled code could notice
 // clang-format off
 #define CARAFE_VM_FUNCTIONS(X)                                                                                 \
   /* For call_runtime. */                                                                                      \
-  X(throw_exception, true) X(throw_null_pointer, true) X(throw_index_out_of_bounds, true)                      \
-  X(throw_class_cast, true) X(throw_array_store, true) X(throw_division_by_zero, true)                         \
-  X(new_instance, true) X(new_array, true) X(new_array_of, true) X(new_multi_array, true) X(clone, true)       \
+  X(throw_exception, true) X(new_instance, true) X(new_array, true) X(new_array_of, true)                      \
+  X(new_multi_array, true) X(clone, true)                                                                      \
+  /* Runtime functions that make the exception of a failed check, and give it without throwing it. */          \
+  X(null_pointer, false) X(index_out_of_bounds, false) X(class_cast, false) X(array_store, false)              \
+  X(division_by_zero, false)                                                                                   \
   /* For call_leaf. */                                                                                         \
   X(float_remainder, false) X(double_remainder, false) X(identity_hash, false)                                 \
   X(nano_time, false) X(current_time_millis, false) X(copy_elements, true)                                     \

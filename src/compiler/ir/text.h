@@ -7,10 +7,11 @@
 
 namespace carafe::compiler {
 
-enum class TypeDetail : uint8_t { all, kind_only };
+// The structure leaves out what analyses find: types beyond their kind, loops and temperature.
+enum class Detail : uint8_t { all, structure };
 
 // Values and blocks are numbered in their order, so equal graphs have equal texts.
-std::string to_text(const Graph& graph, TypeDetail detail = TypeDetail::all);
+std::string to_text(const Graph& graph, Detail detail = Detail::all);
 
 // "java/lang/String.length()I"
 std::string method_text(const VmQuery& vm, MethodId method);

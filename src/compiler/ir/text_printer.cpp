@@ -5,7 +5,7 @@ namespace {
 
 class Printer {
  public:
-  Printer(const Graph& graph, TypeDetail detail) : graph_(graph), detail_(detail), numbers_(graph.node_count(), -1) {}
+  Printer(const Graph& graph, Detail detail) : graph_(graph), detail_(detail), numbers_(graph.node_count(), -1) {}
 
   std::string run() {
     int next = 0;
@@ -23,8 +23,8 @@ class Printer {
   void print_block(const Block& block) {
     text_ += format("b{}:", block.id);
     if (block.predecessors.size() > 1) print_blocks(" from", block.predecessors);
-    if (block.loop_depth > 0) text_ += format("  ; loop depth {}", block.loop_depth);
-    if (block.is_cold) text_ += "  ; cold";
+    if (detail_ == Detail::all && block.loop_depth > 0) text_ += format("  ; loop depth {}", block.loop_depth);
+    if (detail_ == Detail::all && block.is_cold) text_ += "  ; cold";
     for (const Node* phi : block.phis) print_node(*phi);
     for (const Node* node : block.nodes) print_node(*node);
     if (!block.successors.empty()) print_blocks(" to", block.successors);
@@ -50,7 +50,7 @@ class Printer {
 
   std::string type_text(const Type& type) const {
     std::string text(kind_names[static_cast<int>(type.kind)]);
-    if (detail_ == TypeDetail::kind_only) return text;
+    if (detail_ == Detail::structure) return text;
     if (type.low != INT32_MIN || type.high != INT32_MAX) text += format(":{}..{}", type.low, type.high);
     if (type.is_non_null) text += '!';
     if (type.bound != ClassId::none) text += format("{}{}", type.is_exact ? '=' : ':', class_name(type.bound));
@@ -108,14 +108,14 @@ class Printer {
   }
 
   const Graph& graph_;
-  TypeDetail detail_;
+  Detail detail_;
   std::vector<int> numbers_;  // By node.
   std::string text_;
 };
 
 }  // namespace
 
-std::string to_text(const Graph& graph, TypeDetail detail) { return Printer(graph, detail).run(); }
+std::string to_text(const Graph& graph, Detail detail) { return Printer(graph, detail).run(); }
 
 std::string method_text(const VmQuery& vm, MethodId method) {
   const MethodFacts& facts = vm.facts(method);

@@ -8,6 +8,7 @@ namespace {
 
 bool has_effect(const Node& node) {
   if (node.op == Op::load) return node.access.is_ordered || node.access.is_unsafe;
+  if (node.op == Op::call_runtime) return facts_of(node.function).writes;
   // Asking for too large an array is how programs provoke an OutOfMemoryError.
   return node.has(effect::writes | effect::traps | effect::ends) || node.op == Op::new_array;
 }

@@ -9,6 +9,7 @@
 
 #include "base/os.h"
 #include "compiler/back_end.h"
+#include "compiler/fake_vm.h"
 #include "compiler/x86_64/code_emitter.h"
 
 namespace carafe::compiler {
@@ -32,15 +33,6 @@ int64_t normalized(Kind kind, int64_t bits) {
 uint64_t mix(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, uint64_t h) {
   return a + (3 * b) + (5 * c) + (7 * d) + (11 * e) + (13 * f) + (17 * g) + (19 * h);
 }
-
-class OneMethod final : public VmQuery {
- public:
-  OneMethod() { methods_.push_back(&facts_); }
-  ClassId class_of(ObjectId) override { return ClassId::none; }
-
- private:
-  MethodFacts facts_{.descriptor = "(IJLA;IJLA;IJLA;)J", .access = acc_static};
-};
 
 class RandomGraph {
  public:
@@ -495,8 +487,8 @@ class Runner {
 TEST(GeneratedCode, AgreesWithEvaluationOnRandomGraphs) {
   for (unsigned seed = 0; seed < 2000 && !HasFailure(); seed++) {
     Arena arena;
-    OneMethod vm;
-    Graph graph{arena, vm, MethodId{1}};
+    FakeVm vm;
+    Graph graph{arena, vm, vm.method_named("A.f(IJLA;IJLA;IJLA;)J")};
     const RandomGraph generator{graph, seed};
     CompiledCode code;
     generate_code(graph, code);

@@ -19,6 +19,7 @@ auto& queue = *new std::vector<Entry*>;
 auto& has_work = *new std::condition_variable;
 
 uint32_t compilations_begun = 0;
+std::atomic<int64_t> compile_nanos = 0;
 const int64_t start_nanos = os::monotonic_nanos();
 
 void log(const Entry& entry, uint32_t id, std::string_view remark) {
@@ -92,9 +93,11 @@ void compile_now(Thread& thread, Entry& entry) {
   compiler::Compilation result;
   {
     SafeRegion safe(thread);
+    int64_t begun = os::monotonic_nanos();
     method_being_compiled = &entry.record.method;
     result = compiler::compile(query, {query.id_of(&entry.record.method), entry.osr_bci, entry.lock_count});
     method_being_compiled = nullptr;
+    compile_nanos += os::monotonic_nanos() - begun;
   }
   if (!result.refusal.empty()) return give_up(entry, id, Entry::Status::refused, result.refusal);
 
@@ -103,6 +106,8 @@ void compile_now(Thread& thread, Entry& entry) {
   InstalledCode* code = query.install(result.code);
   code ? publish(entry, id, *code) : give_up(entry, id, Entry::Status::refused, "the code cache is full");
 }
+
+int64_t total_compile_nanos() { return compile_nanos; }
 
 void request_compilation(Entry& entry, uint32_t urgency) {
   if (entry.status == Entry::Status::idle) {

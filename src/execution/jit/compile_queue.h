@@ -10,6 +10,8 @@ void start_compiler_threads(Thread& thread);
 // Makes the entry's code, if it can be made, while the calling thread waits. The entry's status is `compiling`.
 void compile_now(Thread& thread, Entry& entry);
 
+int64_t total_compile_nanos();
+
 // The rest needs records_mutex().
 
 // Queues the entry if it is idle, and makes it that much more urgent.

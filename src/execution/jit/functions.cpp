@@ -11,25 +11,36 @@ namespace carafe::jit {
 namespace functions {
 namespace {
 
-// Compiled code looks for a pending exception itself.
-void leave_pending(Thrown) {}
-
 template <typename T>
 Ref<Object> or_null(Result<Ref<T>> result) {
   return std::move(result).value_or(nullptr);
 }
 
-void throw_exception(Thread& thread, Ref<Object> exception) { leave_pending(thread.raise(exception)); }
-void throw_null_pointer(Thread& thread) { leave_pending(thread.raise<NullPointerException>()); }
-void throw_division_by_zero(Thread& thread) { leave_pending(raise_division_by_zero(thread)); }
-void throw_array_store(Thread& thread, Ref<Object> value) { leave_pending(raise_array_store(thread, value->type())); }
+void throw_exception(Thread& thread, Ref<Object> exception) { thread.pending_exception = exception; }
 
-void throw_index_out_of_bounds(Thread& thread, int32_t index, int32_t length) {
-  leave_pending(raise_index_out_of_bounds(thread, index, length));
+// If making a T failed, what was thrown instead stays pending.
+template <typename T>
+Ref<Object> take(Thread& thread, Thrown) {
+  return thread.has_pending<T>() ? thread.take_exception() : nullptr;
 }
 
-void throw_class_cast(Thread& thread, Ref<Object> value, Class& wanted) {
-  leave_pending(raise_class_cast(thread, value->type(), wanted));
+Ref<Object> null_pointer(Thread& thread) {
+  return take<NullPointerException>(thread, thread.raise<NullPointerException>());
+}
+Ref<Object> division_by_zero(Thread& thread) {
+  return take<ArithmeticException>(thread, raise_division_by_zero(thread));
+}
+
+Ref<Object> array_store(Thread& thread, Ref<Object> value) {
+  return take<ArrayStoreException>(thread, raise_array_store(thread, value->type()));
+}
+
+Ref<Object> index_out_of_bounds(Thread& thread, int32_t index, int32_t length) {
+  return take<ArrayIndexOutOfBoundsException>(thread, raise_index_out_of_bounds(thread, index, length));
+}
+
+Ref<Object> class_cast(Thread& thread, Ref<Object> value, Class& wanted) {
+  return take<ClassCastException>(thread, raise_class_cast(thread, value->type(), wanted));
 }
 
 Ref<Object> new_instance(Thread& thread, Class& type) { return or_null(allocate_instance(thread, type)); }

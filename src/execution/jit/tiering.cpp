@@ -13,6 +13,7 @@
 #include "execution/jit/directives.h"
 #include "execution/jit/runtime_query.h"
 #include "execution/method_state.h"
+#include "machine/code_space.h"
 #include "runtime/safepoint.h"
 
 namespace carafe::jit {
@@ -183,6 +184,10 @@ Result<void> start(Thread&) {
   trap_listener = on_trap;
   is_started = true;
   return {};
+}
+
+Engine::Statistics statistics() {
+  return {.compile_nanos = total_compile_nanos(), .code_bytes = code_space::used_bytes()};
 }
 
 void stop() {

@@ -17,5 +17,6 @@ void class_added(Thread& thread, Class& type);
 void call_site_changed(Thread& thread, Handle<CallSite> site);
 Result<void> start(Thread& thread);
 void stop();
+Engine::Statistics statistics();
 
 }  // namespace carafe::jit
