@@ -1,4 +1,6 @@
 // The serial collector: an evacuator for the young generation, and a marker and a compactor for everything.
+#include <ctime>
+
 #include "heap/collector.h"
 #include "heap/compactor.h"
 #include "heap/marker.h"
@@ -6,6 +8,12 @@
 
 namespace carafe::heap {
 namespace {
+
+int64_t thread_cpu_nanos() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+}
 
 class SerialCollector final : public Collector {
  public:
@@ -22,7 +30,7 @@ class SerialCollector final : public Collector {
   }
 
   bool collect_young() override {
-    int64_t start = os::monotonic_nanos();
+    int64_t start = thread_cpu_nanos();
     Evacuation evacuation = evacuate_young(spaces_, sizing_.tenuring());
     sizing_.after_young(evacuation, regions_.count(RegionKind::old), end_pause(start, last_young_end_));
     set_eden_limit();
@@ -30,7 +38,7 @@ class SerialCollector final : public Collector {
   }
 
   void collect_full(const FullCollection& request) override {
-    int64_t start = os::monotonic_nanos();
+    int64_t start = thread_cpu_nanos();
     Bitmap live(first_word_of(regions_.end()));
     spaces_.references.start_discovery(request.soft_deadline);
     mark_heap(spaces_, live);
@@ -47,7 +55,7 @@ class SerialCollector final : public Collector {
  private:
   static PauseTime end_pause(int64_t start, int64_t& last_end) {
     int64_t now = os::monotonic_nanos();
-    return {.pause = now - start, .period = now - std::exchange(last_end, now)};
+    return {.pause = thread_cpu_nanos() - start, .period = now - std::exchange(last_end, now)};
   }
 
   // Leaves room for survivors.

@@ -5,13 +5,19 @@ namespace {
 
 constexpr size_t first_eden = regions_for(4 * mib);
 // Eden may always grow to this, and beyond it only in step with the old generation.
-constexpr size_t modest_eden = regions_for(32 * mib);
+constexpr size_t modest_eden = regions_for(64 * mib);
+constexpr size_t first_old_headroom = regions_for(32 * mib);
 constexpr size_t least_old_headroom = regions_for(16 * mib);
 
 // Shares of the program's time that the collections of one scope take.
 constexpr double cheap = 0.01;
-constexpr double costly = 0.04;
+constexpr double costly = 0.03;
 constexpr double very_costly = 0.15;
+
+// Eden grows by this for each nanosecond of a pause, times the share of the time that pauses take. A larger Eden does
+// nothing for a program that is building its lasting data, so growth is earned by time that has really been lost:
+// slowly in a short job, and within a fraction of a second where collecting is most of the work.
+constexpr double regions_per_nano = 3e-6;
 
 size_t smallest_eden(const Settings& settings) {
   if (settings.young_size != 0) {
@@ -27,9 +33,9 @@ Sizing::Sizing(const Settings& settings)
     : settings_(settings),
       capacity_(regions_for(settings.max_size)),
       smallest_eden_(smallest_eden(settings)),
-      eden_(smallest_eden_),
+      eden_(static_cast<double>(smallest_eden_)),
       tenuring_threshold_(settings.max_tenuring_threshold) {
-  set_old_limit(0, 0);
+  set_old_limit(0, first_old_headroom);
 }
 
 Tenuring Sizing::tenuring() const {
@@ -39,7 +45,7 @@ Tenuring Sizing::tenuring() const {
 }
 
 void Sizing::after_young(const Evacuation& evacuation, size_t old, PauseTime time) {
-  if (settings_.young_size == 0) resize_eden(old, time.share());
+  if (settings_.young_size == 0) resize_eden(old, time);
 
   // Objects are promoted from the age at which the younger ones fill half of a survivor space.
   size_t room = survivor() * region_size / 2;
@@ -50,18 +56,16 @@ void Sizing::after_young(const Evacuation& evacuation, size_t old, PauseTime tim
   tenuring_threshold_ = age;
 }
 
-void Sizing::resize_eden(size_t old, double share) {
-  young_share_ = (young_share_ + share) / 2;
-  size_t wanted = eden_;
-  if (young_share_ > very_costly) {
-    wanted *= 2;
-  } else if (young_share_ > costly) {
-    wanted += eden_ / 2;
+void Sizing::resize_eden(size_t old, PauseTime time) {
+  young_share_ = (young_share_ + time.share()) / 2;
+  double wanted = eden_;
+  if (young_share_ > costly) {
+    wanted += std::min(static_cast<double>(time.pause) * young_share_ * regions_per_nano, eden_);
   } else if (young_share_ < cheap) {
     wanted -= eden_ / 8;
   }
-  size_t largest = std::min(std::max({modest_eden, 2 * old, eden_}), capacity_ / 3);
-  eden_ = std::max(std::min(wanted, largest), smallest_eden_);
+  size_t largest = std::min(std::max({modest_eden, 2 * old, eden()}), capacity_ / 3);
+  eden_ = std::max<double>(std::min<double>(wanted, largest), smallest_eden_);
 }
 
 void Sizing::after_full(size_t live, PauseTime time) {
