@@ -26,10 +26,18 @@ inline constexpr Position never = UINT32_MAX / 2;
 
 struct MachineBlock;
 
+// From a definition or a block's start, up to but not including a last use or the next block's start.
+struct LiveRange {
+  Position start;
+  Position end;
+  LiveRange* earlier;
+};
+
 struct MachineValue {
   const Node* constant = nullptr;
   MachineValue* phi = nullptr;  // One that takes this value.
   Kind kind = Kind::none;
+  bool is_phi = false;
   Place hint = home;  // A register in which the value would save a move.
 
   // The allocator's results. A value with a slot is stored either once, where it is defined, or whenever it leaves a
@@ -37,6 +45,9 @@ struct MachineValue {
   bool needs_slot = false;
   bool is_stored_at_definition = false;
   int32_t slot = 0;  // In words from the frame pointer. Preset for an argument that arrives on the stack.
+
+  LiveRange* ranges = nullptr;         // The latest first. Only of a phi, or of what a phi takes.
+  MachineValue* slot_owner = nullptr;  // Another value whose slot this one shares.
 
   // From liveness. The value lives only between these positions.
   MachineBlock* block = nullptr;

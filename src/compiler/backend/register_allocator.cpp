@@ -165,12 +165,19 @@ class RegisterAllocator {
   // Lifetimes.
 
   void begin_life(MachineValue& value) {
+    if (value.is_phi || value.phi) {
+      if (!value.ranges || value.ranges->end != position_) {
+        value.ranges = function_.arena.make<LiveRange>(position_, 0U, value.ranges);
+      }
+      value.ranges->end = block_->end + 1;
+    }
     if (value.kind != Kind::ref) return;
     value.list_index = references_.size();
     references_.push_back(&value);
   }
 
   void end_life(MachineValue& value) {
+    if (value.ranges) value.ranges->end = position_;
     if (value.place != home) vacate(value.place);
     if (value.kind != Kind::ref || value.constant) return;
     DCHECK(references_[value.list_index] == &value);

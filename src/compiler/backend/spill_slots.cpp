@@ -5,13 +5,55 @@
 namespace carafe::compiler {
 namespace {
 
-// Values whose lives do not overlap in the order of allocation share a slot.
-void share_slots(MachineFunction& function) {
+MachineValue& slot_owner(MachineValue& value) {
+  MachineValue* owner = &value;
+  while (owner->slot_owner) owner = owner->slot_owner;
+  if (owner != &value) value.slot_owner = owner;
+  return *owner;
+}
+
+bool overlap(const LiveRange* left, const LiveRange* right) {
+  while (left && right) {
+    if (left->start < right->start) std::swap(left, right);
+    if (left->start < right->end) return true;
+    left = left->earlier;
+  }
+  return false;
+}
+
+LiveRange* merge(LiveRange* left, LiveRange* right) {
+  LiveRange* merged = nullptr;
+  LiveRange** tail = &merged;
+  while (left && right) {
+    if (left->start < right->start) std::swap(left, right);
+    *tail = left;
+    tail = &left->earlier;
+    left = left->earlier;
+  }
+  *tail = left ? left : right;
+  return merged;
+}
+
+// A phi that starts at home shares its slot with its inputs, unless they are ever live at once. Without this, a loop
+// around a large switch would copy all its variables from slot to slot in each case.
+void coalesce(const Move& move) {
+  if (move.to != home || !move.from_value->needs_slot || move.from_value->slot != 0) return;
+  MachineValue& phi = slot_owner(*move.to_value);
+  MachineValue& input = slot_owner(*move.from_value);
+  if (&phi == &input || overlap(phi.ranges, input.ranges)) return;
+  input.slot_owner = &phi;
+  phi.ranges = merge(phi.ranges, input.ranges);
+  phi.defined_at = std::min(phi.defined_at, input.defined_at);
+  phi.live_until = std::max(phi.live_until, input.live_until);
+}
+
+// A slot is used again once its owner's life is over in the order of allocation.
+void number_slots(MachineFunction& function) {
   std::sort(function.spilled.begin(), function.spilled.end(),
             [](const MachineValue* left, const MachineValue* right) { return left->defined_at < right->defined_at; });
   ArenaVector<Position> taken_until{function.arena};
   for (MachineValue* value : function.spilled) {
-    if (value->slot != 0) continue;
+    if (value->slot != 0 || value->slot_owner) continue;
     const size_t index =
         std::find_if(taken_until.begin(), taken_until.end(), [&](Position end) { return end < value->defined_at; }) -
         taken_until.begin();
@@ -26,7 +68,8 @@ void share_slots(MachineFunction& function) {
 bool is_idle(const Move& move) {
   if (move.to != home) return false;
   if (move.to_value == move.from_value) return move.to_value->is_stored_at_definition;
-  return move.from == home && move.from_value->slot == move.to_value->slot;
+  return (move.from == home || move.from_value->is_stored_at_definition) &&
+         move.from_value->slot == move.to_value->slot;
 }
 
 void drop_idle_moves(std::span<Move>& moves) {
@@ -37,8 +80,12 @@ void drop_idle_moves(std::span<Move>& moves) {
 
 void assign_spill_slots(MachineFunction& function) {
   if (function.spilled.empty()) return;
-  share_slots(function);
+  for (const MachineBlock* block : function.blocks) {
+    for (const Move& move : block->exit_moves) coalesce(move);
+  }
+  number_slots(function);
   for (MachineValue* value : function.spilled) {
+    value->slot = slot_owner(*value).slot;
     if (value->store_cost >= value->block->frequency) value->is_stored_at_definition = true;
   }
   for (MachineBlock* block : function.blocks) {

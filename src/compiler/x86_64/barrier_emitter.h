@@ -31,16 +31,18 @@ class BarrierEmitter {
     code_.call_stub(Stub::keep_alive);
     code_.pop(reference);
   }
-  Register heap_offset(Slot slot) {
-    const bool is_relative = slot.base == heap_base_register;
-    if (is_relative) slot.base = none;
-    code_.lea(qword, temporary_, slot);
-    if (!is_relative) code_.sub(qword, temporary_, heap_base_register);
+  // The offset is worked out together with the shift that follows.
+  static Slot heap_offset(Slot slot) { return slot; }
+  Register shift_right(Slot slot, int count) {
+    if (slot.base == heap_base_register && slot.shift == reference_shift) {
+      code_.lea(qword, temporary_, Address{slot.index, slot.displacement >> reference_shift});
+      count -= reference_shift;
+    } else {
+      code_.lea(qword, temporary_, slot);
+      code_.sub(qword, temporary_, heap_base_register);
+    }
+    code_.shr(qword, temporary_, count);
     return temporary_;
-  }
-  Register shift_right(Register value, int count) {
-    code_.shr(qword, value, count);
-    return value;
   }
   void store_byte(Register offset, int32_t displacement, uint8_t value) {
     code_.mov(byte, Address{heap_base_register, offset, 0, displacement}, value);

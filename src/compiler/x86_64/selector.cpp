@@ -31,6 +31,7 @@ bool Selector::is_only_for(const Node& node, const Node& user) const {
 MachineValue& Selector::make_value(const Node* node) {
   MachineValue* value = values_[node->id] = arena_.make<MachineValue>();
   value->kind = node->kind();
+  value->is_phi = node->op == Op::phi;
   if (node->is_constant()) value->constant = node;
   return *value;
 }
