@@ -19,11 +19,12 @@ MODES = {
     "early": EARLY,
     "loops": "-Xbatch -XX:Tier1InvocationThreshold=10 -XX:Tier1BackEdgeThreshold=5",
     "compiled": "-Xcomp -XX:CompileCommand=quiet -XX:CompileOnly=Program*::*,Harness*::*",
+    "inlining": f"{EARLY} -XX:MaxInlineSize=600",
     "calls": f"{EARLY} -XX:-Inline",
     "collecting": f"{EARLY} -XX:GCStressInterval=2003",
     "template": "-Xint",
 }
-DEFAULT_MODES = ["early", "loops", "compiled"]
+DEFAULT_MODES = ["early", "loops", "compiled", "inlining"]
 ORACLES = {"bytecode": "-XX:+UseBytecodeInterpreter", "template": "-Xint", "hotspot": "-Xint"}
 
 SECONDS_PER_PROGRAM = 15
