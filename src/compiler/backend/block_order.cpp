@@ -65,6 +65,7 @@ bool should_rotate(const MachineFunction& function, const MachineBlock& header) 
 MachineFunction::MachineFunction(Graph& graph)
     : graph(graph),
       arena(graph.arena),
+      values(arena.make_array<MachineValue*>(graph.node_count())),
       blocks_by_id(arena.make_array<MachineBlock*>(graph.blocks.size())),
       blocks(arena),
       calls(arena),

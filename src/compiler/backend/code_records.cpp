@@ -17,9 +17,9 @@ BasicType basic_type_of(Kind kind) {
 
 }  // namespace
 
-CodeRecords::CodeRecords(Graph& graph, CompiledCode& code)
-    : arena_(graph.arena), code_(code), last_scopes_(arena_), values_(arena_), roots_(arena_) {
-  link(graph.method);
+CodeRecords::CodeRecords(const MachineFunction& function, CompiledCode& code)
+    : function_(function), arena_(function.arena), code_(code), last_scopes_(arena_), values_(arena_), roots_(arena_) {
+  link(function.graph.method);
 }
 
 uint32_t CodeRecords::link(Link::Kind kind, uint32_t subject) {
@@ -46,25 +46,26 @@ uint32_t CodeRecords::add_inline_cache(const CallTarget& target) {
   return first;
 }
 
-ValueSource CodeRecords::source_of(const MachineOperand& slot) {
+ValueSource CodeRecords::source_of(const Node* node) {
   using enum ValueSource::Kind;
-  if (!slot.value) return {};
-  if (const Node* node = slot.value->constant) {
+  if (!node) return {};
+  if (node->is_constant()) {
     if (node->is_number()) return {.kind = constant, .number = node->bits};
     CHECK(node->op == Op::object);
     if (node->is_null()) return {.kind = constant, .number = 0};
     return {.kind = object, .number = link(node->object)};
   }
   // A slot that is always right stays the same from site to site, which lets them share the scope.
-  if (slot.place == home || slot.value->is_stored_at_definition) return {.kind = stack, .number = slot.value->slot};
-  return {.kind = register_, .number = slot.place};
+  const MachineValue& value = *function_.values[node->id];
+  if (value.place == home || value.is_stored_at_definition) return {.kind = stack, .number = value.slot};
+  return {.kind = register_, .number = value.place};
 }
 
-uint32_t CodeRecords::add_scope(const FrameState& state, std::span<const MachineOperand> slots, size_t& depth) {
+uint32_t CodeRecords::add_scope(const FrameState& state, size_t& depth) {
   const size_t count = state.slots.size();
-  const uint32_t caller = state.caller ? add_scope(*state.caller, slots.first(slots.size() - count), depth) : no_scope;
+  const uint32_t caller = state.caller ? add_scope(*state.caller, depth) : no_scope;
   values_.resize(count);
-  for (size_t i = 0; i < count; i++) values_[i] = source_of(slots.last(count)[i]);
+  for (size_t i = 0; i < count; i++) values_[i] = source_of(state.slots[i]);
   if (depth == last_scopes_.size()) last_scopes_.push_back(no_scope);
   uint32_t& last = last_scopes_[depth++];
   last = code_.sites.add_scope({.caller = caller,
@@ -78,8 +79,9 @@ uint32_t CodeRecords::add_scope(const FrameState& state, std::span<const Machine
 }
 
 void CodeRecords::add_scopes(MachineSite& site) {
+  for (const MachineOperand& operand : site.state) operand.value->place = operand.place;
   size_t depth = 0;
-  site.scope = add_scope(*site.node->state, site.state, depth);
+  site.scope = add_scope(*site.node->state, depth);
 }
 
 void CodeRecords::add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad) {

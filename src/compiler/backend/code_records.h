@@ -7,7 +7,7 @@ namespace carafe::compiler {
 
 class CodeRecords {
  public:
-  CodeRecords(Graph& graph, CompiledCode& code);
+  CodeRecords(const MachineFunction& function, CompiledCode& code);
 
   // Each gives the link's index. Equal links are one.
   uint32_t link(Link::Kind kind, uint32_t subject);
@@ -22,9 +22,10 @@ class CodeRecords {
   void add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad);
 
  private:
-  uint32_t add_scope(const FrameState& state, std::span<const MachineOperand> slots, size_t& depth);
-  ValueSource source_of(const MachineOperand& slot);
+  uint32_t add_scope(const FrameState& state, size_t& depth);
+  ValueSource source_of(const Node* node);
 
+  const MachineFunction& function_;
   Arena& arena_;
   CompiledCode& code_;
   std::array<std::span<uint32_t>, Link::kind_count> links_;  // By kind and subject: one more than the index, or zero.

@@ -129,9 +129,7 @@ class Liveness {
   }
 
   void keep(std::span<MachineOperand> state) {
-    for (MachineOperand& slot : state) {
-      if (slot.value && !slot.value->constant) slot.is_last_use = make_live(*slot.value);
-    }
+    for (MachineOperand& slot : state) slot.is_last_use = make_live(*slot.value);
   }
 
   // A definition that is its own last use is dead.

@@ -94,7 +94,7 @@ struct MachineSite {
   const Node* node;  // Has the state.
   SiteKind kind;
   bool checks_null = false;         // Of a trap whose instruction may also fault, with the same state.
-  std::span<MachineOperand> state;  // The slots of each frame, from the outermost. A dead one has no value.
+  std::span<MachineOperand> state;  // The values in all its frames, once each, but for constants.
   std::span<MachineOperand> roots;  // The live references, but for constants.
   RegisterSet register_roots = 0;
   uint32_t scope = no_scope;
@@ -120,7 +120,20 @@ struct MachineInstruction {
   bool is_state_late() const { return site->is_safepoint() || clobbers != 0; }
 };
 
-using RegisterContents = std::array<MachineValue*, register_count>;
+// What the registers hold at one point.
+struct RegisterContents {
+  MachineValue* at(Place place) const {
+    return (occupied & set_of(place)) == 0 ? nullptr : values[std::popcount(occupied & (set_of(place) - 1))];
+  }
+  Place place_of(const MachineValue& value) const {
+    RegisterSet rest = occupied;
+    for (MachineValue** held = values; rest != 0 && *held != &value; held++) rest &= rest - 1;
+    return std::countr_zero(rest);
+  }
+
+  RegisterSet occupied = 0;
+  MachineValue** values = nullptr;  // In the order of their registers.
+};
 
 struct MachineBlock {
   MachineBlock(Arena& arena, Block& block) : ir(block), live_in(arena) {}
@@ -148,8 +161,9 @@ struct MachineBlock {
   ArenaVector<MachineValue*> live_in;  // Without its phis, and without constants.
   uint32_t mark = 0;
 
-  RegisterContents* at_entry = nullptr;
-  RegisterContents* at_exit = nullptr;
+  bool is_allocated = false;
+  RegisterContents at_entry;
+  RegisterContents at_exit;
 };
 
 struct MachineFunction {
@@ -160,6 +174,7 @@ struct MachineFunction {
 
   Graph& graph;
   Arena& arena;
+  std::span<MachineValue*> values;  // By node id.
   std::span<MachineBlock*> blocks_by_id;
   // In the order of allocation: reverse postorder, but with the cold blocks at the end.
   ArenaVector<MachineBlock*> blocks;

@@ -14,6 +14,8 @@ using Role = MachineOperand::Role;
 
 Place first_of(RegisterSet set) { return std::countr_zero(set); }
 
+bool is_merge(const MachineBlock& block) { return block.ir.predecessors.size() > 1 || !block.ir.phis.empty(); }
+
 class RegisterAllocator {
  public:
   RegisterAllocator(MachineFunction& function, const RegisterClasses& classes)
@@ -27,7 +29,7 @@ class RegisterAllocator {
   void run() {
     for (MachineBlock* block : function_.blocks) allocate(*block);
     for (MachineBlock* block : function_.blocks) {
-      if (block->ir.predecessors.size() > 1 || !block->ir.phis.empty()) connect_predecessors(*block);
+      if (is_merge(*block)) connect_predecessors(*block);
     }
   }
 
@@ -57,7 +59,7 @@ class RegisterAllocator {
     block_ = &block;
     position_ = block.start;
     enter(block);
-    block.at_entry = function_.arena.make<RegisterContents>(contents_);
+    if (is_merge(block)) block.at_entry = snapshot();
     for (MachineInstruction* instruction = block.first; instruction; instruction = instruction->next) {
       position_++;
       allocate(*instruction);
@@ -66,7 +68,8 @@ class RegisterAllocator {
       input.place = input.value->place;
       if (!input.value->constant) pass_use(input);
     }
-    block.at_exit = function_.arena.make<RegisterContents>(contents_);
+    block.at_exit = snapshot();
+    block.is_allocated = true;
     while (occupied_ != 0) vacate(first_of(occupied_));
   }
 
@@ -82,6 +85,13 @@ class RegisterAllocator {
   void vacate(Place place) {
     std::exchange(contents_[place], nullptr)->place = home;
     occupied_ &= ~set_of(place);
+  }
+
+  RegisterContents snapshot() const {
+    MachineValue** values = function_.arena.make_array<MachineValue*>(std::popcount(occupied_)).data();
+    MachineValue** next = values;
+    for (RegisterSet rest = occupied_; rest != 0; rest &= rest - 1) *next++ = contents_[first_of(rest)];
+    return {.occupied = occupied_, .values = values};
   }
 
   RegisterSet free_registers(const MachineValue& value, RegisterSet forbidden) const {
@@ -303,9 +313,7 @@ class RegisterAllocator {
   }
 
   static void locate(std::span<MachineOperand> state) {
-    for (MachineOperand& slot : state) {
-      if (slot.value) slot.place = slot.value->place;
-    }
+    for (MachineOperand& slot : state) slot.place = slot.value->place;
   }
 
   void find_roots(MachineSite& site) {
@@ -350,17 +358,13 @@ class RegisterAllocator {
   }
   bool is_live_in(const MachineValue* value) const { return value && value->mark == function_.last_mark; }
 
-  static Place place_in(const RegisterContents& contents, const MachineValue& value) {
-    return std::find(contents.begin(), contents.end(), &value) - contents.begin();
-  }
-
   // Of those that have been allocated: the most frequent, and of equals one without a call.
   const MachineBlock& best_predecessor(const MachineBlock& block) const {
     const MachineBlock* best = nullptr;
     auto weight = [](const MachineBlock& from) { return from.frequency * (from.first_call == never ? 2.5F : 1); };
     for (const Block* predecessor : block.ir.predecessors) {
       const MachineBlock& from = function_.block_of(predecessor);
-      if (from.at_exit && (!best || weight(from) > weight(*best))) best = &from;
+      if (from.is_allocated && (!best || weight(from) > weight(*best))) best = &from;
     }
     CHECK(best != nullptr);
     return *best;
@@ -369,19 +373,21 @@ class RegisterAllocator {
   bool is_in_register_on_all_edges(const MachineBlock& block, const MachineValue& value) const {
     return std::all_of(block.ir.predecessors.begin(), block.ir.predecessors.end(), [&](const Block* predecessor) {
       const MachineBlock& from = function_.block_of(predecessor);
-      return !from.at_exit || place_in(*from.at_exit, value) != home;
+      return !from.is_allocated || from.at_exit.place_of(value) != home;
     });
   }
 
   void enter_from_predecessors(MachineBlock& block) {
     const MachineBlock& from = best_predecessor(block);
-    const bool is_merge = block.ir.predecessors.size() > 1;
+
     const Position horizon = next_call() <= block.end || loops_.empty() ? next_call() : never;
-    for (Place place = 0; place < register_count; place++) {
-      MachineValue* value = (*from.at_exit)[place];
+    MachineValue** held = from.at_exit.values;
+    for (RegisterSet rest = from.at_exit.occupied; rest != 0; rest &= rest - 1) {
+      MachineValue* value = *held++;
       if (!is_live_in(value)) continue;
       // The other edges should not load what a call would only push out again.
-      if (!is_merge || value->next_use <= horizon || is_in_register_on_all_edges(block, *value)) occupy(place, *value);
+      if (is_merge(block) && value->next_use > horizon && !is_in_register_on_all_edges(block, *value)) continue;
+      occupy(first_of(rest), *value);
     }
     candidates_.clear();
     add_phi_candidates(block, from);
@@ -433,7 +439,7 @@ class RegisterAllocator {
     candidates_.clear();
     add_phi_candidates(header, from);
     for (MachineValue* value : header.live_in) {
-      candidates_.push_back({.value = value, .arrival = place_in(*from.at_exit, *value), .is_phi = false});
+      candidates_.push_back({.value = value, .arrival = from.at_exit.place_of(*value), .is_phi = false});
     }
 
     // What a round needs for its own results is left free.
@@ -474,12 +480,13 @@ class RegisterAllocator {
   }
 
   void connect(MachineBlock& from, const MachineBlock& to) {
-    for (Place place = 0; place < register_count; place++) {
-      MachineValue* leaving = (*from.at_exit)[place];
-      MachineValue* wanted = (*to.at_entry)[place];
+    for (RegisterSet rest = from.at_exit.occupied | to.at_entry.occupied; rest != 0; rest &= rest - 1) {
+      const Place place = first_of(rest);
+      MachineValue* leaving = from.at_exit.at(place);
+      MachineValue* wanted = to.at_entry.at(place);
       if (leaving == wanted) continue;
-      if (is_live_in(wanted)) add_move(*wanted, place, place_in(*from.at_exit, *wanted));
-      if (is_live_in(leaving) && place_in(*to.at_entry, *leaving) == home) spill(*leaving, place, from.frequency);
+      if (is_live_in(wanted)) add_move(*wanted, place, from.at_exit.place_of(*wanted));
+      if (is_live_in(leaving) && to.at_entry.place_of(*leaving) == home) spill(*leaving, place, from.frequency);
     }
     for (size_t i = 0; i < to.phis.size(); i++) {
       const MachineOperand& phi = to.phis[i];
@@ -495,7 +502,7 @@ class RegisterAllocator {
   const MachineBlock* block_ = nullptr;
   Position position_ = 0;
   size_t next_call_ = 0;
-  RegisterContents contents_{};
+  std::array<MachineValue*, register_count> contents_{};
   RegisterSet occupied_ = 0;
   ArenaVector<Move> moves_;
   ArenaVector<MachineValue*> references_;  // Those that are live.

@@ -24,7 +24,7 @@ CodeEmitter::CodeEmitter(MachineFunction& function, const FrameNeeds& needs, Com
     : function_(function),
       needs_(needs),
       code_(code),
-      records_(function.graph, code),
+      records_(function, code),
       frame_words_(
           align_up(static_cast<int32_t>(function.slot_count) + needs.outgoing_words, stack_alignment / word_size)),
       has_frame_(needs.has_frame || frame_words_ > 0),

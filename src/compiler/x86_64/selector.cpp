@@ -8,8 +8,9 @@ Selector::Selector(MachineFunction& function)
     : function_(function),
       graph_(function.graph),
       arena_(function.arena),
-      values_(arena_.make_array<MachineValue*>(graph_.node_count())),
-      use_counts_(arena_.make_array<uint8_t>(graph_.node_count())) {}
+
+      use_counts_(arena_.make_array<uint8_t>(graph_.node_count())),
+      state_values_(arena_) {}
 
 void Selector::count_uses() {
   auto count = [&](std::span<Node* const> used) {
@@ -29,7 +30,7 @@ bool Selector::is_only_for(const Node& node, const Node& user) const {
 }
 
 MachineValue& Selector::make_value(const Node* node) {
-  MachineValue* value = values_[node->id] = arena_.make<MachineValue>();
+  MachineValue* value = function_.values[node->id] = arena_.make<MachineValue>();
   value->kind = node->kind();
   value->is_phi = node->op == Op::phi;
   if (node->is_constant()) value->constant = node;
@@ -69,23 +70,21 @@ Use Selector::result(MachineValue& value, Place natural) {
 
 void Selector::add_site(const Node& node, SiteKind kind) {
   constexpr size_t words_of_interpreted_frame = 16;
-  size_t count = 0;
+  const uint32_t mark = ++function_.last_mark;
   size_t words = 0;
+  state_values_.clear();
   for (const compiler::FrameState* state = node.state; state; state = state->caller) {
-    count += state->slots.size();
     words += state->slots.size() + words_of_interpreted_frame;
+    for (const Node* slot : state->slots) {
+      if (!slot || slot->is_constant()) continue;
+      MachineValue& value = value_of(slot);
+      if (std::exchange(value.mark, mark) != mark) state_values_.push_back({.value = &value});
+    }
   }
   needs_.has_frame = true;
   needs_.interpreted_size = std::max(needs_.interpreted_size, words * sizeof(uint64_t));
-
-  const std::span<MachineOperand> slots = arena_.make_array<MachineOperand>(count);
-  for (const compiler::FrameState* state = node.state; state; state = state->caller) {
-    count -= state->slots.size();
-    for (size_t i = 0; i < state->slots.size(); i++) {
-      if (state->slots[i]) slots[count + i].value = &value_of(state->slots[i]);
-    }
-  }
-  pending_.site = arena_.make<MachineSite>(MachineSite{.node = &node, .kind = kind, .state = slots});
+  pending_.site =
+      arena_.make<MachineSite>(MachineSite{.node = &node, .kind = kind, .state = arena_.copy(state_values_)});
 }
 
 void Selector::append(MachineInstruction& instruction) {

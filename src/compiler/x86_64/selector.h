@@ -100,7 +100,10 @@ class Selector {
   }
   void append(MachineInstruction& instruction);
 
-  MachineValue& value_of(const Node* node) { return values_[node->id] ? *values_[node->id] : make_value(node); }
+  MachineValue& value_of(const Node* node) {
+    MachineValue* value = function_.values[node->id];
+    return value ? *value : make_value(node);
+  }
   MachineValue& make_value(const Node* node);
   static std::optional<int32_t> immediate_of(const Node* node);
 
@@ -166,13 +169,14 @@ class Selector {
   MachineFunction& function_;
   compiler::Graph& graph_;
   Arena& arena_;
-  std::span<MachineValue*> values_;  // By node id.
-  std::span<uint8_t> use_counts_;    // By node id. Two stands for more as well.
+
+  std::span<uint8_t> use_counts_;  // By node id. Two stands for more as well.
   FrameNeeds needs_;
 
   MachineBlock* block_ = nullptr;
   MachineInstruction pending_;
   std::span<MachineOperand> spare_operands_;  // Follow those of `pending_`.
+  ArenaVector<MachineOperand> state_values_;
   MachineValue* osr_locals_ = nullptr;
   const Node* deferred_null_check_ = nullptr;  // Left to the next access.
   const Node* folded_ = nullptr;               // Left to the next test.
