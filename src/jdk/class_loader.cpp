@@ -78,6 +78,7 @@ Result<Class*> define_by_lookup(Thread& thread, Class* lookup, const char* name,
     if (class_data) return thread.raise<IllegalArgumentException>("classData is only applicable for hidden classes");
     if (options != as_strongly_linked) return thread.raise<IllegalArgumentException>("invalid flag {:#x}", options);
   }
+  definition.has_own_lifetime = definition.is_hidden && (options & as_strongly_linked) == 0;
   definition.class_data = class_data;
   definition.is_privileged = (options & with_vm_annotations) != 0;
   if ((options & as_nestmate) != 0) definition.nest_host = TRY(nest_host_of(thread, *lookup));
@@ -85,6 +86,7 @@ Result<Class*> define_by_lookup(Thread& thread, Class* lookup, const char* name,
   definition.source = source;
 
   Class* type = TRY(define_class(thread, *lookup->loader, definition));
+  Rooted<ClassMirror> kept_loaded{thread, type->mirror};
   TRY(initializes ? initialize_class(thread, *type) : link_class(thread, *type));
   return type;
 }

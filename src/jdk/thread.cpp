@@ -6,6 +6,7 @@
 #include "jni/entry.h"
 #include "runtime/backtrace.h"
 #include "runtime/class_loading.h"
+#include "runtime/lifetime.h"
 #include "runtime/monitors.h"
 #include "runtime/reflection.h"
 #include "runtime/safepoint.h"
@@ -68,6 +69,7 @@ std::vector<Stack> capture_stacks(Thread& thread, Handle<ObjectArray> targets) {
 
 Result<Ref<ObjectArray>> dump_threads(Thread& thread, Handle<ObjectArray> targets) {
   if (!targets) return thread.raise<NullPointerException>();
+  NoUnloading no_unloading;
   if (targets->length() == 0) return thread.raise<IllegalArgumentException>();
   std::vector<Stack> stacks = capture_stacks(thread, targets);
   Class* trace_type = TRY(array_class_of(thread, *TRY(StackTraceElement::java_class.load(thread))));

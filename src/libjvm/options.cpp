@@ -279,7 +279,7 @@ class Parser {
     std::string_view key = definition.substr(0, definition.find('='));
     std::string_view value = definition.substr(std::min(definition.size(), key.size() + 1));
     if (is_reserved(key)) return ignore_loudly(format("-D{}", key), "the property is reserved for internal use");
-    if (is_among(key, {"java.endorsed.dirs", "java.ext.dirs"}) && !value.empty()) {
+    if (is_among(key, {"java.endorsed.dirs", "java.ext.dirs"}) && !value.empty() && value != "\"\"") {
       return fail("-D{} is not supported. Use modules or the class path instead.", definition);
     }
     vm_.set_property(key, value);

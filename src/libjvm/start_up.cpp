@@ -48,7 +48,7 @@ Result<void> initialize_all(Thread& thread, std::initializer_list<std::string_vi
 
 template <typename T>
 Handle<T> keep(Ref<T> object) {
-  return Handle<T>::of_root(Loader::bootstrap().add_root(object));
+  return Handle<T>::of_root(Lifetime::permanent().add_root(object));
 }
 
 // The class sets them all to zero, which is right for its two others: little-endian, and no cache-line write-back.

@@ -7,6 +7,7 @@
 
 namespace carafe {
 
+class Lifetime;
 class Loader;
 struct ClassMirror;
 struct Package;
@@ -48,6 +49,8 @@ struct Class {
   uint8_t element_shift;   // Of an array.
   BasicType element_type;  // Of an array, or the primitive type itself.
   ReferenceStrength strength;
+  // A reachable instance keeps some class from being unloaded: its own, a mirror's or a loader's.
+  bool keeps_classes_alive;
 
   // S is a subtype of T if S.display[T.display_slot] is T's index. Interfaces, arrays and deep classes have the last
   // slot, where each class stands alone; for them a mismatch is settled by is_secondary_subtype_of().
@@ -67,6 +70,7 @@ struct Class {
   uint16_t source_modifiers;  // What Class.getModifiers() gives, with acc_super set; zero until first asked.
   bool has_finalizer;
   bool is_hidden;
+  bool is_unloaded;
   bool is_cloneable;
   bool declares_default_methods;
 
@@ -76,6 +80,7 @@ struct Class {
   Class* element;   // Of an array: its component type.
   Class* array_of;  // Once made.
   Loader* loader;
+  Lifetime* lifetime;
   Package* package;  // Of an array: its innermost element's.
 
   // The loaded direct subclasses, and for an interface its only implementing class: null while there is none, and the

@@ -10,7 +10,8 @@
 namespace carafe {
 namespace {
 
-// An element of `backtrace`.
+// `backtrace` is a long[] of these. If some of their classes can be unloaded, it is an Object[] of that array and then
+// their mirrors.
 struct PackedFrame {
   uint32_t class_index : 31;
   uint32_t follows_hidden_frame : 1;
@@ -23,8 +24,10 @@ constexpr int native_line_number = -2;
 constexpr size_t usual_depth = 64;
 
 std::span<PackedFrame> packed_frames(Ref<Throwable> throwable) {
-  auto words = throwable->backtrace().as<LongArray>();
-  if (!words) return {};
+  Ref<Object> backtrace = throwable->backtrace();
+  if (!backtrace) return {};
+  bool has_mirrors = backtrace->type().kind == ClassKind::object_array;
+  auto words = has_mirrors ? backtrace.as<ObjectArray>()->get<LongArray>(0) : backtrace.as<LongArray>();
   return {reinterpret_cast<PackedFrame*>(words->raw_elements()), static_cast<size_t>(words->length())};
 }
 
@@ -71,6 +74,22 @@ std::vector<PackedFrame> pack_current_frames(Thread& thread, const Class& throwa
   return frames;
 }
 
+Result<Ref<Object>> allocate_backtrace(Thread& thread, std::span<const PackedFrame> frames) {
+  Rooted<Object> words{thread, TRY(allocate_primitive_array(thread, BasicType::long_, frames.size()))};
+  std::vector<const Class*> kept;
+  for (PackedFrame frame : frames) {
+    const Class& holder = class_at(frame.class_index);
+    if (holder.lifetime == &Lifetime::permanent()) continue;
+    if (kept.empty() || kept.back()->lifetime != holder.lifetime) kept.push_back(&holder);
+  }
+  if (kept.empty()) return words.get();
+  return make_array<JavaLangObject>(thread, 1 + kept.size(),
+                                    [&](int32_t index) -> Result<Ref<Object>> {
+                                      return index == 0 ? words.get() : kept[index - 1]->mirror.as<Object>();
+                                    })
+      .value_or(nullptr);
+}
+
 std::optional<std::string_view> source_file_of(const Class& type) {
   auto content = type.file.find_attribute(type.file.attributes, "SourceFile");
   if (!content) return std::nullopt;
@@ -99,10 +118,10 @@ void fill_in_stack_trace(Thread& thread, Handle<Throwable> throwable) {
   auto depth = static_cast<int32_t>(frames.size());
 
   Rooted<Object> pending{thread, thread.take_exception()};
-  Ref<Array> words = allocate_primitive_array(thread, BasicType::long_, depth).value_or(nullptr);
+  Ref<Object> backtrace = allocate_backtrace(thread, frames).value_or(nullptr);
   thread.pending_exception = pending.get();
-  if (!words) return;
-  throwable->set_backtrace(words);
+  if (!backtrace) return;
+  throwable->set_backtrace(backtrace);
   throwable->set_depth(depth);
   std::ranges::copy(frames, packed_frames(throwable.get()).begin());
 }

@@ -16,6 +16,7 @@ Result<void> create_primitive_class(Thread& thread, BasicType type) {
   outline.access = acc_public | acc_final | acc_abstract;
   outline.name = facts_of(type).name;
   outline.loader = &Loader::bootstrap();
+  outline.lifetime = &Lifetime::permanent();
   outline.package = JavaLangObject::java_class.get().package;
   Class* created = TRY(create_class(thread, outline));
   primitive_classes[static_cast<int>(type)] = created;
@@ -36,6 +37,7 @@ Result<Class*> create_array_class(Thread& thread, Class& element) {
   outline.super = &JavaLangObject::java_class.get();
   outline.interfaces = array_interfaces;
   outline.loader = element.loader;
+  outline.lifetime = element.lifetime;
   outline.package = element.package;
   Class* created = TRY(create_class(thread, outline));
   TRY(create_mirror(thread, *created));

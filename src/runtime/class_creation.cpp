@@ -1,5 +1,6 @@
 #include "runtime/class_creation.h"
 
+#include "base/hash_map.h"
 #include "runtime/allocation.h"
 #include "runtime/field_layout.h"
 #include "runtime/modules.h"
@@ -129,6 +130,9 @@ void find_inherited_traits(Class& type) {
     // A lone `return` does nothing.
     type.has_finalizer = !finalizer->has_code() || finalizer->code().length() > 1;
   }
+  type.keeps_classes_alive = type.lifetime != &Lifetime::permanent() ||
+                             (type.super && type.super->keeps_classes_alive) || type.name == "java/lang/Class" ||
+                             type.name == "java/lang/ClassLoader";
   type.is_cloneable = type.name == "java/lang/Cloneable" || (type.super && type.super->is_cloneable);
   for (const Class* interface : type.interfaces) type.is_cloneable |= interface->is_cloneable;
 }
@@ -197,6 +201,7 @@ Result<void> create_mirror(Thread& thread, Class& type, Handle<Object> domain, H
   mirror->set_class_data(class_data.get());
   if (type.is_array()) mirror->set_component_type(type.element->mirror);
   type.mirror = mirror;
+  type.lifetime->add_class(type);
   return {};
 }
 
@@ -212,6 +217,25 @@ void add_to_hierarchy(Thread& thread, Class& type) {
     }
   }
   engine->class_added(thread, type);
+}
+
+void remove_from_hierarchy(std::span<Class* const> unloaded) {
+  HashSet<Class*> supers;
+  for (Class* type : unloaded) {
+    if (type->super) supers.insert(type->super);
+    for (const SecondarySuper& secondary : std::span(type->secondaries, type->secondary_count)) {
+      if (Class& super = class_at(secondary.class_index); super.implementor == type) super.implementor = nullptr;
+    }
+  }
+  for (Class* super : supers) {
+    for (Class** link = &super->first_subclass; *link;) {
+      if ((*link)->is_unloaded) {
+        *link = (*link)->next_sibling;
+      } else {
+        link = &(*link)->next_sibling;
+      }
+    }
+  }
 }
 
 }  // namespace carafe

@@ -16,6 +16,9 @@ Result<void> create_mirror(Thread& thread, Class& type, Handle<Object> domain = 
 // Links the class to its supertypes, and tells the engine. The caller holds hierarchy_mutex().
 void add_to_hierarchy(Thread& thread, Class& type);
 
+// In a pause.
+void remove_from_hierarchy(std::span<Class* const> unloaded);
+
 // Sets `argument_slots` and `result_type` from the descriptor.
 void describe_arguments(Method& method);
 

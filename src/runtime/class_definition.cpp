@@ -203,9 +203,12 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   // The image's classes were compiled together.
   if (!definition.bytes_persist) TRY(check_supertypes(thread, outline));
 
+  outline.lifetime = definition.has_own_lifetime ? &Lifetime::create() : &loader.lifetime();
   Class* type = TRY(create_class(thread, outline, is_privileged));
   if (type->is_hidden && !type->nest_host) type->nest_host = type;
   TRY(create_mirror(thread, *type, definition.protection_domain, definition.class_data));
+  Rooted<ClassMirror> kept_loaded{thread, type->mirror};
+  if (type->nest_host) type->lifetime->keep(*type->nest_host);
   if (Class& published = publish(thread, *type); &published != type) {
     // Threads race to load the bootstrap loader's classes.
     if (definition.may_lose_race && published.loader == &loader) return &published;

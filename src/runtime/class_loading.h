@@ -35,6 +35,8 @@ struct ClassDefinition {
   std::string_view source;  // For -verbose:class.
   Handle<Object> protection_domain;
   bool is_hidden = false;
+  // A hidden class that may be unloaded before its loader. The caller roots its mirror before any safepoint.
+  bool has_own_lifetime = false;
   Class* nest_host = nullptr;  // Of a hidden class that joins a nest.
   Handle<Object> class_data;
   bool is_privileged = false;  // The JDK's annotations are obeyed, whatever the loader.

@@ -96,8 +96,10 @@ Result<Ref<Object>> run_bootstrap(Thread& thread, Class& accessor, uint16_t inde
 
 LinkedCall call_of_invoker(Class& accessor, Ref<Object> invoker, Ref<ObjectArray> appendix_box) {
   Ref<Object> appendix = appendix_box->get(0);
-  return {.method = invoker.as<MemberName>()->target_method(),
-          .appendix = appendix ? &accessor.loader->add_root(appendix) : nullptr,
+  Method* method = invoker.as<MemberName>()->target_method();
+  accessor.lifetime->keep(*method->holder);
+  return {.method = method,
+          .appendix = appendix ? &accessor.lifetime->add_root(appendix) : nullptr,
           .dispatch = Dispatch::static_};
 }
 

@@ -2,7 +2,7 @@
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/initialization.h"
-#include "runtime/loader.h"
+#include "runtime/lifetime.h"
 #include "runtime/strings.h"
 #include "runtime/vm.h"
 
@@ -38,7 +38,7 @@ Result<Ref<T>> make_traced_error(Thread& thread, std::string_view message) {
 Result<void> prepare_exceptions(Thread& thread) {
   TRY(StackOverflowError::java_class.initialize(thread));
   Ref<Object> error = TRY(make_bare_error<OutOfMemoryError>(thread, "Java heap space"));
-  spare_out_of_memory_error = &Loader::bootstrap().add_root(error);
+  spare_out_of_memory_error = &Lifetime::permanent().add_root(error);
   return {};
 }
 

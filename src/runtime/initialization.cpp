@@ -88,7 +88,7 @@ Result<void> remember_failure(Thread& thread, Class& type, Handle<Throwable> exc
   Ref<Throwable> summary = TRY(construct<Throwable>(thread, InitializerError::init_with_message, message));
   summary->set_backtrace(exception->backtrace());
   summary->set_depth(exception->depth());
-  const Ref<Object>& root = type.loader->add_root(summary);
+  const Ref<Object>& root = type.lifetime->add_root(summary);
   std::scoped_lock lock(state_mutex);
   failures[&type] = &root;
   return {};

@@ -8,14 +8,6 @@
 namespace carafe {
 namespace {
 
-struct RootChunk {
-  static constexpr size_t capacity = 30;
-
-  RootChunk* next;
-  size_t count;
-  Ref<Object> slots[capacity];
-};
-
 std::mutex loaders_mutex;
 std::vector<Loader*> loaders;
 
@@ -29,10 +21,13 @@ bool is_loader_of_class(const Loader& loader, std::string_view name) {
 
 struct Loader::Tables {
   HashMap<std::string_view, Class*> classes;
-  RootChunk* roots = nullptr;
 };
 
-Loader::Loader(Ref<LoaderObject> object) : object_(object), tables_(new Tables) { loaders.push_back(this); }
+Loader::Loader(Ref<LoaderObject> object) : object_(object), tables_(new Tables) {
+  lifetime_ = is_built_in() ? &Lifetime::permanent() : &Lifetime::create();
+  lifetime_->adopt_root(reinterpret_cast<Ref<Object>&>(object_));
+  loaders.push_back(this);
+}
 
 Loader& Loader::bootstrap() {
   static auto* loader = new Loader(nullptr);
@@ -49,15 +44,7 @@ Loader& Loader::of(Ref<LoaderObject> object) {
   return *slot;
 }
 
-void Loader::visit_all_roots(RootVisitor& visitor) {
-  for (Loader* loader : loaders) {
-    visitor(loader->object_);
-    for (RootChunk* chunk = loader->tables_->roots; chunk; chunk = chunk->next) {
-      for (Ref<Object>& slot : std::span(chunk->slots, chunk->count)) visitor(slot);
-    }
-  }
-  for (Class* type : registered_classes()) visitor(type->mirror);
-}
+void Loader::visit_all_roots(RootVisitor& visitor) { Lifetimes::visit_all_roots(visitor); }
 
 bool Loader::is_platform() const {
   return is_loader_of_class(*this, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
@@ -85,17 +72,9 @@ Class* Loader::find_loaded(std::string_view name) {
 
 Class& Loader::record(Class& type) {
   std::scoped_lock lock(mutex_);
-  return *tables_->classes.try_emplace(type.name, &type).first->second;
-}
-
-Ref<Object>& Loader::add_root(Ref<Object> value) {
-  std::scoped_lock lock(mutex_);
-  RootChunk*& chunk = tables_->roots;
-  if (!chunk || chunk->count == RootChunk::capacity) {
-    auto* fresh = arena_.make<RootChunk>();
-    fresh->next = std::exchange(chunk, fresh);
-  }
-  return chunk->slots[chunk->count++] = value;
+  auto [entry, is_new] = tables_->classes.try_emplace(type.name, &type);
+  if (is_new) lifetime_->keep(type);
+  return *entry->second;
 }
 
 void* Loader::allocate(size_t size) {

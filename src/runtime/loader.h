@@ -1,4 +1,4 @@
-// The VM's side of a class loader: the names that it has resolved, and the memory and roots of the classes it defined.
+// The VM's side of a class loader: the names that it has resolved, and the memory of the classes it defined.
 #pragma once
 
 #include <memory>
@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/function_ref.h"
-#include "runtime/core_classes.h"
+#include "runtime/lifetime.h"
 
 namespace carafe {
 
@@ -37,10 +37,9 @@ class Loader {
   // Returns the class that the name has from now on, which is another if it had one before.
   Class& record(Class& type);
 
-  // A slot that keeps its object alive for as long as the loader is.
-  Ref<Object>& add_root(Ref<Object> value);
+  Lifetime& lifetime() const { return *lifetime_; }
 
-  // Metadata, zeroed, that lives as long as the loader.
+  // Zeroed memory for metadata.
   void* allocate(size_t size);
   template <typename T, typename... Args>
   T* make(Args&&... arguments) {
@@ -70,6 +69,7 @@ class Loader {
   std::mutex mutex_;
   Arena arena_;
   Tables* tables_;
+  Lifetime* lifetime_;
 };
 
 }  // namespace carafe

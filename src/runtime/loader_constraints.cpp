@@ -85,6 +85,14 @@ Class& record_if_allowed(Loader& loader, Class& type) {
   return loader.record(type);
 }
 
+void forget_constraints_of_unloaded_classes() {
+  for (auto entry = agreements.begin(); entry != agreements.end(); ++entry) {
+    for (Agreement& agreement : entry.value()) {
+      if (agreement.type && agreement.type->is_unloaded) agreement.type = nullptr;
+    }
+  }
+}
+
 Thrown raise_constraint_violation(Thread& thread, Loader& loader, Class& type, Class& existing) {
   if (loader.find_loaded(type.name) == &existing) {
     return thread.raise<LinkageError>("loader {} attempted duplicate {} definition for {}. ({})", loader.name_and_id(),

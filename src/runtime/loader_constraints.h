@@ -16,6 +16,9 @@ bool may_need_constraints(std::string_view descriptor);
 // Records the class in the loader and returns it, unless the name must mean another class there: then it returns that.
 Class& record_if_allowed(Loader& loader, Class& type);
 
+// In a pause.
+void forget_constraints_of_unloaded_classes();
+
 // For when record_if_allowed() gave `existing`.
 Thrown raise_constraint_violation(Thread& thread, Loader& loader, Class& type, Class& existing);
 

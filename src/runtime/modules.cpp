@@ -20,7 +20,7 @@ constexpr std::string_view java_base_name = "java.base";
 std::mutex module_mutex;
 
 Ref<ModuleObject>* make_root(Loader& loader, Ref<ModuleObject> object) {
-  return reinterpret_cast<Ref<ModuleObject>*>(&loader.add_root(object));
+  return reinterpret_cast<Ref<ModuleObject>*>(&loader.lifetime().add_root(object));
 }
 
 // This and the next three are called with the mutex held.

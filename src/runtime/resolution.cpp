@@ -30,10 +30,12 @@ struct CallRecord {
   void* outcome;
 };
 
-void* record_failure(Loader& loader, Ref<Throwable> error) {
+void* record_failure(Class& accessor, Ref<Throwable> error) {
+  Loader& loader = *accessor.loader;
+  accessor.lifetime->keep(error->type());
   auto* failure = loader.make<Failure>(&error->type(), std::nullopt, &null_slot);
   if (error->detail_message()) failure->message = loader.copy_text(to_modified_utf8(error->detail_message()));
-  if (error->cause() && error->cause() != error) failure->cause = &loader.add_root(error->cause());
+  if (error->cause() && error->cause() != error) failure->cause = &accessor.lifetime->add_root(error->cause());
   return reinterpret_cast<char*>(failure) + failure_tag;
 }
 
@@ -52,7 +54,7 @@ template <typename T, typename Resolve>
     Result<T*> result = resolve();
     if (!result.ok() && !thread.has_pending<LinkageError>()) return result;
     void* outcome = result.ok() ? const_cast<std::remove_const_t<T>*>(result.value())
-                                : record_failure(*accessor.loader, thread.pending_exception.as<Throwable>());
+                                : record_failure(accessor, thread.pending_exception.as<Throwable>());
     if (std::atomic_ref(word).compare_exchange_strong(winner, outcome)) return result;
     thread.take_exception();
   }
@@ -183,7 +185,7 @@ Result<const Ref<Object>*> resolve_object_constant(Thread& thread, Class& access
     return mirror_of(*TRY(resolve_class(thread, accessor, index))).slot();
   return resolve_once<const Ref<Object>>(
       thread, accessor, accessor.resolved[index], [&]() -> Result<const Ref<Object>*> {
-        return &accessor.loader->add_root(TRY(make_object_constant(thread, accessor, index)));
+        return &accessor.lifetime->add_root(TRY(make_object_constant(thread, accessor, index)));
       });
 }
 
