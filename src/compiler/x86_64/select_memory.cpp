@@ -55,6 +55,23 @@ void Selector::add_fault_site(const Node& node) {
   if (node.state) add_site(node, SiteKind::fault);
 }
 
+// An element's address has one part more than an instruction takes. The collector does not know of this value, so it
+// never lives across a safepoint.
+MachineValue& Selector::address_of(const Node* object) {
+  // An older one is cheaper to work out again than to keep.
+  constexpr size_t most_kept = 3;
+  for (const auto& [known, address] : addresses_) {
+    if (known == object) return *address;
+  }
+  MachineValue& address = *arena_.make<MachineValue>(MachineValue{.kind = Kind::i64});
+  const Use in = in_register(object);
+  const Use out = result(address);
+  emit([=](CodeEmitter& code) { code.lea(qword, out.reg(), header_address(in.reg())); });
+  if (addresses_.size() == most_kept) addresses_.erase(addresses_.begin());
+  addresses_.emplace_back(object, &address);
+  return address;
+}
+
 // May emit an instruction, so it comes before the other operands.
 MemoryOperand Selector::memory_operand(const Node& node, Role role) {
   const Node* base = node.input(0);
@@ -77,12 +94,7 @@ MemoryOperand Selector::memory_operand(const Node& node, Role role) {
     memory.index = add_operand(&value_of(base), role, true);
     memory.shift = reference_shift;
   } else {
-    // An element's address has one part more than an instruction takes. No safepoint comes between the two.
-    MachineValue& start = *arena_.make<MachineValue>(MachineValue{.kind = Kind::i64});
-    const Use object = in_register(base);
-    const Use out = result(start);
-    emit([=](CodeEmitter& code) { code.lea(qword, out.reg(), header_address(object.reg())); });
-    memory.base = add_operand(&start, role, true);
+    memory.base = add_operand(&address_of(base), role, true);
   }
   if (index) memory.index = add_operand(&value_of(index), role, true);
   return memory;

@@ -10,7 +10,8 @@ Selector::Selector(MachineFunction& function)
       arena_(function.arena),
 
       use_counts_(arena_.make_array<uint8_t>(graph_.node_count())),
-      state_values_(arena_) {}
+      state_values_(arena_),
+      addresses_(arena_) {}
 
 void Selector::count_uses() {
   auto count = [&](std::span<Node* const> used) {
@@ -81,6 +82,7 @@ void Selector::add_site(const Node& node, SiteKind kind) {
       if (std::exchange(value.mark, mark) != mark) state_values_.push_back({.value = &value});
     }
   }
+  if (kind < SiteKind::trap) addresses_.clear();
   needs_.has_frame = true;
   needs_.interpreted_size = std::max(needs_.interpreted_size, words * sizeof(uint64_t));
   pending_.site =
@@ -143,6 +145,7 @@ void Selector::select_block(MachineBlock& block) {
   constexpr size_t most_extra_operands = 10;
   constexpr size_t operands_at_a_time = 64;
   block_ = &block;
+  addresses_.clear();
   if (!block.ir.phis.empty()) block.phis = arena_.make_array<MachineOperand>(block.ir.phis.size());
   for (size_t i = 0; i < block.ir.phis.size(); i++) block.phis[i].value = &value_of(block.ir.phis[i]);
 

@@ -137,6 +137,7 @@ class Selector {
   // select_memory.cpp
   void select_null_check(const Node& node, std::span<Node* const> following);
   void add_fault_site(const Node& node);
+  MachineValue& address_of(const Node* object);
   MemoryOperand memory_operand(const Node& node, Role role);
   void select_load(const Node& node);
   void select_store(const Node& node);
@@ -177,6 +178,8 @@ class Selector {
   MachineInstruction pending_;
   std::span<MachineOperand> spare_operands_;  // Follow those of `pending_`.
   ArenaVector<MachineOperand> state_values_;
+  // The objects whose addresses have been worked out since the block began or met a safepoint.
+  ArenaVector<std::pair<const Node*, MachineValue*>> addresses_;
   MachineValue* osr_locals_ = nullptr;
   const Node* deferred_null_check_ = nullptr;  // Left to the next access.
   const Node* folded_ = nullptr;               // Left to the next test.
