@@ -189,6 +189,17 @@ Built refers_to(Call call) {
   return call.emit.compare({Condition::equal, referent, call[1]});
 }
 
+// The frames of reflection and of method handles are never a caller.
+Built caller_class(Call call) {
+  const MethodFacts* caller = call.parser.caller();
+  if (!caller || !call.parser.method().has_hint(hint_caller_sensitive) || caller->has_hint(hint_compiled_lambda_form)) {
+    return std::nullopt;
+  }
+  std::string_view name = call.vm.facts(caller->holder).name;
+  if (name == "java/lang/reflect/Method" || name.starts_with("jdk/internal/reflect/")) return std::nullopt;
+  return call.graph.object(call.vm.mirror_of(caller->holder));
+}
+
 Built is_compile_constant(Call call) { return call.graph.i32(call[0]->is_constant() ? 1 : 0); }
 
 // clang-format off
@@ -211,6 +222,7 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Class", "isInterface", "", is_interface},
     {"java/lang/reflect/Array", "getLength", "", reflected_length},
     {"java/lang/reflect/Array", "newArray", "", reflected_array},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", caller_class},
     {"java/lang/ref/Reference", "refersTo0", "", refers_to},
     {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to},
     {"java/lang/ref/Reference", "reachabilityFence", "", effect_only<Op::keep_alive>},
@@ -283,6 +295,7 @@ constexpr Intrinsic intrinsics[] = {
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", declining_leaf<Function::mismatch>},
     {"jdk/internal/util/Preconditions", "checkIndex", "", check_index},
     {"java/util/zip/CRC32", "updateBytes0", "", declining_leaf<Function::crc32_of_array>},
+    {"java/util/zip/CRC32C", "updateBytes", "", declining_leaf<Function::crc32c_of_array>},
 
     {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocate_instance},
     {"jdk/internal/misc/Unsafe", "fullFence", "", effect_only<Op::fence>},

@@ -5,6 +5,8 @@
 namespace carafe::compiler {
 namespace {
 
+constexpr uint32_t max_peeled_size = 160;
+
 template <typename Visit>
 void for_each_edge(const BasicBlock& block, Visit visit) {
   for (const BasicBlock* successor : block.successors) visit(*successor);
@@ -68,6 +70,21 @@ uint32_t MethodAnalysis::last_of_loop(const BasicBlock& header) const {
   uint32_t last = header.order;
   for (uint32_t order = header.order; order <= last; order++) last = std::max(last, last_latch_[order]);
   return last;
+}
+
+bool MethodAnalysis::is_worth_peeling(const BasicBlock& header) const {
+  uint32_t size = 0;
+  bool accesses_memory = false;
+  for (uint32_t order = header.order, last = last_of_loop(header); order <= last; order++) {
+    const BasicBlock& block = *flow.reverse_post_order()[order];
+    size += block.end - block.start;
+    if (size > max_peeled_size || (block.is_loop_header && &block != &header)) return false;
+    for (Instruction instruction : instructions(block)) {
+      if (instruction.is_invoke() && !must_throw(block)) return false;
+      accesses_memory |= instruction.facts().pops.starts_with("AI") || instruction.code() == Bytecode::getfield;
+    }
+  }
+  return accesses_memory;
 }
 
 BitSet MethodAnalysis::written_in_loop(const BasicBlock& header, Arena& arena) const {

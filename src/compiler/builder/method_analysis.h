@@ -17,6 +17,10 @@ class MethodAnalysis {
   bool is_in_loop(const BasicBlock& block) const { return in_loop_.contains(block.order); }
   // Whether all paths from the block end in `athrow`.
   bool must_throw(const BasicBlock& block) const { return must_throw_.contains(block.order); }
+  // The loop's blocks are among those from its header up to this place in the order.
+  uint32_t last_of_loop(const BasicBlock& header) const;
+  // Whether it is a small innermost loop that reads arrays or fields, and has no call that could change them.
+  bool is_worth_peeling(const BasicBlock& header) const;
   // The locals that may be written between a loop's header and an edge back to it.
   BitSet written_in_loop(const BasicBlock& header, Arena& arena) const;
   // The type of the live value that starts at that local when the block is entered.
@@ -24,7 +28,7 @@ class MethodAnalysis {
 
  private:
   void find_ends_of_lives(const BasicBlock& block, ArenaVector<Instruction>& accesses, BitSet& live, BitSet& caught);
-  uint32_t last_of_loop(const BasicBlock& header) const;
+
   Instructions instructions(const BasicBlock& block) const {
     return Instructions(flow.code().instructions(), block.start, block.end);
   }

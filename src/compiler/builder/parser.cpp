@@ -107,20 +107,43 @@ void Parser::parse_blocks() {
   const BasicBlock& first = *std::exchange(block_, nullptr);
   if (targets_.size() == 1 && !first.is_loop_header) return parse_block(first);
   flow_to(first);
+  parse_up_to(UINT32_MAX);
+}
+
+void Parser::parse_up_to(uint32_t last_order) {
   std::span<uint64_t> words = pending_.words();
   while (!build_.is_abandoned) {
     auto word = std::find_if(words.begin(), words.end(), [](uint64_t bits) { return bits != 0; });
     if (word == words.end()) return;
     size_t order = ((word - words.begin()) * 64) + std::countr_zero(*word);
+    if (order > last_order) return;
     pending_.remove(order);
     const BasicBlock& block = *analysis_.flow.reverse_post_order()[order];
     Target& target = *targets_[order];
-    target.is_parsed = true;
     merge(target.edges);
     if (build_.is_abandoned) return;
-    if (block.is_loop_header || build_.notes_on(method_).has_irregular_loops) open_loop(block, target);
+    bool is_irregular = build_.notes_on(method_).has_irregular_loops;
+    if (block.is_loop_header && target.stage == Stage::waiting && !is_irregular && analysis_.is_worth_peeling(block)) {
+      peel_loop(block, target);
+      continue;
+    }
+    target.stage = Stage::parsed;
+    if (block.is_loop_header || is_irregular) open_loop(block, target);
     parse_block(block);
   }
+}
+
+// The first iteration gets a copy of the loop's blocks. It dominates the loop proper, so that the passes find there
+// whatever loads and checks do not change from one iteration to the next.
+void Parser::peel_loop(const BasicBlock& header, Target& target) {
+  uint32_t last = analysis_.last_of_loop(header);
+  target.stage = Stage::peeling;
+  target.edges.clear();
+  parse_block(header);
+  parse_up_to(last);
+  std::fill(targets_.begin() + header.order + 1, targets_.begin() + last + 1, nullptr);
+  target.stage = Stage::peeled;
+  if (!target.edges.empty()) pending_.add(header.order);
 }
 
 void Parser::parse_block(const BasicBlock& block) {
@@ -218,13 +241,13 @@ void Parser::flow_to(const BasicBlock& block) {
   for (uint32_t local = 0; local < local_count_; local++) {
     if (!live.contains(local)) frame_.slots[local] = nullptr;
   }
-  if (block_ && block.order <= block_->order) poll(block.start);
   Target& target = target_of(block);
-  if (target.is_parsed) {
+  if (block_ && block.order <= block_->order && target.stage != Stage::peeling) poll(block.start);
+  if (target.stage == Stage::parsed) {
     close_loop(target);
   } else {
     target.edges.push_back({std::exchange(emit.block, nullptr), frame_});
-    pending_.add(block.order);
+    if (target.stage != Stage::peeling) pending_.add(block.order);
   }
   frame_ = original;
 }

@@ -61,6 +61,9 @@ class Parser {
   // Stands for all of the current instruction, whose operands have been popped.
   Node* call_runtime(Function function, Type type, std::initializer_list<Node*> arguments);
   FrameState* state_before();
+  // The method that called this one, if this one was inlined.
+  const MethodFacts* caller() const { return caller_ ? &caller_->facts_ : nullptr; }
+  const MethodFacts& method() const { return facts_; }
 
  private:
   struct Frame {
@@ -73,11 +76,12 @@ class Parser {
     Block* block;  // Not yet ended.
     Frame frame;
   };
+  enum class Stage : uint8_t { waiting, peeling, peeled, parsed };
   struct Target {
     explicit Target(Arena& arena) : edges(arena) {}
 
     ArenaVector<Edge> edges;
-    bool is_parsed = false;
+    Stage stage = Stage::waiting;
     Block* header = nullptr;  // If it takes edges after it has been parsed,
     Frame header_frame{};     // with these values.
   };
@@ -86,6 +90,8 @@ class Parser {
   Node* parse_inlined(Arguments arguments);
   void enter(Arguments arguments);
   void parse_blocks();
+  void parse_up_to(uint32_t last_order);
+  void peel_loop(const BasicBlock& header, Target& target);
   void parse_block(const BasicBlock& block);
   void merge(std::span<const Edge> edges);
   void open_loop(const BasicBlock& block, Target& target);

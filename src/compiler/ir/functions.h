@@ -22,7 +22,7 @@ namespace carafe::compiler {
   X(copy_array, true) X(mismatch, false) X(equal_bytes, false) X(has_negatives, false)                         \
   X(compare_latin1, false) X(compare_utf16, false) X(index_of_latin1_char, false) X(index_of_latin1, false)    \
   X(inflate_to_chars, true) X(inflate_to_bytes, true) X(compress_chars, true) X(compress_bytes, true)          \
-  X(get_chars, true) X(encode_ascii, true) X(crc32_of_array, false)
+  X(get_chars, true) X(encode_ascii, true) X(crc32_of_array, false) X(crc32c_of_array, false)
 
 // Leaves that are the JDK's own natives, and ignore their first two arguments; see VmQuery::bind_native.
 #define CARAFE_NATIVE_FUNCTIONS(X)                                                                             \

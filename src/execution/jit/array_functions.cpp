@@ -191,4 +191,10 @@ int64_t crc32_of_array(int32_t crc, Bytes bytes, int32_t start, int32_t length) 
   return first ? static_cast<int32_t>(update_crc32(crc, {first, static_cast<size_t>(length)})) : declined;
 }
 
+int64_t crc32c_of_array(int32_t remainder, Bytes bytes, int32_t start, int32_t end) {
+  const auto* first = start < 0 || end < start ? nullptr : slice<uint8_t>(bytes, start, end - start);
+  if (!first || !can_divide_crc32c()) return declined;
+  return static_cast<int32_t>(divide_crc32c(remainder, {first, static_cast<size_t>(end - start)}));
+}
+
 }  // namespace carafe::jit::functions

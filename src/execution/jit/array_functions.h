@@ -27,5 +27,6 @@ int64_t compress_bytes(Bytes from, int32_t from_index, Bytes to, int32_t to_inde
 int64_t get_chars(Bytes from, int32_t start, int32_t end, Chars to, int32_t to_index);
 int64_t encode_ascii(Chars from, int32_t from_index, Bytes to, int32_t to_index, int32_t length);
 int64_t crc32_of_array(int32_t crc, Bytes bytes, int32_t start, int32_t length);
+int64_t crc32c_of_array(int32_t remainder, Bytes bytes, int32_t start, int32_t end);
 
 }  // namespace carafe::jit::functions

@@ -4,6 +4,7 @@
 
 #include "execution/jit/crc32.h"
 
+#include <nmmintrin.h>
 #include <wmmintrin.h>
 
 #include <array>
@@ -67,6 +68,16 @@ uint32_t update_crc32(uint32_t crc, std::span<const uint8_t> bytes) {
   if (bytes.size() >= lane_count * lane_size && __builtin_cpu_supports("pclmul"))
     remainder = divide_long(remainder, bytes);
   return ~divide(remainder, bytes);
+}
+
+bool can_divide_crc32c() { return __builtin_cpu_supports("sse4.2"); }
+
+[[gnu::target("sse4.2")]] uint32_t divide_crc32c(uint32_t remainder, std::span<const uint8_t> bytes) {
+  for (; bytes.size() >= sizeof(uint64_t); bytes = bytes.subspan(sizeof(uint64_t))) {
+    remainder = _mm_crc32_u64(remainder, load_unaligned<uint64_t>(bytes.data()));
+  }
+  for (uint8_t byte : bytes) remainder = _mm_crc32_u8(remainder, byte);
+  return remainder;
 }
 
 }  // namespace carafe::jit

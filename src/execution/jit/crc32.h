@@ -1,4 +1,4 @@
-// The CRC-32 of zip files, and of java.util.zip.CRC32.
+// The checksums of java.util.zip.CRC32 and CRC32C.
 #pragma once
 
 #include <cstdint>
@@ -8,5 +8,9 @@ namespace carafe::jit {
 
 // `crc` is that of the bytes so far, and zero for none.
 uint32_t update_crc32(uint32_t crc, std::span<const uint8_t> bytes);
+
+// Castagnoli's polynomial, by the processor's own instruction. The remainder is not inverted here.
+bool can_divide_crc32c();
+uint32_t divide_crc32c(uint32_t remainder, std::span<const uint8_t> bytes);
 
 }  // namespace carafe::jit
