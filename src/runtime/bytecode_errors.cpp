@@ -52,6 +52,8 @@ Thrown raise_abstract_method(Thread& thread, Method& resolved, Method* selected,
 std::optional<uint32_t> find_exception_handler(Thread& thread, Method& method, uint32_t bci) {
   Code code = method.code();
   Rooted<Throwable> exception{thread, thread.take_exception()};
+  // A loop may have no backward branch, only a handler that lies before what throws.
+  thread.poll();
   std::optional<uint32_t> found;
   for (int i = 0; i < code.handler_count() && !found; i++) {
     ExceptionHandler entry = code.handler(i);

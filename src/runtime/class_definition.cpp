@@ -9,27 +9,9 @@
 #include "runtime/modules.h"
 #include "runtime/monitors.h"
 #include "runtime/safepoint.h"
+#include "runtime/supertype_loading.h"
 
 namespace carafe {
-
-// A class whose supertypes the thread is loading.
-struct PendingDefinition {
-  PendingDefinition(Thread& thread, const Class& outline)
-      : thread(thread), outline(outline), outer(std::exchange(thread.pending_definitions, this)) {}
-  PendingDefinition(const PendingDefinition&) = delete;
-  ~PendingDefinition() { thread.pending_definitions = outer; }
-
-  bool is_circular() const {
-    for (const PendingDefinition* other = outer; other; other = other->outer) {
-      if (other->outline.loader == outline.loader && other->outline.name == outline.name) return true;
-    }
-    return false;
-  }
-
-  Thread& thread;
-  const Class& outline;
-  const PendingDefinition* outer;
-};
 
 namespace {
 
@@ -81,13 +63,11 @@ Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& d
 }
 
 Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> domain) {
-  PendingDefinition pending(thread, outline);
-  if (pending.is_circular()) return thread.raise<ClassCircularityError>("{}", outline.name);
   TRY(thread.check_stack());
   const ClassFile& file = outline.file;
   outline.interfaces = outline.loader->make_array<Class*>(file.interfaces().size());
   for (size_t i = 0; i < outline.interfaces.size(); i++) {
-    Class* interface = TRY(load_class(thread, *outline.loader, file.class_name(file.interfaces()[i]), domain));
+    Class* interface = TRY(load_supertype(thread, outline, file.class_name(file.interfaces()[i]), domain));
     if (!interface->is_interface()) {
       return thread.raise<IncompatibleClassChangeError>(
           "class {} can not implement {}, because it is not an interface ({})", outline.external_name(),
@@ -96,7 +76,7 @@ Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> doma
     outline.interfaces[i] = interface;
   }
   if (file.super_index != 0) {
-    outline.super = TRY(load_class(thread, *outline.loader, file.class_name(file.super_index), domain));
+    outline.super = TRY(load_supertype(thread, outline, file.class_name(file.super_index), domain));
   }
   return {};
 }

@@ -113,8 +113,6 @@ class Thread : public ThreadContext {
 
   // While set, whatever would load a class, run Java code or throw just fails, with no exception pending.
   bool is_quiet = false;
-  // The classes that this thread is in the middle of defining, innermost first.
-  const struct PendingDefinition* pending_definitions = nullptr;
 
   // The first chunk of runtime/native_handles.h.
   void* local_handle_chunks = nullptr;
