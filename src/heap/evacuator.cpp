@@ -52,17 +52,23 @@ class Evacuator final : public Tracer {
   void trace(HeapReference* slot) override { update(slot); }
 
   void drain() override {
+    do {
+      scan_copies();
+    } while (update_oldest_waiting());
+  }
+
+ private:
+  void scan_copies() {
     WorkList& work = spaces_.work;
     for (WorkList::Task task; work.pop(task);) {
       Ref<Object> object = object_at(task.object);
       const Class& type = object->type();
-      work.scan(task, type, [&](HeapReference* slot) __attribute__((always_inline)) { update(slot); });
+      work.scan(task, type, [&](HeapReference* slot) __attribute__((always_inline)) { update_soon(slot); });
       if (type.kind == ClassKind::reference) [[unlikely]]
         spaces_.references.discover(object, *this);
     }
   }
 
- private:
   bool is_condemned(Word object) const { return regions_.kind_at(object) >= RegionKind::condemned; }
 
   void condemn_young() {
@@ -83,9 +89,23 @@ class Evacuator final : public Tracer {
   void trace_dirty_cards() {
     for (size_t region : old_regions_) {
       spaces_.cards.scan(region, spaces_.references.layout().referent,
-                         [&](HeapReference* slot) __attribute__((always_inline)) { update(slot); });
+                         [&](HeapReference* slot) __attribute__((always_inline)) { update_soon(slot); });
       drain();
     }
+  }
+
+  // Most of a collection is waiting for the headers of objects, so a slot waits its turn while its object is fetched.
+  [[gnu::always_inline]] void update_soon(HeapReference* slot) {
+    if (!regions_.is_young(*slot)) return;
+    __builtin_prefetch(object_at(*slot).address(), 1);
+    waiting_[waiting_end_++ % waiting_.size()] = slot;
+    if (waiting_end_ - waiting_start_ == waiting_.size()) update_oldest_waiting();
+  }
+
+  [[gnu::always_inline]] bool update_oldest_waiting() {
+    if (waiting_start_ == waiting_end_) return false;
+    update(waiting_[waiting_start_++ % waiting_.size()]);
+    return true;
   }
 
   [[gnu::always_inline]] void update(HeapReference* slot) {
@@ -212,6 +232,9 @@ class Evacuator final : public Tracer {
   Regions& regions_;
   const Tenuring tenuring_;
   std::vector<uint32_t> old_regions_;  // From before this collection.
+  std::array<HeapReference*, 8> waiting_{};
+  size_t waiting_start_ = 0;
+  size_t waiting_end_ = 0;
   Evacuation result_;
   bool has_stayers_ = false;
 };
