@@ -1,6 +1,7 @@
 #include "execution/jit/assumptions.h"
 
 #include "base/hash_map.h"
+#include "runtime/lifetime.h"
 #include "runtime/resolution.h"
 
 namespace carafe::jit {
@@ -16,7 +17,7 @@ struct TargetDependents {
 };
 
 struct SiteDependent {
-  Ref<CallSite> site;
+  const Ref<Object>* site;  // A root that lives as long as the code's class.
   InstalledCode* code;
 };
 
@@ -55,7 +56,9 @@ void depend_on(const UniqueTarget& assumption, InstalledCode& code) {
   row->code.push_back(&code);
 }
 
-void depend_on(Ref<CallSite> site, InstalledCode& code) { by_site.push_back({site, &code}); }
+void depend_on(Ref<CallSite> site, InstalledCode& code) {
+  by_site.push_back({&code.method().holder->lifetime->add_root(site), &code});
+}
 
 std::vector<InstalledCode*> code_broken_by(Class& added) {
   std::vector<InstalledCode*> broken;
@@ -74,14 +77,11 @@ std::vector<InstalledCode*> code_broken_by(Class& added) {
 std::vector<InstalledCode*> code_broken_by(Ref<CallSite> changed) {
   std::vector<InstalledCode*> broken;
   std::erase_if(by_site, [&](const SiteDependent& row) {
-    if (row.site == changed) broken.push_back(row.code);
-    return row.site == changed;
+    if (!row.code->is_valid() || row.code->method().holder->is_unloaded) return true;
+    if (*row.site == changed) broken.push_back(row.code);
+    return *row.site == changed;
   });
   return broken;
-}
-
-void visit_assumption_roots(RootVisitor& visitor) {
-  for (SiteDependent& row : by_site) visitor(row.site);
 }
 
 }  // namespace carafe::jit

@@ -24,6 +24,4 @@ void depend_on(Ref<CallSite> site, InstalledCode& code);
 std::vector<InstalledCode*> code_broken_by(Class& added);
 std::vector<InstalledCode*> code_broken_by(Ref<CallSite> changed);
 
-void visit_assumption_roots(RootVisitor& visitor);
-
 }  // namespace carafe::jit

@@ -82,6 +82,7 @@ void start_compiler_threads(Thread& thread) {
 }
 
 void compile_now(Thread& thread, Entry& entry) {
+  if (entry.record.method.holder->is_unloaded) return;
   uint32_t id = 0;
   {
     std::scoped_lock lock(records_mutex());

@@ -31,6 +31,7 @@ int dimensions_of(std::string_view descriptor) { return static_cast<int>(descrip
 
 RuntimeQuery::RuntimeQuery(Thread& thread, Entry& entry) : thread_(thread), entry_(entry) {
   ids_.reserve(64);
+  keep_loaded(*entry.record.method.holder);
   std::scoped_lock lock(records_mutex());
   expects_exceptions_ = entry.record.has_trapped(whole_method, compiler::Reason::exception);
   trusts_call_sites_ = entry.record.call_site_changes < max_call_site_changes;
@@ -213,13 +214,18 @@ MethodId RuntimeQuery::assume_unique_target(MethodId method, ClassId bound) {
   RunningRegion running(thread_);
   std::unique_lock lock = lock_safely(thread_, hierarchy_mutex());
   Method* target = find_unique_target(called, type);
-  if (target) unique_targets_.push_back({&type, &called, target});
+  if (!target) return MethodId::none;
+  unique_targets_.push_back({&type, &called, target});
+  keep_loaded(*target->holder);
   return id_of(target);
 }
 
 ClassId RuntimeQuery::only_implementor(ClassId interface) {
+  RunningRegion running(thread_);
   Class* implementor = load_acquire(get(interface).implementor);
-  return implementor == &get(interface) ? ClassId::none : id_of(implementor);
+  if (!implementor || implementor == &get(interface) || implementor->is_unloaded) return ClassId::none;
+  keep_loaded(*implementor);
+  return id_of(implementor);
 }
 
 ObjectId RuntimeQuery::mirror_of(ClassId type) {

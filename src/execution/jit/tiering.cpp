@@ -124,7 +124,8 @@ void on_trap(const TakenTrap& trap) {
 }
 
 void invalidate(Thread& thread, std::vector<InstalledCode*> broken, bool is_for_call_site) {
-  std::erase_if(broken, [](const InstalledCode* code) { return !code->is_valid(); });
+  std::erase_if(broken,
+                [](const InstalledCode* code) { return !code->is_valid() || code->method().holder->is_unloaded; });
   if (broken.empty()) return;
   StoppedWorld world(thread);
   std::scoped_lock lock(records_mutex());
@@ -171,7 +172,7 @@ InstalledCode* on_hot_loop(Thread& thread, Method& method, uint32_t bci, uint32_
 
 void visit_code_roots(RootVisitor& visitor) {
   visit_installed_code_roots(visitor);
-  visit_assumption_roots(visitor);
+
   RuntimeQuery::visit_all_roots(visitor);
 }
 
