@@ -1,17 +1,12 @@
 #include "execution/compiled/code_cache.h"
 
-#include <mutex>
-
 #include "base/flags.h"
 #include "machine/stubs.h"
 #include "object/header.h"
+#include "runtime/lifetime.h"
 
 namespace carafe {
 namespace {
-
-// Installing threads are running and reach no safepoint, so the collector needs no lock.
-std::mutex roots_mutex;
-std::vector<Ref<Object>*> root_slots;
 
 uint64_t resolve(const Link& link, LinkSubjects& subjects) {
   switch (link.kind) {
@@ -23,6 +18,13 @@ uint64_t resolve(const Link& link, LinkSubjects& subjects) {
     case Link::Kind::zero: return 0;
   }
   UNREACHABLE();
+}
+
+// What code names stays alive as long as the code's own class does.
+void keep_alive(Lifetime& lifetime, Link::Kind kind, uint64_t& word) {
+  if (kind == Link::Kind::object) lifetime.adopt_root(reinterpret_cast<Ref<Object>&>(word));
+  if (kind == Link::Kind::class_) lifetime.keep(*std::bit_cast<Class*>(word));
+  if (kind == Link::Kind::method) lifetime.keep(*std::bit_cast<Method*>(word)->holder);
 }
 
 // Copies the items to `place`, and moves that past them.
@@ -62,11 +64,8 @@ InstalledCode* InstalledCode::install(const CompiledCode& code, LinkSubjects& su
   if (flags.write_perf_map)
     code_space::announce(installed->start, installed->size, installed->method().external_name());
 
-  const std::scoped_lock lock{roots_mutex};
-  for (size_t i = 0; i < code.links.size(); i++) {
-    if (code.links[i].kind == Link::Kind::object)
-      root_slots.push_back(reinterpret_cast<Ref<Object>*>(&installed->links_[i]));
-  }
+  Lifetime& lifetime = *installed->method().holder->lifetime;
+  for (size_t i = 0; i < code.links.size(); i++) keep_alive(lifetime, code.links[i].kind, installed->links_[i]);
   return installed;
 }
 
@@ -100,10 +99,6 @@ void InstalledCode::invalidate() {
     *call = call_opcode;
     store_unaligned(call + 1, distance(call + 1, std::bit_cast<uint64_t>(address_of(Stub::deoptimize))));
   }
-}
-
-void visit_installed_code_roots(RootVisitor& visitor) {
-  for (Ref<Object>* slot : root_slots) visitor(*slot);
 }
 
 }  // namespace carafe

@@ -53,9 +53,6 @@ class InstalledCode : public CodeBlob {
   bool is_valid_ = true;
 };
 
-// The references in the link tables of all installed code.
-void visit_installed_code_roots(RootVisitor& visitor);
-
 struct TakenTrap {
   InstalledCode& code;
   Method& method;  // Of the innermost scope.

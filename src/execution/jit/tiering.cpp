@@ -171,8 +171,6 @@ InstalledCode* on_hot_loop(Thread& thread, Method& method, uint32_t bci, uint32_
 }
 
 void visit_code_roots(RootVisitor& visitor) {
-  visit_installed_code_roots(visitor);
-
   RuntimeQuery::visit_all_roots(visitor);
 }
 
