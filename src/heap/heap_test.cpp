@@ -59,6 +59,23 @@ TEST_F(HeapTest, StaticFieldsAreTracedThroughTheMirror) {
   }
 }
 
+TEST_F(HeapTest, TheRootsOfAClassLastAsLongAsAnInstance) {
+  start({.max_size = 8 * mib, .verifies = true});
+  Class& unloadable = define(ClassKind::instance, 16);
+  unloadable.keeps_classes_alive = true;
+  Ref<Object>& instance = root(make(unloadable, 0));
+  class_root = make_node(3);
+  collect(Scope::full);
+  EXPECT_EQ(number_of(class_root), 3);
+  instance = nullptr;
+  collect(Scope::young);
+  heap->for_each_object(thread, [](Ref<Object>) {});
+  EXPECT_EQ(number_of(class_root), 3);
+  collect(Scope::full);
+  EXPECT_FALSE(class_root);
+  EXPECT_EQ(heap->usage().total.used, 0);
+}
+
 TEST_F(HeapTest, APinnedObjectStaysWhileOthersMove) {
   start({.max_size = 8 * mib, .verifies = true});
   make_ints(20'000);

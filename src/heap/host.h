@@ -22,7 +22,14 @@ class Host {
   virtual void stop_world(ThreadContext& thread, FunctionRef<void()> work) = 0;
 
   virtual void for_each_thread(FunctionRef<void(ThreadContext&)> visit) = 0;
+  // All of them, those of every loaded class included.
   virtual void visit_roots(RootVisitor& visitor) = 0;
+  // A marker starts without the roots of classes that could be unloaded. It gets those by presenting each marked object
+  // whose class has `keeps_classes_alive`. If the classes that it never reached are then unloaded, their roots are
+  // gone.
+  virtual void visit_marking_roots(RootVisitor& visitor) = 0;
+  virtual void visit_classes_kept_by(Ref<Object> object, RootVisitor& visitor) = 0;
+  virtual void unload_unmarked_classes() = 0;
   // The visitor updates each slot, or clears it. In the young scope, slots that hold old objects may be left out.
   virtual void visit_weak_roots(RootVisitor& visitor, Scope scope) = 0;
   // Need not be valid before the first Reference is made.

@@ -3,7 +3,7 @@
 namespace carafe::heap {
 namespace {
 
-class Marker final : public Tracer {
+class Marker final : public Tracer, public RootVisitor {
  public:
   Marker(Spaces& spaces, Bitmap& live) : spaces_(spaces), live_(live) {}
 
@@ -16,6 +16,7 @@ class Marker final : public Tracer {
   }
 
   bool has_reached(Word object) override { return live_.contains(object); }
+  void visit(Ref<Object>& slot) override { mark(slot.bits()); }
   void trace(HeapReference* slot) override { mark(*slot); }
 
   void drain() override {
@@ -27,6 +28,7 @@ class Marker final : public Tracer {
       work.scan(task, type, [&](HeapReference* slot) { mark(*slot); });
       if (type.kind == ClassKind::reference) [[unlikely]]
         spaces_.references.discover(object, *this);
+      if (type.keeps_classes_alive) spaces_.host.visit_classes_kept_by(object, *this);
     }
   }
 
@@ -40,8 +42,8 @@ class Marker final : public Tracer {
 void mark_heap(Spaces& spaces, Bitmap& live) {
   Marker marker(spaces, live);
   for (Word pinned : spaces.pins) marker.mark(pinned);
-  RootsTo roots([&](Ref<Object>& slot) { marker.mark(slot.bits()); });
-  spaces.visit_roots(roots);
+  marker(spaces.references.pending());
+  spaces.host.visit_marking_roots(marker);
   marker.drain();
   spaces.references.process(marker);
 }

@@ -6,8 +6,9 @@ namespace {
 // As a header it has `forwarded` set, and as a reference it lies outside all but the largest heaps.
 constexpr int poison = 0xdb;
 
-// The smallest programs never leave the first part of the heap, and so do not pay for a whole huge page.
-constexpr size_t small_page_prefix = 2 * mib;
+// Short programs stay in the first part of the heap. A huge page gains them nothing measurable, and in a virtual
+// machine its first touch can take milliseconds.
+constexpr size_t small_page_prefix = 8 * mib;
 
 }  // namespace
 

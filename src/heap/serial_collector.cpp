@@ -42,6 +42,7 @@ class SerialCollector final : public Collector {
     Bitmap live(first_word_of(regions_.end()));
     spaces_.references.start_discovery(request.soft_deadline);
     mark_heap(spaces_, live);
+    spaces_.host.unload_unmarked_classes();
     compact_heap(spaces_, live);
 
     size_t old = regions_.count(RegionKind::old);

@@ -68,6 +68,18 @@ class TestHeap : public testing::Test, public Host {
   void for_each_thread(FunctionRef<void(ThreadContext&)> visit) override { visit(thread); }
   void visit_roots(RootVisitor& visitor) override {
     for (Ref<Object>& slot : roots) visitor(slot);
+    visitor(class_root);
+  }
+  void visit_marking_roots(RootVisitor& visitor) override {
+    for (Ref<Object>& slot : roots) visitor(slot);
+    is_class_marked_ = false;
+  }
+  void visit_classes_kept_by(Ref<Object>, RootVisitor& visitor) override {
+    is_class_marked_ = true;
+    visitor(class_root);
+  }
+  void unload_unmarked_classes() override {
+    if (!is_class_marked_) class_root = nullptr;
   }
   void visit_weak_roots(RootVisitor& visitor, Scope) override {
     for (Ref<Object>& slot : weak_roots) visitor(slot);
@@ -79,12 +91,14 @@ class TestHeap : public testing::Test, public Host {
   std::unique_ptr<Heap> heap;
   std::deque<Ref<Object>> roots;
   std::deque<Ref<Object>> weak_roots;
+  Ref<Object> class_root;  // Of the classes that have `keeps_classes_alive`.
   int64_t clock = 0;
 
  private:
   static constexpr ReferenceRun two_references_[] = {{.offset = left_offset, .count = 2}};
 
   std::deque<Class> classes_;
+  bool is_class_marked_ = false;
   Class* node_ = nullptr;
   Class* padded_ = nullptr;
   Class* objects_ = nullptr;

@@ -3,7 +3,7 @@
 #include "base/flags.h"
 #include "runtime/engine.h"
 #include "runtime/garbage_collection_heap.h"
-#include "runtime/loader.h"
+#include "runtime/lifetime.h"
 #include "runtime/monitors.h"
 #include "runtime/native_handles.h"
 #include "runtime/safepoint.h"
@@ -31,14 +31,20 @@ class RuntimeHost final : public heap::Host {
   }
 
   void visit_roots(RootVisitor& visitor) override {
-    for (Thread* thread : threads_) {
-      thread->visit_roots(visitor);
-      engine->visit_frame_roots(*thread, visitor);
-    }
-    engine->visit_code_roots(visitor);
-    Loader::visit_all_roots(visitor);
-    visit_global_handles(visitor);
+    visit_roots_outside_classes(visitor);
+    Lifetimes::visit_all_roots(visitor);
   }
+
+  void visit_marking_roots(RootVisitor& visitor) override {
+    Lifetimes::start_marking(threads_, visitor);
+    visit_roots_outside_classes(visitor);
+  }
+
+  void visit_classes_kept_by(Ref<Object> object, RootVisitor& visitor) override {
+    Lifetimes::mark_kept_by(object, visitor);
+  }
+
+  void unload_unmarked_classes() override { Lifetimes::unload_unmarked(); }
 
   void visit_weak_roots(RootVisitor& visitor, heap::Scope scope) override {
     visit_weak_handles(visitor);
@@ -66,6 +72,15 @@ class RuntimeHost final : public heap::Host {
   }
 
  private:
+  void visit_roots_outside_classes(RootVisitor& visitor) {
+    for (Thread* thread : threads_) {
+      thread->visit_roots(visitor);
+      engine->visit_frame_roots(*thread, visitor);
+    }
+    engine->visit_code_roots(visitor);
+    visit_global_handles(visitor);
+  }
+
   // Under stress, the heap is collected while the core classes are still being loaded.
   static bool has_reference_classes() { return SoftReferenceObject::java_class.if_loaded() != nullptr; }
 

@@ -59,15 +59,18 @@ jint optional_features(JNIEnv*, uint32_t* features) {
   return 0;
 }
 
-int64_t loaded_class_count() {
+// Of those that have ever been loaded, without arrays.
+int64_t count_classes(bool only_unloaded) {
   std::span<Class* const> all = registered_classes();
-  return std::count_if(all.begin(), all.end(), [](const Class* type) { return type->has_class_file(); });
+  return std::count_if(all.begin(), all.end(), [&](const Class* type) {
+    return type->has_class_file() && (type->is_unloaded || !only_unloaded);
+  });
 }
 
 Result<int64_t> read_counter(Thread& thread, Ref<Object> collector, Counter counter) {
   switch (counter) {
-    case Counter::loaded_classes: return loaded_class_count();
-    case Counter::unloaded_classes: return 0;
+    case Counter::loaded_classes: return count_classes(false);
+    case Counter::unloaded_classes: return count_classes(true);
     case Counter::started_threads: return ThreadList::counts().started;
     case Counter::live_threads: return ThreadList::counts().live;
     case Counter::peak_threads: return ThreadList::counts().peak;

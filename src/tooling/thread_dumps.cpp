@@ -3,6 +3,7 @@
 #include "base/hash_map.h"
 #include "runtime/backtrace.h"
 #include "runtime/garbage_collection.h"
+#include "runtime/lifetime.h"
 #include "runtime/monitors.h"
 #include "runtime/reflection.h"
 #include "runtime/safepoint.h"
@@ -187,6 +188,7 @@ std::vector<jobject> threads_in_cycles(Thread& thread, bool only_monitors) {
 }  // namespace
 
 Result<int32_t> fill_thread_infos(Thread& thread, Handle<LongArray> ids, int32_t depth, Handle<ObjectArray> infos) {
+  NoUnloading no_unloading;
   int32_t index = 0;
   for (const Snapshot& snapshot : take_snapshots(thread, ids, {.depth = static_cast<size_t>(depth)})) {
     Ref<Object> info = TRY(make_info(thread, snapshot));
@@ -197,6 +199,7 @@ Result<int32_t> fill_thread_infos(Thread& thread, Handle<LongArray> ids, int32_t
 
 Result<Ref<ObjectArray>> dump_threads(Thread& thread, Handle<LongArray> ids, bool with_monitors,
                                       bool with_synchronizers, int32_t depth) {
+  NoUnloading no_unloading;
   std::vector<Snapshot> snapshots = take_snapshots(
       thread, ids,
       {.depth = static_cast<size_t>(depth), .with_monitors = with_monitors, .with_synchronizers = with_synchronizers});
