@@ -13,7 +13,6 @@ namespace {
 std::mutex lifetimes_mutex;
 // Without the permanent one.
 std::vector<Lifetime*> lifetimes;
-std::atomic<uint64_t> unloaded_count = 0;
 std::atomic<int> no_unloading_count = 0;
 
 }  // namespace
@@ -117,11 +116,8 @@ void Lifetimes::unload_unmarked() {
     return true;
   });
   if (unloaded.empty()) return;
-  unloaded_count += unloaded.size();
   remove_from_hierarchy(unloaded);
   forget_constraints_of_unloaded_classes();
 }
-
-uint64_t Lifetimes::unloaded_class_count() { return unloaded_count; }
 
 }  // namespace carafe

@@ -60,8 +60,6 @@ struct Lifetimes {
   // After marking, references included, and before anything moves.
   static void unload_unmarked();
 
-  static uint64_t unloaded_class_count();
-
  private:
   static void visit_roots(Lifetime& lifetime, RootVisitor& visitor);
 };

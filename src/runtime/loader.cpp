@@ -44,8 +44,6 @@ Loader& Loader::of(Ref<LoaderObject> object) {
   return *slot;
 }
 
-void Loader::visit_all_roots(RootVisitor& visitor) { Lifetimes::visit_all_roots(visitor); }
-
 bool Loader::is_platform() const {
   return is_loader_of_class(*this, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
 }

@@ -16,8 +16,6 @@ class Loader {
   static Loader& bootstrap();
   // Null is the bootstrap loader.
   static Loader& of(Ref<LoaderObject> object);
-  // The roots of all loaders and classes.
-  static void visit_all_roots(RootVisitor& visitor);
 
   Handle<LoaderObject> object() const { return Handle<LoaderObject>::of_root(object_); }
   bool is_bootstrap() const { return !object_; }
