@@ -95,6 +95,7 @@ public class Waiting {
     timed("one permit, then park", () -> LockSupport.parkNanos(20_000_000));
     timed("parkUntil", () -> LockSupport.parkUntil(System.currentTimeMillis() + 21));
     LockSupport.parkUntil(1);
+    LockSupport.parkUntil(Long.MIN_VALUE);
     LockSupport.parkNanos(-1);
     notifications();
     Threads.together(3, index -> outcome(() -> takeTurns(index)));
