@@ -12,7 +12,8 @@ using namespace x86_64;
 namespace {
 
 void lock_native(Thread& thread, const Ref<Object>& root) { enter_monitor(thread, Handle<Object>::of_root(root)); }
-void poll_after_native(Thread& thread) { thread.poll(); }
+// The wrapper tests for an exception afterwards.
+void poll_after_native(Thread& thread) { (void)thread.poll_in_java(); }
 
 class WrapperGenerator : StubAssembler {
  public:
