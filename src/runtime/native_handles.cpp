@@ -7,6 +7,8 @@
 
 #include <mutex>
 
+#include "runtime/engine.h"
+
 namespace carafe {
 namespace {
 
@@ -75,6 +77,17 @@ void visit_slots(const LocalHandles& state, Slot* start, RootVisitor& visitor) {
   }
 }
 
+// A native method's arguments lie in the stack, except that a static one gets the slot of its class's mirror.
+bool is_native_argument(Thread& thread, jobject handle) {
+  auto address = reinterpret_cast<uintptr_t>(handle);
+  bool found = address >= thread.stack.low && address < thread.stack.high;
+  engine->walk_frames(thread, [&](const JavaFrame& frame) {
+    found |= address == reinterpret_cast<uintptr_t>(&frame.method->holder->mirror);
+    return !found;
+  });
+  return found;
+}
+
 Slot* first_local(Thread& thread) { return static_cast<Chunk*>(thread.local_handle_chunks)->slots; }
 
 class SharedHandles {
@@ -140,11 +153,10 @@ void delete_global_handle(jobject handle) { global_handles.destroy(handle); }
 void delete_weak_handle(jobject handle) { weak_handles.destroy(handle); }
 
 jobjectRefType kind_of_handle(Thread& thread, jobject handle) {
-  auto address = reinterpret_cast<uintptr_t>(handle);
   if (weak_handles.has(handle)) return JNIWeakGlobalRefType;
   if (global_handles.has(handle)) return JNIGlobalRefType;
-  bool is_argument = address >= thread.stack.low && address < thread.stack.high;
-  if (is_argument || is_in_use(thread.local_handles, first_local(thread), reinterpret_cast<Slot*>(handle))) {
+  if (is_in_use(thread.local_handles, first_local(thread), reinterpret_cast<Slot*>(handle)) ||
+      is_native_argument(thread, handle)) {
     return JNILocalRefType;
   }
   return JNIInvalidRefType;

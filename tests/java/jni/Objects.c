@@ -121,6 +121,7 @@ jint Java_Objects_recurse(JNIEnv* env, jclass own, jint depth) {
 }
 
 void Java_Objects_run(JNIEnv* env, jclass own, jbyteArray file, jobject loader) {
+  SHOW_NUMBER(JNI(GetObjectRefType, own));
   classes(env, own, file, loader);
   objects(env, own);
   strings_and_buffers(env);
