@@ -1,6 +1,7 @@
 // JNI's functions that throw, inspect and clear exceptions.
 #include "jni/functions.h"
 #include "runtime/calls.h"
+#include "runtime/initialization.h"
 #include "runtime/strings.h"
 
 namespace carafe {
@@ -16,19 +17,8 @@ jint throw_object(Thread& thread, Ref<Object> exception) {
 
 // Yields JNI_OK in any case, like HotSpot: an exception is pending, if not the one that was asked for.
 Result<jint> throw_new(Thread& thread, Class& type, const char* message) {
-  std::string_view descriptor = message ? "(Ljava/lang/String;)V" : "()V";
-  Method* constructor = type.find_declared_method("<init>", descriptor);
-  if (!constructor) {
-    return thread.raise<NoSuchMethodError>("'{}'", source_method_name(type.external_name(), "<init>", descriptor));
-  }
-  Rooted exception{thread, TRY(allocate_unconstructed(thread, type))};
-  if (message) {
-    Rooted text{thread, TRY(make_string(thread, message))};
-    TRY(call(thread, *constructor, exception, text));
-  } else {
-    TRY(call(thread, *constructor, exception));
-  }
-  return thread.raise(exception.get());
+  TRY(check_instantiable(thread, type, /*for_reflection=*/true));
+  return thread.raise(type, message ? std::optional<std::string>(message) : std::nullopt);
 }
 
 Ref<Object> pending_exception(Thread& thread) { return thread.pending_exception; }

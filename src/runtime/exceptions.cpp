@@ -57,7 +57,7 @@ Thrown Thread::raise(Class& type, const std::optional<std::string>& message, Han
   std::string_view descriptor = message ? "(Ljava/lang/String;)V" : "()V";
   Method* constructor = type.find_declared_method("<init>", descriptor);
   if (!constructor)
-    return raise<NoSuchMethodError>("{}", source_method_name(type.external_name(), "<init>", descriptor));
+    return raise<NoSuchMethodError>("'{}'", source_method_name(type.external_name(), "<init>", descriptor));
   if (message) {
     Rooted<String> text{*this, TRY(make_string(*this, *message))};
     TRY(call(*this, *constructor, exception, text));
