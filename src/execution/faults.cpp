@@ -73,7 +73,7 @@ void install(int number, void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action{};
   action.sa_sigaction = handler;
   // The signal is not blocked meanwhile, so that the handler may be left by a jump, and may fault itself.
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER | SA_ONSTACK;
   CHECK(sigaction(number, &action, &earlier_actions[number]) == 0);
 }
 

@@ -1,5 +1,4 @@
 // java.lang.Thread, and the methods of Object that wait and notify.
-#include <pthread.h>
 #include <sched.h>
 
 #include "base/flags.h"
@@ -11,13 +10,11 @@
 #include "runtime/reflection.h"
 #include "runtime/safepoint.h"
 #include "runtime/strings.h"
+#include "runtime/thread_host.h"
 #include "runtime/threads.h"
 
 namespace carafe {
 namespace {
-
-// Linux takes no longer name for a thread.
-constexpr size_t max_native_name_length = 15;
 
 Handle<ThreadObject> current_thread(Thread& thread) { return thread.object(); }
 void interrupt_thread(Thread&, Ref<ThreadObject> target) { interrupt(target); }
@@ -39,7 +36,7 @@ Result<bool> holds_lock(Thread& thread, Ref<Object> object) {
 // A thread that native code attached keeps the name that its owner gave it.
 void set_native_name(Thread& thread, Ref<ThreadObject> target, Ref<String> name) {
   if (target != thread.thread_object || thread.is_attached_by_jni) return;
-  pthread_setname_np(pthread_self(), to_modified_utf8(name).substr(0, max_native_name_length).c_str());
+  set_host_thread_name(to_modified_utf8(name));
 }
 
 Result<Ref<ObjectArray>> all_threads(Thread& thread) {

@@ -7,6 +7,7 @@
 #include "runtime/monitors.h"
 #include "runtime/native_handles.h"
 #include "runtime/safepoint.h"
+#include "runtime/thread_host.h"
 #include "runtime/threads.h"
 
 namespace carafe {
@@ -68,6 +69,7 @@ Thread& ThreadList::add(bool is_daemon) {
 void ThreadList::enter(Thread& thread) {
   thread.stack = os::current_stack();
   thread.stack_limit = thread.stack.low + std::min(stack_reserve, (thread.stack.high - thread.stack.low) * 3 / 4);
+  guard_native_stack(thread.stack);
   thread.posix_thread = pthread_self();
   thread.native_id = gettid();
   Thread::set_current(&thread);
@@ -106,6 +108,7 @@ void ThreadList::detach(Thread& thread) {
   retire_allocation_buffer(thread);
   thread.become_safe();
   Thread::set_current(nullptr);
+  unguard_native_stack();
   remove(thread);
 }
 

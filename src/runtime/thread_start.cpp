@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "runtime/allocation.h"
 #include "runtime/strings.h"
+#include "runtime/thread_host.h"
 #include "runtime/threads.h"
 
 namespace carafe {
@@ -33,8 +34,7 @@ struct Launch {
 
 void* run_thread(void* argument) {
   std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
-  constexpr size_t longest_native_name = 15;
-  pthread_setname_np(pthread_self(), launch->name.substr(0, longest_native_name).c_str());
+  set_host_thread_name(launch->name);
   ThreadList::enter(launch->thread);
   launch->body(launch->thread);
   ThreadList::detach(launch->thread);

@@ -12,6 +12,14 @@ CRASH = """
       }
     }
 """
+STARTED = """
+    class Started {
+      public static void main(String[] args) throws Exception {
+        var main = Class.forName("Crash").getMethod("main", String[].class);
+        new Thread(new java.util.concurrent.FutureTask<>(() -> main.invoke(null, (Object) args))).start();
+      }
+    }
+"""
 DEPTH = """
     class Depth {
       static int depth;
@@ -46,6 +54,16 @@ def test_each_signal_is_reported(box: Sandbox) -> None:
         outcome = box.tool("java", "-Djava.library.path=.", "Crash")
         assert outcome.status != 0 and not outcome.stdout, outcome
         for part in (name, "libcrash.so", "Crash.fault", "Crash.main"):
+            assert part in outcome.stderr, f"no {part} in {outcome}"
+
+
+def test_native_stack_overflow_is_reported(box: Sandbox) -> None:
+    build_crash(box, "for (;;) *(volatile char*)__builtin_alloca(256) = 1;")
+    box.compile(".", {"Started": STARTED})
+    for main in ("Crash", "Started"):
+        outcome = box.tool("java", "-Djava.library.path=.", main)
+        assert outcome.status != 0, outcome
+        for part in ("SIGSEGV", "Java_Crash_fault", "Crash.main"):
             assert part in outcome.stderr, f"no {part} in {outcome}"
 
 
