@@ -20,6 +20,7 @@ BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task) {
   ArenaVector<MethodNotes*> notes(arena);
   for (;;) {
     Graph& graph = *arena.make<Graph>(arena, vm, task.method, task.osr_bci);
+    graph.is_optimizing = task.tier == Tier::optimizing;
     Build build{.emit = Emitter(graph, graph.add_block()), .notes = notes};
     Parser parser(build, task.method, analysis, nullptr);
     is_osr ? parser.parse_from_loop(task.osr_bci, task.osr_lock_count) : parser.parse_from_start();

@@ -5,10 +5,18 @@
 
 namespace carafe::compiler {
 
+enum class Tier : uint8_t {
+  plain = 1,  // C1.
+  counting,   // C1, and it counts its calls and loops.
+  profiling,  // It counts branches and the classes of receivers too, and inlines as the next tier will.
+  optimizing,
+};
+
 struct CompileTask {
   MethodId method;
   int32_t osr_bci = Graph::no_osr;
   uint32_t osr_lock_count = 0;  // The monitors that the interpreted frame holds.
+  Tier tier = Tier::plain;
 };
 
 struct BuiltGraph {

@@ -28,6 +28,7 @@ class Graph {
   // If set, the code takes over an interpreted frame that is about to run this instruction with an empty stack. The
   // frame's monitors stay in the lock stack, and count as the compiled frame's.
   const int32_t osr_bci;
+  bool is_optimizing = false;  // Tier 4.
   ArenaVector<Block*> blocks;  // The entry is the first.
 
   std::span<Block*> dominator_preorder;  // Set by order_blocks(). Blocks of one dominator keep their order.

@@ -122,6 +122,7 @@ struct Node {
     CallTarget call;
     Function function;
     SwitchCases cases;
+    float probability;  // That a branch takes its first successor; zero if unknown.
   };
 
   Kind kind() const { return type.kind; }

@@ -102,7 +102,7 @@ namespace carafe::compiler {
                                                                                                                        \
   /* These end a block. */                                                                                             \
   X(jump,            0, none,      ends)                                                                               \
-  X(branch,          2, none,      ends | conditional)  /* To the first successor if it holds, or else the second. */  \
+  X(branch,          2, probability, ends | conditional)  /* To the first successor if it holds, else the second. */    \
   X(switch_,         1, cases,     ends)  /* On an i32. The first successor is the default. */                         \
   X(return_,        -1, none,      ends)  /* The result, if there is one. No monitor is held. */                       \
   X(unwind,          1, none,      ends)  /* Leaves the frame, which holds no monitor, and throws in the caller. */    \
@@ -117,7 +117,19 @@ enum class Op : uint8_t {
 };
 
 // The member of Node's union that is in use.
-enum class Payload : uint8_t { none, bits, object, class_id, index, narrowed, access, call, function, cases };
+enum class Payload : uint8_t {
+  none,
+  bits,
+  object,
+  class_id,
+  index,
+  narrowed,
+  access,
+  call,
+  function,
+  cases,
+  probability
+};
 
 namespace effect {
 inline constexpr uint16_t pure = 0;              // Depends on its inputs alone.

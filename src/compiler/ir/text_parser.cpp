@@ -88,6 +88,12 @@ class TextParser {
   }
   int32_t small_number(std::string_view word) { return static_cast<int32_t>(number(word)); }
 
+  float fraction(std::string_view word) {
+    float value = 0;
+    if (std::from_chars(word.begin(), word.end(), value).ptr != word.end()) fail("a fraction", word);
+    return value;
+  }
+
   ClassId class_named(std::string_view word) { return word == "_" ? ClassId::none : names_.class_named(word); }
 
   BasicType basic_type() {
@@ -173,6 +179,7 @@ class TextParser {
       case Payload::narrowed: node.narrowed = basic_type(); return;
       case Payload::function: node.function = static_cast<Function>(find(function_facts, "a function", take())); return;
       case Payload::access: return parse_access(node.access);
+      case Payload::probability: node.probability = accept("probability") ? fraction(take()) : 0; return;
       case Payload::cases: node.cases = parse_cases(); return;
       case Payload::call:
         node.call.method = names_.method_named(take());

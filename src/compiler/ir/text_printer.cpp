@@ -70,6 +70,9 @@ class Printer {
         text_ += format(" {}", method_text(graph_.vm, node.call.method));
         if (node.op == Op::call_interface) text_ += format(" {}", class_name(node.call.receiver_bound));
         return;
+      case Payload::probability:
+        text_ += node.probability == 0 ? "" : format(" probability {}", node.probability);
+        return;
       case Payload::cases:
         for (SwitchCase row : node.cases) text_ += format(" case {} {}", row.key, row.successor);
         return;

@@ -96,7 +96,8 @@ void compile_now(Thread& thread, Entry& entry) {
     SafeRegion safe(thread);
     int64_t begun = os::monotonic_nanos();
     method_being_compiled = &entry.record.method;
-    result = compiler::compile(query, {query.id_of(&entry.record.method), entry.osr_bci, entry.lock_count});
+    result = compiler::compile(query, {query.id_of(&entry.record.method), entry.osr_bci, entry.lock_count,
+                                       flags.tiered_compilation ? compiler::Tier::plain : compiler::Tier::optimizing});
     method_being_compiled = nullptr;
     compile_nanos += os::monotonic_nanos() - begun;
   }
