@@ -64,11 +64,16 @@ void Sizing::resize_eden(size_t old, PauseTime time) {
   } else if (young_share_ < cheap) {
     wanted -= eden_ / 8;
   }
-  size_t largest = std::min(std::max({modest_eden, 2 * old, eden()}), capacity_ / 3);
+  set_eden(wanted, old);
+}
+
+void Sizing::set_eden(double wanted, size_t old) {
+  size_t largest = std::min(std::max(modest_eden, 2 * old), capacity_ / 3);
   eden_ = std::max<double>(std::min<double>(wanted, largest), smallest_eden_);
 }
 
 void Sizing::after_full(size_t live, PauseTime time) {
+  if (settings_.young_size == 0) set_eden(eden_, live);
   double share = time.share();
   if (share > very_costly) {
     set_old_limit(live, 3 * live);

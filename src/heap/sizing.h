@@ -32,6 +32,7 @@ class Sizing {
 
  private:
   void resize_eden(size_t old, PauseTime time);
+  void set_eden(double wanted, size_t old);
   void set_old_limit(size_t live, size_t headroom);
 
   const Settings& settings_;

@@ -23,6 +23,15 @@ TEST(Sizing, EdenGrowsWithTheTimeLostAndShrinksAgain) {
   EXPECT_EQ(eden_after(sizing, 50, {.pause = milli, .period = 1000 * milli}), 4 * mib);
 }
 
+TEST(Sizing, ALargeEdenGoesWithTheDataThatItGrewFor) {
+  Sizing sizing(roomy);
+  for (int i = 0; i < 50; i++)
+    sizing.after_young({}, regions_for(100 * mib), {.pause = 50 * milli, .period = 60 * milli});
+  EXPECT_EQ(sizing.eden() * region_size, 200 * mib);
+  sizing.after_full(1, {.pause = milli, .period = 1000 * milli});
+  EXPECT_EQ(sizing.eden() * region_size, 64 * mib);
+}
+
 TEST(Sizing, AGivenYoungSizeIsKept) {
   const Settings given{.max_size = gib, .initial_size = 8 * mib, .young_size = 10 * mib};
   Sizing sizing(given);
