@@ -76,7 +76,7 @@ Class& primitive_array_class(BasicType element_type) { return *primitive_class(e
 
 Result<Class*> array_class_of(Thread& thread, Class& element) {
   if (Class* known = load_acquire(element.array_of)) return known;
-  if (element.name.find_first_not_of('[') >= max_dimensions || &element == &primitive_class(BasicType::void_)) {
+  if (element.name.find_first_not_of('[') >= max_dimensions || element.basic_type() == BasicType::void_) {
     return thread.raise<IllegalArgumentException>();
   }
   // Making the mirror may throw, which runs Java code, so no lock is held. The loser of a race is never seen.
