@@ -1,5 +1,5 @@
 // Finding and defining classes, for Class.forName, ClassLoader and MethodHandles.Lookup.
-#include "jni/entry.h"
+#include "jni/functions.h"
 #include "runtime/access.h"
 #include "runtime/class_loading.h"
 #include "runtime/initialization.h"
@@ -8,17 +8,14 @@
 namespace carafe {
 namespace {
 
-constexpr size_t max_name_length = UINT16_MAX;
-
 // The options of a class that a Lookup defines, as in MethodHandleNatives.Constants.
 enum LookupOption : int32_t { as_nestmate = 1, as_hidden = 2, as_strongly_linked = 4, with_vm_annotations = 8 };
 
 template <typename Failure>
 Result<std::string_view> checked_name(Thread& thread, const char* text) {
   if (!text) return thread.raise<Failure>("No class name given");
-  std::string_view name = text;
-  if (name.size() <= max_name_length) return name;
-  return thread.raise<Failure>("Class name exceeds maximum length of {}: {}", max_name_length, name);
+  TRY(check_class_name_length(thread, Failure::java_class, text));
+  return std::string_view(text);
 }
 
 Ref<Object> domain_of(const Class* type) { return type ? type->mirror->protection_domain() : nullptr; }

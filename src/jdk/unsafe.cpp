@@ -164,6 +164,7 @@ Result<Class*> define(Thread& thread, Unused, Ref<String> given_name, Ref<ByteAr
   std::span<const int8_t> part = array->elements().subspan(start, length);
   std::vector<uint8_t> bytes(part.begin(), part.end());
   std::string name = given_name ? slashed(to_modified_utf8(given_name)) : "";
+  TRY(check_class_name_length(thread, NoClassDefFoundError::java_class, name));
   return define_class(thread, Loader::of(loader), {.bytes = bytes, .name = name, .protection_domain = domain});
 }
 

@@ -38,6 +38,7 @@ Result<Class*> calling_class(Thread& thread) {
 Result<Class*> find_class(Thread& thread, const char* text) {
   if (!text) return thread.raise<NoClassDefFoundError>("No class name given");
   std::string_view name = text;
+  TRY(check_class_name_length(thread, NoClassDefFoundError::java_class, name));
   // Libraries pass descriptors for names, which HotSpot takes.
   if (name.starts_with('L') && name.ends_with(';')) name = class_name_of(name);
   Class* caller = TRY(calling_class(thread));
@@ -51,6 +52,7 @@ Result<Class*> define(Thread& thread, const char* name, Handle<LoaderObject> loa
   ClassDefinition definition{
       .bytes = {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(std::max(length, 0))},
       .name = name ? name : ""};
+  TRY(check_class_name_length(thread, NoClassDefFoundError::java_class, definition.name));
   return define_class(thread, Loader::of(loader.get()), definition);
 }
 
@@ -125,6 +127,12 @@ jint unregister_methods(Thread&, Class& type) {
 }
 
 }  // namespace
+
+Result<void> check_class_name_length(Thread& thread, JavaClass& failure, std::string_view name) {
+  constexpr size_t max_length = UINT16_MAX;
+  if (name.size() <= max_length) return {};
+  return thread.raise(failure, format("Class name exceeds maximum length of {}: {}", max_length, name));
+}
 
 void add_class_functions(JniTable& table) {
   table.FindClass = entered<find_class>;

@@ -75,6 +75,9 @@ Result<T*> allocate_copy(Thread& thread, size_t count, jboolean* is_copy) {
   return static_cast<T*>(memory);
 }
 
+// Throws `failure` for a name that no class file could hold.
+Result<void> check_class_name_length(Thread& thread, JavaClass& failure, std::string_view name);
+
 // An instance of the class, which is initialised first, on which no constructor has run.
 Result<Ref<Object>> allocate_unconstructed(Thread& thread, Class& type);
 Result<Ref<Object>> make_direct_buffer(Thread& thread, void* address, int64_t capacity);
