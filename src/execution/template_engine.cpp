@@ -5,6 +5,7 @@
 #include "execution/generated_code.h"
 #include "execution/jit/tiering.h"
 #include "execution/stack_walk.h"
+#include "runtime/allocation.h"
 
 namespace carafe {
 
@@ -17,6 +18,10 @@ class TemplateEngine final : public Engine {
   void link(Method& method) override { unlink_entries(method); }
 
   Result<Value> call(Thread& thread, Method& method, std::span<const Value> argument_slots) override {
+    if (is_object_constructor(method)) {
+      TRY(register_finalizer(thread, argument_slots[0].as<Ref<Object>>()));
+      return Value{0};
+    }
     RawResult result = routines.call_java(thread, method, argument_slots.data(), argument_slots.size());
     if (thread.pending_exception) return Thrown{};
     bool is_floating = method.result_type == BasicType::float_ || method.result_type == BasicType::double_;

@@ -11,12 +11,6 @@ struct Finalizer : Object {
   JAVA_METHOD(register_object, "register", "(Ljava/lang/Object;)V");
 };
 
-Result<Ref<Object>> register_finalizer(Thread& thread, Ref<Object> new_object) {
-  Rooted object{thread, new_object};
-  TRY(call(thread, Finalizer::register_object, object));
-  return object.get();
-}
-
 // Tears no field, and leaves out the header and a stored hash. The copy is young, so it needs no barrier.
 void copy_data(Ref<Object> to, Ref<Object> from) {
   size_t end = heap::hash_offset(from->data_size());
@@ -39,10 +33,12 @@ Result<Ref<Object>> allocate_object(Thread& thread, Class& type, size_t size, ui
 }
 
 Result<Ref<Object>> allocate_instance(Thread& thread, Class& type) {
-  Ref<Object> object = TRY(allocate_object(thread, type, align_up(type.data_size, object_alignment), 0));
-  if (type.has_finalizer) [[unlikely]]
-    return register_finalizer(thread, object);
-  return object;
+  return allocate_object(thread, type, align_up(type.data_size, object_alignment), 0);
+}
+
+Result<void> register_finalizer(Thread& thread, Ref<Object> object) {
+  if (!object->type().has_finalizer) return {};
+  return call(thread, Finalizer::register_object, Rooted{thread, object});
 }
 
 Result<Ref<Array>> allocate_array(Thread& thread, Class& array_type, int32_t length) {
@@ -78,9 +74,10 @@ Result<Ref<Object>> clone_object(Thread& thread, Handle<Object> object) {
   if (!type.is_array() && (!type.is_cloneable || type.kind == ClassKind::reference)) {
     return thread.raise<CloneNotSupportedException>("{}", type.external_name());
   }
-  Ref<Object> copy = TRY(allocate_object(thread, type, align_up(object->data_size(), object_alignment), 0));
-  copy_data(copy, object.get());
-  return type.has_finalizer ? register_finalizer(thread, copy) : copy;
+  Rooted copy{thread, TRY(allocate_object(thread, type, align_up(object->data_size(), object_alignment), 0))};
+  copy_data(copy.get(), object.get());
+  TRY(register_finalizer(thread, copy.get()));
+  return copy.get();
 }
 
 int32_t identity_hash(Ref<Object> object) { return static_cast<int32_t>(java_heap->identity_hash(object)); }

@@ -9,9 +9,14 @@ namespace carafe {
 // or a mirror's size.
 Result<Ref<Object>> allocate_object(Thread& thread, Class& type, size_t size, uint32_t second_word);
 
-// The class is initialised, or being initialised, and can be instantiated. An object with a finalizer is registered
-// here, so generated code leaves such classes to this function.
+// The class is initialised, or being initialised, and can be instantiated.
 Result<Ref<Object>> allocate_instance(Thread& thread, Class& type);
+
+// An object becomes finalizable when Object's constructor has run on it (JLS 12.6.1), so one whose construction fails
+// earlier never does. That constructor's bytecode is empty: each engine calls register_finalizer() for it.
+inline bool is_object_constructor(const Method& method) { return !method.holder->super && method.is_constructor(); }
+// Does nothing if the object has no finalizer.
+Result<void> register_finalizer(Thread& thread, Ref<Object> object);
 
 // Throws NegativeArraySizeException too.
 Result<Ref<Array>> allocate_array(Thread& thread, Class& array_type, int32_t length);

@@ -170,7 +170,7 @@ Built allocate_instance(Call call) {
   ClassId type = call.vm.mirrored_class(call[1]->object);
   const ClassFacts& facts = call.vm.facts(type);
   bool is_plain = facts.kind == ClassKind::instance && (facts.access & (acc_abstract | acc_interface)) == 0;
-  if (!is_plain || facts.has_finalizer || call.vm.state_of(type) != ClassState::initialized) return std::nullopt;
+  if (!is_plain || call.vm.state_of(type) != ClassState::initialized) return std::nullopt;
   return call.parser.allocate(type);
 }
 

@@ -96,6 +96,10 @@ Node* Parser::invoke_directly(MethodId method, std::span<Node*> arguments) {
     emit.add(graph.make(Op::keep_alive, {}, arguments));
     return nullptr;
   }
+  if (callee.name == "<init>" && vm.facts(callee.holder).name == "java/lang/Object") {
+    construct_object(arguments.front());
+    return nullptr;
+  }
   MethodNotes& notes = build_.notes_on(method);
   if (!std::exchange(notes.is_looked_up, true)) notes.intrinsic = find_intrinsic(vm, callee);
   if (notes.intrinsic && !has_trapped(Reason::intrinsic)) {
@@ -109,6 +113,20 @@ Node* Parser::invoke_directly(MethodId method, std::span<Node*> arguments) {
     }
   }
   return call_java(Op::call_direct, {.method = method}, arguments);
+}
+
+// All that Object's constructor does is to make its object finalizable.
+void Parser::construct_object(Node* object) {
+  const ClassFacts* bound = object->type.bound == ClassId::none ? nullptr : &vm.facts(object->type.bound);
+  bool is_expected = bound && bound->has_finalizer;
+  if (bound && !is_expected && (object->type.is_exact || bound->is_leaf)) return;
+  if (is_expected || has_trapped(Reason::speculation)) {
+    call_runtime(Function::register_finalizer, {}, {object});
+    return;
+  }
+  Access flag{.offset = offsetof(Class, has_finalizer), .location = Location::immutable, .type = BasicType::boolean};
+  Node* has_finalizer = emit.load(Type::stored(flag.type), emit.add(Op::class_of, Kind::i64, {object}), flag);
+  guard({Condition::equal, has_finalizer, graph.i32(0)}, Reason::speculation);
 }
 
 Node* Parser::call_java(Op op, CallTarget target, Arguments arguments) {

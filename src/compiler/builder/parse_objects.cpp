@@ -171,8 +171,7 @@ void Parser::new_instance(const Instruction& instruction) {
     return trap(Reason::unresolved);
   }
   if (!require_initialized(type)) return;
-  if (!facts.has_finalizer) return push(allocate(type));
-  push(call_runtime(Function::new_instance, Type::instance(type, true, true), {graph.class_pointer(type)}));
+  push(allocate(type));
 }
 
 void Parser::new_array(ClassId type) {

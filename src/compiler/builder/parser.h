@@ -56,7 +56,7 @@ class Parser {
   Node* null_checked(Node* value);
   // What is known of `value` once it has passed for an instance of `bound`.
   Node* cast(Node* value, ClassId bound);
-  // The class is not one that allocation must register. The length has been checked.
+  // The length has been checked.
   Node* allocate(ClassId type, Node* length = nullptr);
   // Stands for all of the current instruction, whose operands have been popped.
   Node* call_runtime(Function function, Type type, std::initializer_list<Node*> arguments);
@@ -152,6 +152,7 @@ class Parser {
   Node* invoke(CallFacts call, std::span<Node*> arguments);
   MethodId devirtualize(const CallFacts& call, Node*& receiver);
   Node* invoke_directly(MethodId method, std::span<Node*> arguments);
+  void construct_object(Node* object);
   Node* call_java(Op op, CallTarget target, Arguments arguments);
   bool should_inline(MethodId method);
   Type declared_type(MethodId method, std::string_view descriptor);

@@ -10,7 +10,7 @@ namespace carafe::compiler {
 // clang-format off
 #define CARAFE_VM_FUNCTIONS(X)                                                                                 \
   /* For call_runtime. */                                                                                      \
-  X(throw_exception, true) X(new_instance, true) X(new_array, true) X(new_array_of, true)                      \
+  X(throw_exception, true) X(register_finalizer, true) X(new_array, true) X(new_array_of, true)                \
   X(new_multi_array, true) X(clone, true)                                                                      \
   /* Runtime functions that make the exception of a failed check, and give it without throwing it. */          \
   X(null_pointer, false) X(index_out_of_bounds, false) X(class_cast, false) X(array_store, false)              \

@@ -81,7 +81,7 @@ namespace carafe::compiler {
   X(null_check,      1, none,      pinned | traps)  /* May be left to a fault of the next access through the input. */ \
   X(guard,           2, none,      pinned | traps | conditional)  /* The condition must hold. */                       \
                                                                                                                        \
-  /* The object is zeroed. The class is one that may be instantiated, and has no finalizer. */                         \
+  /* The object is zeroed. The class is one that may be instantiated. */                                               \
   X(new_instance,    0, class_id,  pinned | safepoint | throws)                                                        \
   X(new_array,       1, class_id,  pinned | safepoint | throws)  /* The array's class; the length is not negative. */  \
   /* The input is not null. The state is that after the monitor has been entered. */                                   \

@@ -74,9 +74,9 @@ constexpr bool has_own_opcode(Bytecode code) {
   X(ldc_object, ldc)                                                                                         \
   X(iinc_wide, jsr)                                                                                          \
   X(goto_back, goto_)                                                                                        \
-  X(invoke_checked, invokespecial) /* With a receiver_bound, and not through an interface. */                \
-  X(invoke_handle, invokevirtual)  /* With a receiver and an appendix. */                                    \
-  X(invoke_empty, invokespecial)   /* Of a method that only returns, such as Object's constructor. */        \
+  X(invoke_checked, invokespecial)   /* With a receiver_bound, and not through an interface. */              \
+  X(invoke_handle, invokevirtual)    /* With a receiver and an appendix. */                                  \
+  X(construct_object, invokespecial) /* A call of Object's constructor. */                                   \
   X(return_boolean, ireturn)                                                                                 \
   X(return_narrow, ireturn) /* A byte, char or short. */                                                     \
   X(return_locked, return_) /* Any return of a method that may hold monitors. */

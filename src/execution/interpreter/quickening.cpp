@@ -1,4 +1,5 @@
 #include "execution/interpreter/quickening.h"
+#include "runtime/allocation.h"
 
 #include <mutex>
 
@@ -70,10 +71,6 @@ uint32_t result_number(const Method& method, Instruction invoke) {
   return opcode_count * static_cast<int>(top_of(basic_type_of(result_of(descriptor)[0])));
 }
 
-bool only_returns(const Method& method) {
-  return method.has_code() && !method.is_synchronized() && Bytecode{method.code().instructions()[0]} == return_;
-}
-
 // Leaves out what all calls share.
 Rewrite rewrite_instance_call(Loader& loader, const LinkedCall& call) {
   Method& callee = *call.method;
@@ -86,7 +83,7 @@ Rewrite rewrite_instance_call(Loader& loader, const LinkedCall& call) {
   if (call.dispatch == Dispatch::virtual_) {
     return {.opcode = opcode_of(invokevirtual), .pointer = sizeof(Class) + (sizeof(Method*) * callee.dispatch_index)};
   }
-  return {.opcode = only_returns(callee) ? opcode_of(Quick::invoke_empty) : opcode_of(invokespecial),
+  return {.opcode = is_object_constructor(callee) ? opcode_of(Quick::construct_object) : opcode_of(invokespecial),
           .pointer = bits_of(&callee)};
 }
 

@@ -40,7 +40,7 @@ constexpr Superinstruction rows[] = {
     {load, FieldAccess{getfield, BasicType::double_}}, {load, FieldAccess{putfield, BasicType::int_}},
     {load, checkcast}, {load, instanceof},
     {load, invokevirtual}, {load, invokespecial}, {load, invokestatic}, {load, invokeinterface},
-    {load, Quick::invoke_empty}, {load, ireturn}, {constant, Quick::return_boolean},
+    {load, Quick::construct_object}, {load, ireturn}, {constant, Quick::return_boolean},
 };
 // clang-format on
 static_assert(std::size(rows) <= max_superinstructions);

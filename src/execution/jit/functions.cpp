@@ -43,7 +43,8 @@ Ref<Object> class_cast(Thread& thread, Ref<Object> value, Class& wanted) {
   return take<ClassCastException>(thread, raise_class_cast(thread, value->type(), wanted));
 }
 
-Ref<Object> new_instance(Thread& thread, Class& type) { return or_null(allocate_instance(thread, type)); }
+void register_finalizer(Thread& thread, Ref<Object> object) { (void)carafe::register_finalizer(thread, object); }
+
 Ref<Object> new_array(Thread& thread, Class& type, int32_t length) {
   return or_null(allocate_array(thread, type, length));
 }

@@ -1,6 +1,7 @@
 // Entering and leaving frames, normally and by an exception.
 #include "execution/portable/interpreter.h"
 #include "execution/portable/native_call.h"
+#include "runtime/allocation.h"
 #include "runtime/bytecode_errors.h"
 #include "runtime/initialization.h"
 #include "runtime/method_handles.h"
@@ -41,6 +42,7 @@ Result<void> Interpreter::enter(Method& method, std::span<const Value> arguments
     Rooted<Object> owner{thread_, method.is_static() ? method.holder->mirror : arguments[0].as<Ref<Object>>()};
     enter_monitor(thread_, owner);
   }
+  if (is_object_constructor(method)) TRY(register_finalizer(thread_, arguments[0].as<Ref<Object>>()));
   if (method.is_native()) return leave(TRY(call_native(thread_, *frame_)));
   return thread_.is_poll_requested() ? thread_.poll_in_java() : Result<void>{};
 }

@@ -100,8 +100,6 @@ void MacroAssembler::commit_allocation(Register result, Register new_top, Label&
 }
 
 void MacroAssembler::allocate_instance(Register result, Register type, Register temporary, Label& slow) {
-  cmp(byte, MEMBER_ADDRESS(type, Class, has_finalizer), 0);
-  jump_if(Condition::not_equal, slow);
   mov(dword, temporary, MEMBER_ADDRESS(type, Class, data_size));
   mov(qword, result, THREAD_ADDRESS(allocation.top));
   lea(qword, temporary, Address{result, temporary, 0, object_alignment - 1});

@@ -54,7 +54,7 @@ class MacroAssembler : public Assembler {
   // Leaves `type` pointing to its SecondarySuper of that class index.
   void find_secondary(Register type, Register index, Register temporary, Label& missing);
 
-  // Takes memory from the thread's buffer, which is zero already, and sets the header. Finalizers are the slow path's.
+  // Takes memory from the thread's buffer, which is zero already, and sets the header.
   void allocate_instance(Register result, Register type, Register temporary, Label& slow);
   // For a known size, which is aligned. The caller stores the header, a dword, at header_address(result).
   void allocate_bytes(Register result, int32_t size, Register temporary, Label& slow);

@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "execution/interpreter/slow_paths.h"
 #include "execution/interpreter/x86_64/templates.h"
+#include "runtime/allocation.h"
 
 namespace carafe {
 namespace x86_64 {
@@ -69,6 +70,14 @@ void select_checked(TemplateAssembler& a) {
   a.mov(dword, rax, MEMBER_ADDRESS(method_register, Method, dispatch_index));
   a.mov(qword, method_register, Address{type, rax, 3, sizeof(Class)});
   a.bind(selected);
+}
+
+void construct_object(TemplateAssembler& a) {
+  a.mov(dword, rsi, Address{rsp});
+  a.load_class(rdx, rsi);
+  a.cmp(byte, MEMBER_ADDRESS(rdx, Class, has_finalizer), 0);
+  a.seldom(Condition::not_equal, [&a] { a.call_runtime(function_address(register_finalizer)); });
+  a.pop(rsi);
 }
 
 void call_selected(TemplateAssembler& a) {
@@ -152,10 +161,7 @@ void emit_invoke(TemplateAssembler& a, Bytecode code) {
 }
 
 void emit_quick_invoke(TemplateAssembler& a, Quick form) {
-  if (form == Quick::invoke_empty) {
-    check_receiver(a);
-    return a.lea(qword, rsp, Address{rsp, rcx, 3, 8});
-  }
+  if (form == Quick::construct_object) return construct_object(a);
   a.save_instruction();
   if (form == Quick::invoke_checked) {
     select_checked(a);

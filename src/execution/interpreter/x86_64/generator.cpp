@@ -80,7 +80,7 @@ void emit_quick(TemplateAssembler& a, Quick form) {
     case Quick::guarded_call:
     case Quick::invoke_checked:
     case Quick::invoke_handle:
-    case Quick::invoke_empty: return emit_quick_invoke(a, form);
+    case Quick::construct_object: return emit_quick_invoke(a, form);
     case Quick::return_boolean:
     case Quick::return_narrow:
     case Quick::return_locked: return emit_quick_return(a, form);
