@@ -7,6 +7,7 @@
 #include "execution/compiled/code_cache.h"
 #include "execution/generated_code.h"
 #include "execution/interpreter/interpreted_frame.h"
+#include "execution/leaves/leaves.h"
 #include "runtime/bytecode_errors.h"
 #include "runtime/resolution.h"
 
@@ -89,6 +90,9 @@ Result<void> link_entry(Thread& thread, Method& method, Convention caller) {
   if (method.is_abstract()) return raise_abstract(thread, method, caller);
   std::scoped_lock lock(mutex);
   const void* entry = method.has_code() ? bytecode_entry(method, caller) : native_entry(method, caller);
+  if (Leaf leaf = caller == Convention::interpreted ? leaf_of(method) : Leaf::none; leaf != Leaf::none) {
+    entry = generate_leaf_entry(address_of(leaf), CallShape{method}, entry);
+  }
   store_release(caller == Convention::interpreted ? method.interpreted_entry : method.compiled_entry, entry);
   return {};
 }

@@ -70,6 +70,8 @@ const void* generate_linker(Linker linker, const CallShape& shape, Convention ca
 const void* generate_native_wrapper(const CallShape& shape, Convention caller);
 // For interpreted callers. `wrapper` takes the calls that the function declines.
 const void* generate_fast_native_entry(FastNative function, const CallShape& shape, const void* wrapper);
+// The same for a leaf, in front of the method's own entry.
+const void* generate_leaf_entry(const void* leaf, const CallShape& shape, const void* own_entry);
 
 // Where the argument is that a frame with arguments took by the compiled convention.
 void for_each_compiled_argument(const Frame& frame, const CallShape& shape, FunctionRef<void(BasicType, Value&)> visit);

@@ -33,11 +33,39 @@ Built leaf(Call call) {
   return call.emit.call_leaf(function, result_type(call), call.arguments);
 }
 
-template <Function function>
-Built declining_leaf(Call call) {
-  Node* result = call.emit.call_leaf(function, Kind::i64, call.arguments);
+Built copy_array(Call call) {
+  Node* result = call.emit.call_leaf(Function::copy_array, Kind::i64, call.arguments);
   call.require({Condition::not_equal, result, call.graph.i64(declined)});
-  return call.facts.result_type == BasicType::void_ ? nullptr : call.emit.add(Op::convert, result_type(call), {result});
+  return nullptr;
+}
+
+Leaf leaf_of(VmQuery& vm, const MethodFacts& method) {
+  return find_leaf(vm.facts(method.holder).name, method.name, method.descriptor);
+}
+
+// Where the leaf has declined before, the code calls the method itself in that case, and otherwise it traps.
+Built library_leaf(Call call) {
+  auto function = static_cast<Function>(leaf_of(call.vm, call.facts));
+  BasicType type = call.facts.result_type;
+  if (type == BasicType::double_) return call.emit.call_leaf(function, Kind::f64, call.arguments);
+  bool gives_array = type == BasicType::reference;
+  Type raw_type = Kind::i64;
+  if (gives_array) {
+    raw_type = Type::instance(call.vm.primitive_array_class(basic_type_of(call.facts.descriptor.back())), false, true);
+  }
+  Node* raw = call.emit.call_leaf(function, raw_type, call.arguments);
+  Test is_done{Condition::not_equal, raw, gives_array ? call.graph.null() : call.graph.i64(declined)};
+  auto result = [&]() -> Node* {
+    if (gives_array) return raw;
+    return type == BasicType::void_ ? nullptr : call.emit.add(Op::convert, result_type(call), {raw});
+  };
+  if (call.parser.has_trapped(Reason::intrinsic)) {
+    return call.emit.choose(is_done, result, [&] {
+      return call.parser.call_java(Op::call_direct, {.method = call.method}, call.arguments);
+    });
+  }
+  call.require(is_done);
+  return result();
 }
 
 template <Function function>
@@ -208,7 +236,7 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Object", "hashCode", "", leaf<Function::identity_hash>},
     {"java/lang/Object", "clone", "", clone},
     {"java/lang/System", "identityHashCode", "", leaf<Function::identity_hash>},
-    {"java/lang/System", "arraycopy", "", declining_leaf<Function::copy_array>},
+    {"java/lang/System", "arraycopy", "", copy_array},
     {"java/lang/System", "nanoTime", "", leaf<Function::nano_time>},
     {"java/lang/System", "currentTimeMillis", "", leaf<Function::current_time_millis>},
     {"java/lang/Thread", "currentThread", "", current_thread},
@@ -277,25 +305,9 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Double", "doubleToRawLongBits", "", operation<Op::reinterpret>},
     {"java/lang/Double", "longBitsToDouble", "", operation<Op::reinterpret>},
 
-    {"java/lang/StringLatin1", "equals", "", declining_leaf<Function::equal_bytes>},
-    {"java/lang/StringLatin1", "compareTo", "([B[B)", declining_leaf<Function::compare_latin1>},
-    {"java/lang/StringLatin1", "indexOfChar", "", declining_leaf<Function::index_of_latin1_char>},
-    {"java/lang/StringLatin1", "indexOf", "([BI[BII)", declining_leaf<Function::index_of_latin1>},
-    {"java/lang/StringLatin1", "inflate", "([BI[CII)", declining_leaf<Function::inflate_to_chars>},
-    {"java/lang/StringLatin1", "inflate", "([BI[BII)", declining_leaf<Function::inflate_to_bytes>},
     {"java/lang/StringUTF16", "getChar", "", access_char},
     {"java/lang/StringUTF16", "putChar", "", access_char},
-    {"java/lang/StringUTF16", "equals", "", declining_leaf<Function::equal_bytes>},
-    {"java/lang/StringUTF16", "compareTo", "([B[B)", declining_leaf<Function::compare_utf16>},
-    {"java/lang/StringUTF16", "compress", "([CI[BII)", declining_leaf<Function::compress_chars>},
-    {"java/lang/StringUTF16", "compress", "([BI[BII)", declining_leaf<Function::compress_bytes>},
-    {"java/lang/StringUTF16", "getChars", "([BII[CI)", declining_leaf<Function::get_chars>},
-    {"java/lang/StringCoding", "hasNegatives", "", declining_leaf<Function::has_negatives>},
-    {"java/lang/StringCoding", "implEncodeAsciiArray", "", declining_leaf<Function::encode_ascii>},
-    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", declining_leaf<Function::mismatch>},
     {"jdk/internal/util/Preconditions", "checkIndex", "", check_index},
-    {"java/util/zip/CRC32", "updateBytes0", "", declining_leaf<Function::crc32_of_array>},
-    {"java/util/zip/CRC32C", "updateBytes", "", declining_leaf<Function::crc32c_of_array>},
 
     {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocate_instance},
     {"jdk/internal/misc/Unsafe", "fullFence", "", effect_only<Op::fence>},
@@ -305,6 +317,7 @@ constexpr Intrinsic intrinsics[] = {
 // clang-format on
 
 constexpr Intrinsic unsafe_access{"jdk/internal/misc/Unsafe", "", "(Ljava/lang/Object;J", build_unsafe_access};
+constexpr Intrinsic any_leaf{.build = library_leaf, .outlasts_traps = true};
 
 }  // namespace
 
@@ -324,6 +337,7 @@ const Intrinsic* find_intrinsic(VmQuery& vm, const MethodFacts& method) {
   for (const Intrinsic& row : intrinsics) {
     if (row.name == method.name && matches(row)) return &row;
   }
+  if (leaf_of(vm, method) != Leaf::none) return &any_leaf;
   return is_marked && matches(unsafe_access) ? &unsafe_access : nullptr;
 }
 

@@ -1,7 +1,8 @@
 // Methods of the class library for which the compiler has better code than theirs, or than a native call.
 //
 // An intrinsic covers the arguments for which the method returns normally. For others it deoptimises, so that the
-// method itself throws; a call site at which that has happened gets the method itself from then on.
+// method itself throws; a call site at which that has happened gets the method itself from then on. The intrinsics
+// that are just a C++ function are rows of machine/leaves.def.
 #pragma once
 
 #include "compiler/builder/parser.h"
@@ -30,6 +31,7 @@ struct Intrinsic {
   std::string_view name;
   std::string_view descriptor;  // How it starts.
   Built (*build)(const IntrinsicCall&);
+  bool outlasts_traps = false;  // It is built even at a site where it has trapped.
 };
 
 const Intrinsic* find_intrinsic(VmQuery& vm, const MethodFacts& method);

@@ -102,7 +102,7 @@ Node* Parser::invoke_directly(MethodId method, std::span<Node*> arguments) {
   }
   MethodNotes& notes = build_.notes_on(method);
   if (!std::exchange(notes.is_looked_up, true)) notes.intrinsic = find_intrinsic(vm, callee);
-  if (notes.intrinsic && !has_trapped(Reason::intrinsic)) {
+  if (notes.intrinsic && (notes.intrinsic->outlasts_traps || !has_trapped(Reason::intrinsic))) {
     IntrinsicCall call{.parser = *this, .method = method, .facts = callee, .arguments = arguments};
     if (std::optional<Node*> result = notes.intrinsic->build(call)) return *result;
   }

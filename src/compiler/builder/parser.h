@@ -60,6 +60,7 @@ class Parser {
   Node* allocate(ClassId type, Node* length = nullptr);
   // Stands for all of the current instruction, whose operands have been popped.
   Node* call_runtime(Function function, Type type, std::initializer_list<Node*> arguments);
+  Node* call_java(Op op, CallTarget target, Arguments arguments);
   FrameState* state_before();
   // The method that called this one, if this one was inlined.
   const MethodFacts* caller() const { return caller_ ? &caller_->facts_ : nullptr; }
@@ -153,7 +154,6 @@ class Parser {
   MethodId devirtualize(const CallFacts& call, Node*& receiver);
   Node* invoke_directly(MethodId method, std::span<Node*> arguments);
   void construct_object(Node* object);
-  Node* call_java(Op op, CallTarget target, Arguments arguments);
   bool should_inline(MethodId method);
   Type declared_type(MethodId method, std::string_view descriptor);
 

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "machine/leaves.h"
+
 namespace carafe::compiler {
 
 // name, and whether a call changes anything that compiled code could notice
@@ -18,11 +20,8 @@ namespace carafe::compiler {
   /* For call_leaf. */                                                                                         \
   X(float_remainder, false) X(double_remainder, false) X(identity_hash, false)                                 \
   X(nano_time, false) X(current_time_millis, false) X(copy_elements, true)                                     \
-  /* Leaves that give `declined`, having changed nothing that matters, where the Java method would throw. */   \
-  X(copy_array, true) X(mismatch, false) X(equal_bytes, false) X(has_negatives, false)                         \
-  X(compare_latin1, false) X(compare_utf16, false) X(index_of_latin1_char, false) X(index_of_latin1, false)    \
-  X(inflate_to_chars, true) X(inflate_to_bytes, true) X(compress_chars, true) X(compress_bytes, true)          \
-  X(get_chars, true) X(encode_ascii, true) X(crc32_of_array, false) X(crc32c_of_array, false)
+  /* A leaf that gives `declined` where the Java method would throw. */                                        \
+  X(copy_array, true)
 
 // Leaves that are the JDK's own natives, and ignore their first two arguments; see VmQuery::bind_native.
 #define CARAFE_NATIVE_FUNCTIONS(X)                                                                             \
@@ -32,10 +31,11 @@ namespace carafe::compiler {
 
 #define CARAFE_FUNCTIONS(X) CARAFE_VM_FUNCTIONS(X) CARAFE_NATIVE_FUNCTIONS(X)
 
-// A leaf that may decline gives an i64, so that this is no Java result.
-inline constexpr int64_t declined = INT32_MIN - int64_t{1};
-
+// It starts as Leaf does.
 enum class Function : uint8_t {
+#define LEAF(function, ...) function,
+#include "machine/leaves.def"
+#undef LEAF
 #define X(name, writes) name,
   CARAFE_FUNCTIONS(X)
 #undef X
@@ -47,6 +47,9 @@ struct FunctionFacts {
 };
 
 inline constexpr FunctionFacts function_facts[] = {
+#define LEAF(function, needs, effect, ...) {#function, std::string_view(#effect) == "writes"},
+#include "machine/leaves.def"
+#undef LEAF
 #define X(name, writes) {#name, writes},
     CARAFE_FUNCTIONS(X)
 #undef X

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "execution/jit/array_functions.h"
+#include "execution/leaves/leaves.h"
 #include "runtime/allocation.h"
 #include "runtime/bytecode_errors.h"
 #include "runtime/class_loading.h"
@@ -80,6 +81,7 @@ std::atomic<const void*> natives[std::size(compiler::function_facts)];
 }  // namespace
 
 const void* address_of(compiler::Function function) {
+  if (static_cast<Leaf>(function) < Leaf::none) return carafe::address_of(static_cast<Leaf>(function));
   switch (function) {
 #define X(name, writes) \
   case compiler::Function::name: return reinterpret_cast<const void*>(&functions::name);

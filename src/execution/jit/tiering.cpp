@@ -12,6 +12,7 @@
 #include "execution/jit/compile_queue.h"
 #include "execution/jit/directives.h"
 #include "execution/jit/runtime_query.h"
+#include "execution/leaves/leaves.h"
 #include "execution/method_state.h"
 #include "machine/code_space.h"
 #include "runtime/safepoint.h"
@@ -46,7 +47,8 @@ int32_t calls_before_recompiling(const Entry& entry) {
 }
 
 bool is_compilable(const Method& method) {
-  return flags.use_compiler && method.has_code() && method.code().length() <= max_method_size && may_compile(method);
+  return flags.use_compiler && method.has_code() && method.code().length() <= max_method_size && may_compile(method) &&
+         !is_replaced(method);
 }
 
 // Takes records_mutex() and gives it up.
@@ -170,9 +172,7 @@ InstalledCode* on_hot_loop(Thread& thread, Method& method, uint32_t bci, uint32_
   return nullptr;
 }
 
-void visit_code_roots(RootVisitor& visitor) {
-  RuntimeQuery::visit_all_roots(visitor);
-}
+void visit_code_roots(RootVisitor& visitor) { RuntimeQuery::visit_all_roots(visitor); }
 
 void class_added(Thread& thread, Class& type) { invalidate(thread, code_broken_by(type), false); }
 

@@ -1,4 +1,5 @@
 // Entering and leaving frames, normally and by an exception.
+#include "execution/leaves/leaves.h"
 #include "execution/portable/interpreter.h"
 #include "execution/portable/native_call.h"
 #include "runtime/allocation.h"
@@ -43,6 +44,8 @@ Result<void> Interpreter::enter(Method& method, std::span<const Value> arguments
     enter_monitor(thread_, owner);
   }
   if (is_object_constructor(method)) TRY(register_finalizer(thread_, arguments[0].as<Ref<Object>>()));
+  if (is_replaced(method))
+    return leave(call_replacement(method, arguments[1].as<double>(), arguments.back().as<double>()));
   if (method.is_native()) return leave(TRY(call_native(thread_, *frame_)));
   return thread_.is_poll_requested() ? thread_.poll_in_java() : Result<void>{};
 }

@@ -1,0 +1,107 @@
+// Base64 (RFC 4648), eight groups at a time. A group is three bytes or four digits.
+
+#include <immintrin.h>
+
+#include <algorithm>
+#include <array>
+
+#include "execution/leaves/functions.h"
+
+namespace carafe::leaves {
+namespace {
+
+struct Alphabet {
+  constexpr Alphabet(char digit_62, char digit_63) {
+    for (int i = 0; i < 26; i++) digits[i] = 'A' + i;
+    for (int i = 0; i < 26; i++) digits[26 + i] = 'a' + i;
+    for (int i = 0; i < 10; i++) digits[52 + i] = '0' + i;
+    digits[62] = digit_62;
+    digits[63] = digit_63;
+    values.fill(-1);
+    for (int i = 0; i < 64; i++) values[digits[i]] = i;
+  }
+
+  std::array<int8_t, 64> digits{};
+  std::array<int8_t, 256> values{};  // Negative for what is no digit.
+};
+
+// By whether it is for URLs.
+constexpr Alphabet alphabets[] = {{'+', '/'}, {'-', '_'}};
+
+constexpr int64_t run = 8;
+using Digits [[gnu::vector_size(4 * run)]] = int8_t;
+using Groups [[gnu::vector_size(4 * run)]] = uint32_t;
+
+// Reads four bytes more than it encodes.
+[[gnu::target("avx2")]] void encode_run(const Alphabet& alphabet, const uint8_t* from, uint8_t* to) {
+  __m256i bytes =
+      _mm256_loadu2_m128i(reinterpret_cast<const __m128i_u*>(from + 12), reinterpret_cast<const __m128i_u*>(from));
+  __m256i spread = _mm256_broadcastsi128_si256(_mm_setr_epi8(2, 1, 0, -1, 5, 4, 3, -1, 8, 7, 6, -1, 11, 10, 9, -1));
+  Groups groups = _mm256_shuffle_epi8(bytes, spread);
+  Digits values = (groups >> 18) | ((groups >> 4) & 0x3f00) | ((groups << 10) & 0x3f0000) | ((groups & 0x3f) << 24);
+  Digits digits = values + 'A';
+  digits += (values >= 26) & ('a' - 26 - 'A');
+  digits += (values >= 52) & ('0' - 52 - ('a' - 26));
+  digits = values == 62 ? alphabet.digits[62] : digits;
+  digits = values == 63 ? alphabet.digits[63] : digits;
+  std::memcpy(to, &digits, sizeof digits);
+}
+
+// Writes nothing unless all are digits.
+[[gnu::target("avx2")]] bool decode_run(const Alphabet& alphabet, const uint8_t* from, uint8_t* to) {
+  Digits digits;
+  std::memcpy(&digits, from, sizeof digits);
+  // What each digit's value is more than the digit, which is never zero.
+  Digits offsets = ((digits >= 'A') & (digits <= 'Z') & -'A') | ((digits >= 'a') & (digits <= 'z') & (26 - 'a')) |
+                   ((digits >= '0') & (digits <= '9') & (52 - '0'));
+  for (int value : {62, 63}) {
+    offsets |= (digits == alphabet.digits[value]) & static_cast<int8_t>(value - alphabet.digits[value]);
+  }
+  if (_mm256_movemask_epi8(offsets == 0) != 0) return false;
+  __m256i pairs = _mm256_maddubs_epi16(digits + offsets, _mm256_set1_epi16(1 << 8 | 1 << 6));
+  Digits groups = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 1 << 12));
+  Digits bytes = __builtin_shufflevector(groups, groups, 2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12, 18, 17, 16, 22, 21, 20,
+                                         26, 25, 24, 30, 29, 28, -1, -1, -1, -1, -1, -1, -1, -1);
+  std::memcpy(to, &bytes, 3 * run);
+  return true;
+}
+
+}  // namespace
+
+[[gnu::target("avx2")]] int64_t encode_base64(Ref<Object>, Bytes source, int32_t start, int32_t end, Bytes target,
+                                              int32_t target_index, int32_t is_url) {
+  int64_t groups = (int64_t{end} - start + 2) / 3;
+  const auto* from = slice<uint8_t>(source, start, 3 * groups);
+  auto* to = unbounded_slice<uint8_t>(target, target_index, 4 * groups);
+  if (!from || !to || source == target) return declined;
+  const Alphabet& alphabet = alphabets[is_url != 0];
+  for (; groups >= run + 2; groups -= run, from += 3 * run, to += 4 * run) encode_run(alphabet, from, to);
+  for (; groups > 0; groups--, from += 3) {
+    uint32_t bits = from[0] << 16 | from[1] << 8 | from[2];
+    for (int shift : {18, 12, 6, 0}) *to++ = alphabet.digits[(bits >> shift) & 0x3f];
+  }
+  return 0;
+}
+
+// Gives how many bytes it made. It may stop after any group, as its caller sees to the rest and then comes back.
+[[gnu::target("avx2")]] int64_t decode_base64(Ref<Object>, Bytes source, int32_t start, int32_t end, Bytes target,
+                                              int32_t target_index, int32_t is_url, int32_t /*is_mime*/) {
+  if (!target) return declined;
+  int64_t groups =
+      std::min({(int64_t{end} - start) / 4, (int64_t{target->length()} - target_index) / 3, max_bytes / 4});
+  const auto* from = slice<uint8_t>(source, start, 4 * groups);
+  auto* const first = slice<uint8_t>(target, target_index, 3 * groups);
+  if (!from || !first) return declined;
+  const Alphabet& alphabet = alphabets[is_url != 0];
+  uint8_t* to = first;
+  for (; groups >= run && decode_run(alphabet, from, to); groups -= run, from += 4 * run) to += 3 * run;
+  for (; groups > 0; groups--) {
+    int32_t bits = 0;
+    for (int shift : {18, 12, 6, 0}) bits |= alphabet.values[*from++] << shift;
+    if (bits < 0) break;
+    for (int shift : {16, 8, 0}) *to++ = bits >> shift;
+  }
+  return to - first;
+}
+
+}  // namespace carafe::leaves

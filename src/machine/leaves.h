@@ -1,0 +1,32 @@
+// Leaves: C++ functions that generated code of every tier calls in place of a method of the class library.
+//
+// A leaf takes the method's own arguments, has no frame that the VM knows of, and never reaches a safepoint. Where the
+// method would throw, or the work is too much to do without a safepoint, the leaf changes nothing and declines, and
+// the method runs after all.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace carafe {
+
+enum class Leaf : uint8_t {
+#define LEAF(function, ...) function,
+#include "machine/leaves.def"
+#undef LEAF
+  none
+};
+
+// A leaf gives an int, a boolean or nothing as an int64_t, so that this is no Java result. One that gives an array
+// declines with null. One that gives a double never declines, and replaces its method even where the bits differ.
+inline constexpr int64_t declined = INT32_MIN - int64_t{1};
+
+// The sets of instructions that leaves are written for.
+enum class CpuFeature : uint8_t { none, avx2, aes, clmul, wide_clmul, sha };
+
+bool has_cpu_feature(CpuFeature feature);
+
+// For a method of the bootstrap loader. Gives `none` also if this processor cannot run the leaf.
+Leaf find_leaf(std::string_view holder, std::string_view name, std::string_view descriptor);
+
+}  // namespace carafe
