@@ -11,8 +11,8 @@ class FakeVm final : public VmQuery, public TextNames {
   ClassId class_named(std::string_view name) override {
     auto known = std::ranges::find(classes_, name, &ClassFacts::name);
     if (known == classes_.end()) {
-      known =
-          classes_.insert(known, arena_.make<ClassFacts>(ClassFacts{.name = name, .is_leaf = name.ends_with("Final")}));
+      known = classes_.insert(known, arena_.make<ClassFacts>(ClassFacts{
+                                         .name = name, .instance_size = 64, .is_leaf = name.ends_with("Final")}));
     }
     return static_cast<ClassId>(known - classes_.begin() + 1);
   }

@@ -21,7 +21,9 @@ struct DeoptimizedFrame : JavaFrame {
 };
 
 // The activations of a compiled frame that has called Stub::deoptimize, or a preserving stub that threw: the outermost
-// first. The frame has `registers`. Reaches no safepoint. Defined in execution/compiled.
+// first. The frame has `registers`. May collect. If there is no room for the objects that
+// the code did not allocate, gives none, with the frame's monitors released and an OutOfMemoryError pending. Defined in
+// execution/compiled.
 std::vector<DeoptimizedFrame> decode_compiled_frame(Thread& thread, const Frame& frame);
 
 }  // namespace carafe

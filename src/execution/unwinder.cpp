@@ -119,6 +119,11 @@ const Continuation* catch_in_interpreter(Thread& thread) {
 
 const Continuation* deoptimize(Thread& thread, const Frame& frame) {
   std::vector<DeoptimizedFrame> activations = decode_compiled_frame(thread, frame);
+  if (activations.empty()) {
+    FrameWalker walker{frame};
+    walker.advance();
+    return unwind(thread, walker);
+  }
   if (thread.pending_exception) activations.back().stack.clear();
 
   // The compiled frame's record stays, as an adapter's. But code for a loop gives its frame back to the place that it

@@ -13,7 +13,10 @@ namespace {
 // Numbers take seven bits a byte, the lowest first. A value's kind shares the first byte with its number.
 constexpr size_t max_number_size = 11;
 constexpr int kind_bits = 3;
-constexpr uint32_t resumes_after_bit = 1 << (kind_bits - 1);
+// A site starts with its kind, these two bits, and its result type or reason.
+constexpr uint32_t resumes_after_bit = 1 << 2;
+constexpr uint32_t objects_bit = 1 << 3;
+constexpr int detail_shift = 4;
 constexpr uint8_t more = 0x80;
 
 constexpr uint64_t fold_sign(int64_t number) { return (static_cast<uint64_t>(number) << 1) ^ (number >> 63); }
@@ -55,31 +58,34 @@ ValueSource take_value(const uint8_t*& in) {
           .number = kind == ValueSource::Kind::register_ ? static_cast<int64_t>(folded) : unfold_sign(folded)};
 }
 
-bool has_roots(SiteKind kind) { return kind < SiteKind::trap; }
+bool has_roots(const Site& site) { return site.kind < SiteKind::trap || site.virtual_objects != no_scope; }
 
 Site take_site(const uint8_t*& in) {
   const uint32_t head = take32(in);
   Site site{.kind = static_cast<SiteKind>(head & (resumes_after_bit - 1)),
             .resumes_after = (head & resumes_after_bit) != 0,
             .scope = take32(in)};
+  if ((head & objects_bit) != 0) site.virtual_objects = take32(in);
   if (site.kind == SiteKind::call) {
-    site.result = static_cast<BasicType>(head >> kind_bits);
+    site.result = static_cast<BasicType>(head >> detail_shift);
     site.landing_pad = take32(in);
-  } else if (has_roots(site.kind)) {
-    site.register_roots = take32(in);
   } else {
-    site.reason = head >> kind_bits;
+    site.reason = head >> detail_shift;
+    if (has_roots(site)) site.register_roots = take32(in);
   }
   return site;
 }
 
 Scope take_scope(const uint8_t*& in) {
-  return {.caller = take32(in),
-          .method = take32(in),
-          .bci = take32(in),
-          .lock_count = take32(in),
-          .local_count = take32(in),
-          .stack_depth = take32(in)};
+  Scope scope{.caller = take32(in),
+              .method = take32(in),
+              .bci = take32(in),
+              .lock_count = take32(in),
+              .local_count = take32(in),
+              .stack_depth = take32(in)};
+  if (scope.stack_depth % 2 != 0) scope.lock_slot_count = take32(in);
+  scope.stack_depth /= 2;
+  return scope;
 }
 
 }  // namespace
@@ -101,7 +107,7 @@ Site SiteTable::site(const Entry& entry) const {
 
 void SiteTable::for_each_stack_root(const Entry& entry, FunctionRef<void(int32_t)> visit) const {
   const uint8_t* in = &records_[entry.record];
-  CHECK(has_roots(take_site(in).kind));
+  CHECK(has_roots(take_site(in)));
   for (uint32_t count = take32(in); count > 0; count--) visit(static_cast<int32_t>(unfold_sign(take(in))));
 }
 
@@ -113,24 +119,25 @@ Scope SiteTable::scope(uint32_t scope) const {
 void SiteTable::for_each_value(uint32_t scope, FunctionRef<void(ValueSource)> visit) const {
   const uint8_t* in = &records_[scope];
   const Scope head = take_scope(in);
-  for (uint32_t count = head.local_count + head.stack_depth; count > 0; count--) visit(take_value(in));
+  for (uint32_t count = head.local_count + head.stack_depth + head.lock_slot_count; count > 0; count--)
+    visit(take_value(in));
 }
 
 uint8_t* SiteTableWriter::reserve(size_t numbers) {
-  constexpr size_t head_numbers = 6;
+  constexpr size_t head_numbers = 7;
   const size_t needed = size_ + ((head_numbers + numbers) * max_number_size);
   if (needed > records_.size()) records_.resize(2 * needed);
   return &records_[size_];
 }
 
 uint32_t SiteTableWriter::add_scope(const Scope& scope, std::span<const ValueSource> values, uint32_t likely_equal) {
-  DCHECK(values.size() == scope.local_count + scope.stack_depth);
+  DCHECK(values.size() == scope.local_count + scope.stack_depth + scope.lock_slot_count);
   uint8_t* const start = reserve(values.size());
   uint8_t* out = start;
-  for (uint32_t number :
-       {scope.caller, scope.method, scope.bci, scope.lock_count, scope.local_count, scope.stack_depth}) {
-    put(out, number);
-  }
+  for (uint32_t number : {scope.caller, scope.method, scope.bci, scope.lock_count, scope.local_count}) put(out, number);
+  // Lock slots are rare, so the depth's lowest bit says whether their count follows.
+  put(out, (2 * scope.stack_depth) + (scope.lock_slot_count != 0 ? 1 : 0));
+  if (scope.lock_slot_count != 0) put(out, scope.lock_slot_count);
   for (ValueSource value : values) put_value(out, value);
   if (likely_equal != no_scope && std::equal(start, out, &records_[likely_equal])) return likely_equal;
   return std::exchange(size_, out - records_.data());
@@ -141,9 +148,11 @@ void SiteTableWriter::add_site(uint32_t offset, const Site& site, std::span<cons
   entries_.push_back({.offset = offset, .record = static_cast<uint32_t>(size_)});
   uint8_t* out = reserve(stack_roots.size());
   const uint32_t detail = site.kind == SiteKind::call ? static_cast<uint32_t>(site.result) : site.reason;
-  put(out, static_cast<uint32_t>(site.kind) | (site.resumes_after ? resumes_after_bit : 0) | (detail << kind_bits));
+  put(out, static_cast<uint32_t>(site.kind) | (site.resumes_after ? resumes_after_bit : 0) |
+               (site.virtual_objects != no_scope ? objects_bit : 0) | (detail << detail_shift));
   put(out, site.scope);
-  if (has_roots(site.kind)) {
+  if (site.virtual_objects != no_scope) put(out, site.virtual_objects);
+  if (has_roots(site)) {
     put(out, site.kind == SiteKind::call ? site.landing_pad : site.register_roots);
     put(out, stack_roots.size());
     for (int32_t slot : stack_roots) put(out, fold_sign(slot));

@@ -46,10 +46,11 @@ struct Relocation {
 struct ValueSource {
   enum class Kind : uint8_t {
     dead,
-    register_,  // General registers have their own numbers, and floating-point ones follow them.
-    stack,      // In words from the frame pointer.
-    constant,   // The bits themselves.
-    object,     // The index of a link.
+    register_,       // General registers have their own numbers, and floating-point ones follow them.
+    stack,           // In words from the frame pointer.
+    constant,        // The bits themselves.
+    object,          // The index of a link.
+    virtual_object,  // Counted from the first of the site's.
   };
 
   Kind kind = Kind::dead;
@@ -77,18 +78,24 @@ struct Site {
   uint8_t reason = 0;                   // Of a trap or a fault; the compiler gives it its meaning.
   BasicType result = BasicType::void_;  // Of a call.
   uint32_t scope = no_scope;            // The innermost.
+  uint32_t virtual_objects = no_scope;  // The last; see Scope. With these, a trap or a fault has roots too.
   uint32_t landing_pad = 0;             // The offset at which a call's exception is taken, or zero.
   uint32_t register_roots = 0;          // A bit for each general register that holds a reference.
 };
 
 // One activation at a site. For a caller, `bci` is that of the invoke instruction, whose operands are off the stack.
+//
+// An object that deoptimisation is to build has the same record. `caller` is then the object before it, `method` is the
+// link of its class, and `bci` is an array's length. Its locals are the offset, BasicType and value of each field.
 struct Scope {
   uint32_t caller = no_scope;
   uint32_t method;  // The index of a link.
   uint32_t bci;
-  uint32_t lock_count;  // The monitors that this activation holds.
+  uint32_t lock_count;  // The monitors that this activation has in the lock stack.
   uint32_t local_count;
   uint32_t stack_depth;
+  // If not zero, the activation's monitors: a dead value for each in the lock stack, or else a virtual object.
+  uint32_t lock_slot_count;
 };
 
 // Reads what SiteTableWriter wrote: a sorted index of the sites, then records of variable-length numbers.
@@ -109,7 +116,7 @@ class SiteTable {
   void for_each_stack_root(const Entry& entry, FunctionRef<void(int32_t)> visit) const;
 
   Scope scope(uint32_t scope) const;
-  // The locals, then the operands from the bottom.
+  // The locals, then the operands from the bottom, then the lock slots.
   void for_each_value(uint32_t scope, FunctionRef<void(ValueSource)> visit) const;
 
  private:

@@ -24,6 +24,9 @@ bool is_cold(const MachineFunction& function, const Block& block) {
 
 float edge_weight(const MachineBlock& from, const MachineBlock& to) {
   if (to.is_cold && !from.is_cold) return cold_weight;
+  if (const Node& last = *from.ir.last(); last.op == Op::branch && last.probability > 0) {
+    return std::max(from.ir.successors[0] == &to.ir ? last.probability : 1 - last.probability, cold_weight);
+  }
   return to.ir.loop_depth < from.ir.loop_depth ? 1 / (loop_iterations - 1) : 1;
 }
 

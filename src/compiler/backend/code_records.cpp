@@ -18,7 +18,13 @@ BasicType basic_type_of(Kind kind) {
 }  // namespace
 
 CodeRecords::CodeRecords(const MachineFunction& function, CompiledCode& code)
-    : function_(function), arena_(function.arena), code_(code), last_scopes_(arena_), values_(arena_), roots_(arena_) {
+    : function_(function),
+      arena_(function.arena),
+      code_(code),
+      last_scopes_(arena_),
+      last_objects_(arena_),
+      values_(arena_),
+      roots_(arena_) {
   link(function.graph.method);
 }
 
@@ -55,31 +61,46 @@ ValueSource CodeRecords::source_of(const Node* node) {
     if (node->is_null()) return {.kind = constant, .number = 0};
     return {.kind = object, .number = link(node->object)};
   }
+  if (node->op == Op::virtual_object) return {.kind = virtual_object, .number = function_.values[node->id]->list_index};
   // A slot that is always right stays the same from site to site, which lets them share the scope.
   const MachineValue& value = *function_.values[node->id];
   if (value.place == home || value.is_stored_at_definition) return {.kind = stack, .number = value.slot};
   return {.kind = register_, .number = value.place};
 }
 
+uint32_t CodeRecords::add_record(const Scope& head, std::span<Node* const> slots, ArenaVector<uint32_t>& last,
+                                 size_t index) {
+  values_.resize(slots.size());
+  for (size_t i = 0; i < slots.size(); i++) values_[i] = source_of(slots[i]);
+  if (index == last.size()) last.push_back(no_scope);
+  return last[index] = code_.sites.add_scope(head, values_, last[index]);
+}
+
 uint32_t CodeRecords::add_scope(const FrameState& state, size_t& depth) {
-  const size_t count = state.slots.size();
   const uint32_t caller = state.caller ? add_scope(*state.caller, depth) : no_scope;
-  values_.resize(count);
-  for (size_t i = 0; i < count; i++) values_[i] = source_of(state.slots[i]);
-  if (depth == last_scopes_.size()) last_scopes_.push_back(no_scope);
-  uint32_t& last = last_scopes_[depth++];
-  last = code_.sites.add_scope({.caller = caller,
-                                .method = link(state.method),
-                                .bci = state.bci,
-                                .lock_count = state.lock_count,
-                                .local_count = state.local_count,
-                                .stack_depth = static_cast<uint32_t>(count - state.local_count)},
-                               values_, last);
-  return last;
+  const std::span<Node*> locks = state.lock_slots();
+  const auto in_lock_stack = locks.empty() ? state.lock_count : std::count(locks.begin(), locks.end(), nullptr);
+  return add_record({.caller = caller,
+                     .method = link(state.method),
+                     .bci = state.bci,
+                     .lock_count = static_cast<uint32_t>(in_lock_stack),
+                     .local_count = state.local_count,
+                     .stack_depth = static_cast<uint32_t>(state.stack().size()),
+                     .lock_slot_count = state.lock_slot_count},
+                    state.slots, last_scopes_, depth++);
 }
 
 void CodeRecords::add_scopes(MachineSite& site) {
   for (const MachineOperand& operand : site.state) operand.value->place = operand.place;
+  for (uint32_t index = 0; const Node* object : site.virtual_objects)
+    function_.values[object->id]->list_index = index++;
+  for (size_t index = 0; const Node* object : site.virtual_objects) {
+    site.last_virtual_object = add_record({.caller = site.last_virtual_object,
+                                           .method = link(object->class_id),
+                                           .bci = static_cast<uint32_t>(object->input(0)->bits),
+                                           .local_count = static_cast<uint32_t>(object->inputs.size() - 1)},
+                                          object->inputs.subspan(1), last_objects_, index++);
+  }
   size_t depth = 0;
   site.scope = add_scope(*site.node->state, depth);
 }
@@ -89,6 +110,7 @@ void CodeRecords::add_site(uint32_t offset, SiteKind kind, const MachineSite& si
   Site record{.kind = kind,
               .resumes_after = node.state->resume == Resume::after,
               .scope = site.scope,
+              .virtual_objects = site.last_virtual_object,
               .landing_pad = landing_pad,
               .register_roots = site.register_roots};
   if (kind == SiteKind::call) {

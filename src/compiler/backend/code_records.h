@@ -22,6 +22,7 @@ class CodeRecords {
   void add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad);
 
  private:
+  uint32_t add_record(const Scope& head, std::span<Node* const> slots, ArenaVector<uint32_t>& last, size_t index);
   uint32_t add_scope(const FrameState& state, size_t& depth);
   ValueSource source_of(const Node* node);
 
@@ -30,6 +31,7 @@ class CodeRecords {
   CompiledCode& code_;
   std::array<std::span<uint32_t>, Link::kind_count> links_;  // By kind and subject: one more than the index, or zero.
   ArenaVector<uint32_t> last_scopes_;                        // By the depth of inlining.
+  ArenaVector<uint32_t> last_objects_;
   ArenaVector<ValueSource> values_;
   ArenaVector<int32_t> roots_;
 };

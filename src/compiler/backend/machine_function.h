@@ -95,11 +95,15 @@ struct MachineSite {
   SiteKind kind;
   bool checks_null = false;         // Of a trap whose instruction may also fault, with the same state.
   std::span<MachineOperand> state;  // The values in all its frames, once each, but for constants.
+  std::span<const Node*> virtual_objects;
   std::span<MachineOperand> roots;  // The live references, but for constants.
   RegisterSet register_roots = 0;
   uint32_t scope = no_scope;
+  uint32_t last_virtual_object = no_scope;
 
   bool is_safepoint() const { return kind < SiteKind::trap; }
+  // Building the virtual objects may collect.
+  bool needs_roots() const { return is_safepoint() || !virtual_objects.empty(); }
 };
 
 struct MachineInstruction {

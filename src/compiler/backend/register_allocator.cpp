@@ -214,18 +214,11 @@ class RegisterAllocator {
     MachineSite* site = instruction.site;
     const bool is_state_late = site && instruction.is_state_late();
     const RegisterSet kept = place_operands(instruction);
-    if (site && !is_state_late) {
-      locate(site->state);
-      end_lives(site->state, Role::input);
-    }
+    if (site && !is_state_late) record(*site);
     end_lives(instruction.operands, Role::input);
     MachineOperand* result = instruction.result;
     if (result) result->place = choose_result_register(instruction, kept);
-    if (is_state_late) {
-      locate(site->state);
-      if (site->is_safepoint()) find_roots(*site);
-      end_lives(site->state, Role::input);
-    }
+    if (is_state_late) record(*site);
     end_lives(instruction.operands, Role::late_input);
     if (result && !result->is_last_use) {
       occupy(result->place, *result->value);
@@ -314,6 +307,12 @@ class RegisterAllocator {
 
   static void locate(std::span<MachineOperand> state) {
     for (MachineOperand& slot : state) slot.place = slot.value->place;
+  }
+
+  void record(MachineSite& site) {
+    locate(site.state);
+    if (site.needs_roots()) find_roots(site);
+    end_lives(site.state, Role::input);
   }
 
   void find_roots(MachineSite& site) {

@@ -148,6 +148,7 @@ void Parser::peel_loop(const BasicBlock& header, Target& target) {
 
 void Parser::parse_block(const BasicBlock& block) {
   block_ = &block;
+  if (emit.is_reachable() && emit.block->nodes.empty() && emit.block->predecessors.size() == 1 && !block.is_loop_header) checkpoint(block.start);
   Bytes code = facts_.code().instructions();
   for (next_bci_ = block.start; next_bci_ < block.end && emit.is_reachable();) {
     Instruction instruction(code, next_bci_);
@@ -196,6 +197,7 @@ void Parser::merge(std::span<const Edge> edges) {
 }
 
 void Parser::open_loop(const BasicBlock& block, Target& target) {
+  checkpoint(block.start);
   target.header = graph.add_block();
   emit.jump(*target.header);
   emit.block = target.header;
@@ -292,6 +294,14 @@ void Parser::parse_switch(const Instruction& instruction) {
     Graph::add_edge(from, *graph.add_block());
     flow_along(from.successors.back(), *target);
   }
+}
+
+void Parser::checkpoint(uint32_t bci) {
+  if (!graph.is_optimizing) return;
+  Node* node = graph.make(Op::checkpoint, {});
+  node->state = make_state(bci, frame_.top, Resume::before);
+  node->reason = Reason::speculation;
+  emit.add(node);
 }
 
 void Parser::poll(uint32_t bci) {

@@ -103,6 +103,7 @@ class Parser {
   void parse_switch(const Instruction& instruction);
   void parse_return(Node* value);
   Node* leave();
+  void checkpoint(uint32_t bci);
   void poll(uint32_t bci);
   void refuse(std::string_view why);
   Frame copy_of(const Frame& frame) const;

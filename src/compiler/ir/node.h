@@ -87,12 +87,16 @@ struct FrameState {
   Resume resume;
   uint16_t local_count;
   uint16_t lock_count;  // This frame's entries in the lock stack, that of a synchronized method among them.
-  uint32_t mark;        // For a walk that must meet each state once.
+  // Zero or `lock_count`. The last so many slots are the frame's monitors, oldest first: null for one that is in the
+  // lock stack, and a `virtual_object` for one that deoptimisation is to lock.
+  uint16_t lock_slot_count;
+  uint32_t mark;  // For a walk that must meet each state once.
   // The locals, then the stack. A slot is null if it is dead, or is the first of the two that a long or double takes.
   std::span<Node*> slots;
 
   std::span<Node*> locals() const { return slots.first(local_count); }
-  std::span<Node*> stack() const { return slots.subspan(local_count); }
+  std::span<Node*> stack() const { return slots.first(slots.size() - lock_slot_count).subspan(local_count); }
+  std::span<Node*> lock_slots() const { return slots.last(lock_slot_count); }
 };
 
 // An operation, and the value that it gives. An exception from a node that `throws` goes one of three ways:
@@ -185,5 +189,12 @@ struct Block {
   bool is_loop_header = false;  // An edge comes from this block or a later one.
   bool is_cold = false;         // It is expected to run seldom, so its code belongs out of line.
 };
+
+// Whether nothing comes between the node and a loop's header.
+inline bool is_before_loop(const Node& node) {
+  const Block& block = *node.block;
+  return block.last()->op == Op::jump && block.nodes.end()[-2] == &node && block.successors[0]->heads_natural_loop() &&
+         block.successors[0]->id > block.id;
+}
 
 }  // namespace carafe::compiler

@@ -84,6 +84,11 @@ namespace carafe::compiler {
   /* The object is zeroed. The class is one that may be instantiated. */                                               \
   X(new_instance,    0, class_id,  pinned | safepoint | throws)                                                        \
   X(new_array,       1, class_id,  pinned | safepoint | throws)  /* The array's class; the length is not negative. */  \
+  /* Only states use this: an object that deoptimisation is to build. The inputs are an array's length or zero, and */ \
+  /* then the offset, the BasicType and the value of each field that is not zero. These may refer to each other. */    \
+  X(virtual_object, -1, class_id,  pinned)                                                                             \
+  /* Lends its state, which resumes `before`, to nodes that passes put here. The back end never sees one. */           \
+  X(checkpoint,      0, none,      pinned | traps)                                                                     \
   /* The input is not null. The state is that after the monitor has been entered. */                                   \
   X(monitor_enter,   1, none,      pinned | writes | orders | safepoint)                                               \
   /* Exits the monitor on top of the lock stack. It cannot fail and reaches no safepoint. */                           \

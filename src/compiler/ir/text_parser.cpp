@@ -151,7 +151,7 @@ class TextParser {
   }
 
   void parse_values(ArenaVector<Node*>& values) {
-    constexpr std::string_view endings[] = {"", "to", "else", "deoptimizes_on_throw", "{", "|", "}"};
+    constexpr std::string_view endings[] = {"", "to", "else", "deoptimizes_on_throw", "{", "|", "holding", "}"};
     while (std::ranges::count(endings, peek()) == 0) values.push_back(parse_value());
   }
 
@@ -201,6 +201,10 @@ class TextParser {
     parse_values(slots);
     state.local_count = slots.size();
     if (accept("|")) parse_values(slots);
+    if (accept("holding")) {
+      state.lock_slot_count = state.lock_count;
+      parse_values(slots);
+    }
     state.slots = graph_.arena.copy(slots);
     expect("}");
     state.caller = parse_state();

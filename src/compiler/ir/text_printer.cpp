@@ -107,6 +107,8 @@ class Printer {
     for (const Node* local : state.locals()) print_value(local);
     if (!state.stack().empty()) text_ += " |";
     for (const Node* operand : state.stack()) print_value(operand);
+    if (state.lock_slot_count > 0) text_ += " holding";
+    for (const Node* monitor : state.lock_slots()) print_value(monitor);
     text_ += " }";
   }
 

@@ -15,6 +15,8 @@ namespace carafe::compiler {
   X(expand_divisions)    \
   X(number_values)       \
   X(eliminate_checks)    \
+  X(replace_scalars)     \
+  X(drop_checkpoints)    \
   X(convert_diamonds)    \
   X(remove_dead_code)    \
   X(merge_blocks)        \

@@ -327,7 +327,9 @@ void Selector::select_select(const Node& node) {
 void Selector::select_guard(const Node& node) {
   const Test* test = make_test(node);
   if (pending_.site) {
-    *pending_.site = {.node = &node, .kind = SiteKind::trap, .checks_null = true, .state = pending_.site->state};
+    pending_.site->node = &node;
+    pending_.site->kind = SiteKind::trap;
+    pending_.site->checks_null = true;
   } else {
     add_site(node, SiteKind::trap);
   }

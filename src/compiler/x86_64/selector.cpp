@@ -11,6 +11,7 @@ Selector::Selector(MachineFunction& function)
 
       use_counts_(arena_.make_array<uint8_t>(graph_.node_count())),
       state_values_(arena_),
+      virtual_objects_(arena_),
       addresses_(arena_) {}
 
 void Selector::count_uses() {
@@ -69,24 +70,37 @@ Use Selector::result(MachineValue& value, Place natural) {
   return use;
 }
 
+void Selector::add_state_values(std::span<Node* const> slots, uint32_t mark) {
+  for (const Node* slot : slots) {
+    if (!slot || slot->is_constant()) continue;
+    MachineValue& value = value_of(slot);
+    if (std::exchange(value.mark, mark) == mark) continue;
+    if (slot->op == Op::virtual_object) {
+      virtual_objects_.push_back(slot);
+      add_state_values(slot->inputs, mark);
+    } else {
+      state_values_.push_back({.value = &value});
+    }
+  }
+}
+
 void Selector::add_site(const Node& node, SiteKind kind) {
   constexpr size_t words_of_interpreted_frame = 16;
   const uint32_t mark = ++function_.last_mark;
+  virtual_objects_.clear();
   size_t words = 0;
   state_values_.clear();
   for (const compiler::FrameState* state = node.state; state; state = state->caller) {
     words += state->slots.size() + words_of_interpreted_frame;
-    for (const Node* slot : state->slots) {
-      if (!slot || slot->is_constant()) continue;
-      MachineValue& value = value_of(slot);
-      if (std::exchange(value.mark, mark) != mark) state_values_.push_back({.value = &value});
-    }
+    add_state_values(state->slots, mark);
   }
   if (kind < SiteKind::trap) addresses_.clear();
   needs_.has_frame = true;
   needs_.interpreted_size = std::max(needs_.interpreted_size, words * sizeof(uint64_t));
-  pending_.site =
-      arena_.make<MachineSite>(MachineSite{.node = &node, .kind = kind, .state = arena_.copy(state_values_)});
+  pending_.site = arena_.make<MachineSite>(MachineSite{.node = &node,
+                                                       .kind = kind,
+                                                       .state = arena_.copy(state_values_),
+                                                       .virtual_objects = arena_.copy(virtual_objects_)});
 }
 
 void Selector::append(MachineInstruction& instruction) {
@@ -181,8 +195,10 @@ void Selector::select(const Node& node) {
     case Op::class_pointer:
     case Op::phi:
     case Op::refine:
+    case Op::checkpoint:
     case Op::null_check: UNREACHABLE();
     case Op::parameter:
+    case Op::virtual_object:
     case Op::compiler_fence: return;
     case Op::osr_local: return select_osr_local(node);
     case Op::caught:
@@ -191,7 +207,9 @@ void Selector::select(const Node& node) {
       const Register from =
           node.op == Op::caught ? result_register : (node.op == Op::thread ? thread_register : heap_base_register);
       const Use out = result(node, place_of(from));
-      return emit([=](CodeEmitter& code) { code.move(out, place_of(from)); });
+      return emit([=](CodeEmitter& code) {
+        if (!out.operand->is_last_use) code.move(out, place_of(from));
+      });
     }
 
     case Op::add: return is_float ? select_float_binary(node) : select_add(node);

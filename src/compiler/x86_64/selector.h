@@ -85,6 +85,7 @@ class Selector {
   Use result(const Node& node, Place natural = home) { return result(value_of(&node), natural); }
   Use result(MachineValue& value, Place natural = home);
   Use add_operand(MachineValue* value, Role role, bool needs_register);
+  void add_state_values(std::span<Node* const> slots, uint32_t mark);
   void add_site(const Node& node, SiteKind kind);
   void clobber(RegisterSet set) { pending_.clobbers = set; }
 
@@ -178,6 +179,7 @@ class Selector {
   MachineInstruction pending_;
   std::span<MachineOperand> spare_operands_;  // Follow those of `pending_`.
   ArenaVector<MachineOperand> state_values_;
+  ArenaVector<const Node*> virtual_objects_;
   // The objects whose addresses have been worked out since the block began or met a safepoint.
   ArenaVector<std::pair<const Node*, MachineValue*>> addresses_;
   MachineValue* osr_locals_ = nullptr;

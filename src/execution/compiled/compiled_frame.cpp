@@ -46,6 +46,7 @@ Value CompiledFrame::read(ValueSource source, const SavedRegisters* registers) c
     case ValueSource::Kind::stack: return frame_pointer_[source.number];
     case ValueSource::Kind::constant: return source.number;
     case ValueSource::Kind::object: return code_.link_word(source.number);
+    case ValueSource::Kind::virtual_object: break;
   }
   UNREACHABLE();
 }

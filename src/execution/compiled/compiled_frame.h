@@ -23,7 +23,7 @@ class CompiledFrame {
   // `registers` are the general registers, by number, if the frame called a stub that saved them all.
   void visit_roots(RootVisitor& visitor, uint64_t* registers) const;
 
-  // `registers` may be null at a call, where no value is in one.
+  // Not for a virtual object. `registers` may be null at a call, where no value is in one.
   Value read(ValueSource source, const SavedRegisters* registers) const;
   // Of a frame that is in a call. `depth` counts activations from the innermost. A dead local is null.
   Ref<Object> reference_local(size_t depth, uint16_t index) const;

@@ -3,47 +3,123 @@
 //   - by returning to a site that invalidation has overwritten, perhaps with a call's result in its register;
 //   - with an exception pending, from a slow path, or from a call that has no landing pad to go to.
 #include <algorithm>
+#include <memory>
 
 #include "base/flags.h"
 #include "classfile/instruction.h"
 #include "compiler/ir/operations.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/deoptimization.h"
+#include "heap/barrier.h"
 #include "machine/x86_64/calling_convention.h"
+#include "runtime/allocation.h"
+#include "runtime/monitors.h"
 
 namespace carafe {
 namespace {
 
-// The outermost first.
-std::vector<DeoptimizedFrame> read_activations(const CompiledFrame& frame, const SavedRegisters& registers,
-                                               uint32_t lock_top) {
-  const SiteTable& sites = frame.code().sites();
-  std::vector<DeoptimizedFrame> activations;
-  uint32_t scope = frame.site().scope;
-  frame.walk(lock_top, [&](const JavaFrame& java_frame) {
-    DeoptimizedFrame& activation = activations.emplace_back(DeoptimizedFrame{java_frame, {}, {}});
-    const Scope head = sites.scope(scope);
-    sites.for_each_value(scope, [&](ValueSource source) {
-      std::vector<Value>& part = activation.locals.size() < head.local_count ? activation.locals : activation.stack;
-      part.push_back(frame.read(source, &registers));
+class FrameReader {
+ public:
+  FrameReader(Thread& thread, const CompiledFrame& frame, const SavedRegisters& registers)
+      : thread_(thread), frame_(frame), sites_(frame.code().sites()), registers_(registers) {}
+  FrameReader(const FrameReader&) = delete;
+  ~FrameReader() {
+    while (!objects_.empty()) objects_.pop_back();
+  }
+
+  // Allocating may collect, which updates the frame. So it is all done before any value is read.
+  Result<void> build_virtual_objects() {
+    const std::vector<uint32_t> records = chain_of(frame_.site().virtual_objects);
+    for (uint32_t record : records) {
+      const Scope object = sites_.scope(record);
+      Class& type = *std::bit_cast<Class*>(frame_.code().link_word(object.method));
+      const Ref<Object> allocated =
+          type.is_array() ? Ref<Object>{TRY(allocate_array(thread_, type, static_cast<int32_t>(object.bci)))}
+                          : TRY(allocate_instance(thread_, type));
+      objects_.push_back(std::make_unique<Rooted<Object>>(thread_, allocated));
+    }
+    for (size_t i = 0; i < records.size(); i++) fill(objects_[i]->get(), read_values(records[i]));
+    return {};
+  }
+
+  // The outermost first. Puts the monitors that the code left out into the lock stack.
+  std::vector<DeoptimizedFrame> read_activations() {
+    std::vector<DeoptimizedFrame> activations;
+    uint32_t lock_top = first_lock();
+    for (uint32_t record : chain_of(frame_.site().scope)) {
+      const Scope scope = sites_.scope(record);
+      const std::vector<Value> values = read_values(record);
+      const auto stack = values.begin() + scope.local_count;
+      const auto locks = stack + scope.stack_depth;
+      activations.push_back(
+          {{.method = &frame_.code().linked_method(scope.method), .bci = scope.bci, .first_lock = lock_top},
+           {values.begin(), stack},
+           {stack, locks}});
+      for (Value monitor : std::span(locks, values.end())) relock(monitor.as<Ref<Object>>(), ++lock_top);
+      if (scope.lock_slot_count == 0) lock_top += scope.lock_count;
+    }
+    return activations;
+  }
+
+  uint32_t first_lock() const {
+    uint32_t lock_top = thread_.locks.top;
+    frame_.walk(lock_top, [](const JavaFrame&) { return true; });
+    return lock_top;
+  }
+
+ private:
+  std::vector<uint32_t> chain_of(uint32_t last) const {
+    std::vector<uint32_t> records;
+    for (uint32_t record = last; record != no_scope; record = sites_.scope(record).caller) records.push_back(record);
+    std::reverse(records.begin(), records.end());
+    return records;
+  }
+
+  std::vector<Value> read_values(uint32_t record) const {
+    std::vector<Value> values;
+    sites_.for_each_value(record, [&](ValueSource source) {
+      const bool is_virtual = source.kind == ValueSource::Kind::virtual_object;
+      values.push_back(is_virtual ? objects_[source.number]->get() : frame_.read(source, &registers_));
     });
-    scope = head.caller;
-    return true;
-  });
-  std::reverse(activations.begin(), activations.end());
-  return activations;
+    return values;
+  }
+
+  static void fill(Ref<Object> object, std::span<const Value> fields) {
+    for (; !fields.empty(); fields = fields.subspan(3)) {
+      const auto offset = fields[0].as<uint32_t>();
+      const auto type = static_cast<BasicType>(fields[1].as<int32_t>());
+      if (type == BasicType::reference) {
+        heap::store_reference(object, offset, fields[2].as<Ref<Object>>());
+      } else {
+        std::memcpy(object.address() + offset, &fields[2], size_of(type));
+      }
+    }
+  }
+
+  // No other thread knows of the object, so this does not wait.
+  void relock(Ref<Object> object, uint32_t index) {
+    if (!object) return;
+    enter_monitor(thread_, Rooted{thread_, object});
+    uint64_t* entries = thread_.locks.entries;
+    std::rotate(entries + index, entries + thread_.locks.top, entries + thread_.locks.top + 1);
+  }
+
+  Thread& thread_;
+  const CompiledFrame& frame_;
+  const SiteTable& sites_;
+  const SavedRegisters& registers_;
+  std::vector<std::unique_ptr<Rooted<Object>>> objects_;
+};
+
+Value result_in(const SavedRegisters& registers, BasicType type) {
+  return x86_64::is_floating(type) ? registers.floating[static_cast<int>(x86_64::float_result_register)]
+                                   : registers.general[static_cast<int>(x86_64::result_register)];
 }
 
-void finish_instruction(DeoptimizedFrame& activation, BasicType result_type, const SavedRegisters& registers) {
-  const Value result = x86_64::is_floating(result_type)
-                           ? registers.floating[static_cast<int>(x86_64::float_result_register)]
-                           : registers.general[static_cast<int>(x86_64::result_register)];
-  activation.stack.insert(activation.stack.end(), slots_of(result_type), result);
-  activation.bci = Instruction{activation.method->code().instructions(), activation.bci}.next_bci();
-}
-
-void report(const CompiledFrame& frame, const JavaFrame& innermost) {
+void report(const CompiledFrame& frame) {
   InstalledCode& code = frame.code();
+  const Scope scope = code.sites().scope(frame.site().scope);
+  const JavaFrame innermost{.method = &code.linked_method(scope.method), .bci = scope.bci};
   const SiteKind kind = frame.site().kind;
   const auto reason = kind < SiteKind::trap ? compiler::Reason::exception : compiler::Reason{frame.site().reason};
   if (flags.print_deoptimization) {
@@ -61,13 +137,35 @@ void report(const CompiledFrame& frame, const JavaFrame& innermost) {
 std::vector<DeoptimizedFrame> decode_compiled_frame(Thread& thread, const Frame& frame) {
   InstalledCode& code = *InstalledCode::at(frame.pc);
   const bool is_throwing = static_cast<bool>(thread.pending_exception);
-  // Invalid code runs only as far as the call that was written over the site.
-  const uint8_t* site = code.is_valid() || is_throwing ? frame.pc : frame.pc - CompiledCode::patch_size;
-  const CompiledFrame compiled{code, reinterpret_cast<uint64_t*>(frame.fp), site};
-  std::vector<DeoptimizedFrame> activations = read_activations(compiled, *frame.registers, thread.locks.top);
-  report(compiled, activations.back());
-  if (compiled.site().resumes_after && !is_throwing) {
-    finish_instruction(activations.back(), compiled.site().result, *frame.registers);
+  const uint8_t* pc = frame.pc;
+  if (!code.is_valid() && !is_throwing) {
+    // Invalid code runs only as far as the call that was written over the site. Stack walks need the site itself.
+    pc = static_cast<FrameRecord*>(thread.exit_frame)->return_address -= CompiledCode::patch_size;
+  }
+  const CompiledFrame compiled{code, reinterpret_cast<uint64_t*>(frame.fp), pc};
+  report(compiled);
+
+  // No stack map names an exception or a result that is on its way into the frame.
+  const Site& site = compiled.site();
+  const bool has_reference_result = site.resumes_after && site.result == BasicType::reference;
+  Value result = result_in(*frame.registers, site.result);
+  Rooted<Object> arriving{thread, thread.take_exception()};
+  if (has_reference_result && !is_throwing) arriving = result.as<Ref<Object>>();
+
+  FrameReader reader{thread, compiled, *frame.registers};
+  if (!reader.build_virtual_objects().ok()) {
+    (void)release_frame_monitors(thread, reader.first_lock(), false);
+    (void)thread.raise_out_of_memory("Java heap space: failed reallocation of scalar replaced objects");
+    return {};
+  }
+  std::vector<DeoptimizedFrame> activations = reader.read_activations();
+  if (is_throwing) {
+    thread.pending_exception = arriving.get();
+  } else if (site.resumes_after) {
+    DeoptimizedFrame& innermost = activations.back();
+    innermost.stack.insert(innermost.stack.end(), slots_of(site.result),
+                           has_reference_result ? arriving.get() : result);
+    innermost.bci = Instruction{innermost.method->code().instructions(), innermost.bci}.next_bci();
   }
   return activations;
 }
