@@ -44,12 +44,23 @@ bool run_pass(Phase phase, bool (*pass)(Graph&), Graph& graph) {
 
 #define RUN(pass) run_pass(Phase::pass, pass, graph)
 
+void fold(Graph& graph) {
+  RUN(number_values);
+  if (RUN(eliminate_checks)) RUN(simplify_phis);
+}
+
 void optimize_objects_and_loops(Graph& graph) {
-  if (flags.do_escape_analysis && flags.eliminate_allocations) {
-    RUN(replace_scalars);
+  if (flags.do_escape_analysis && flags.eliminate_allocations && RUN(replace_scalars)) {
     RUN(simplify_phis);
+    fold(graph);
+  }
+  if (std::ranges::any_of(graph.blocks, &Block::is_loop_header)) {
+    RUN(remove_dead_code);
+    RUN(remove_empty_loops);
+    RUN(hoist_invariants);
+    fold(graph);
+    RUN(predicate_loops);
     RUN(number_values);
-    if (RUN(eliminate_checks)) RUN(simplify_phis);
   }
   RUN(drop_checkpoints);
 }
@@ -58,8 +69,7 @@ void optimize(Graph& graph) {
   RUN(simplify_phis);
   RUN(expand_divisions);
   if (RUN(thread_jumps)) RUN(simplify_phis);
-  RUN(number_values);
-  if (RUN(eliminate_checks)) RUN(simplify_phis);
+  fold(graph);
   if (graph.is_optimizing) optimize_objects_and_loops(graph);
   RUN(remove_dead_code);
   RUN(convert_diamonds);

@@ -16,13 +16,16 @@ namespace carafe::compiler {
   X(number_values)       \
   X(eliminate_checks)    \
   X(replace_scalars)     \
+  X(remove_empty_loops)  \
+  X(hoist_invariants)    \
+  X(predicate_loops)     \
   X(drop_checkpoints)    \
   X(convert_diamonds)    \
   X(remove_dead_code)    \
   X(merge_blocks)        \
   X(elide_barriers)
 
-// Each tells whether it changed the control flow.
+// Each tells whether it changed the control flow, or made new phis.
 #define X(name) bool name(Graph& graph);
 CARAFE_PASSES(X)
 #undef X

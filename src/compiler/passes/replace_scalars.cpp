@@ -231,7 +231,7 @@ bool replace_scalars(Graph& graph) {
   for (int walks = 0; walks < max_walks; walks++) {
     if (!EscapeWalk(graph, rulings, shapes, false).run()) continue;
     CHECK(EscapeWalk(graph, rulings, shapes, true).run());
-    break;
+    return true;
   }
   return false;
 }

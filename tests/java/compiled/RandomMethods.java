@@ -28,14 +28,28 @@ public class RandomMethods {
     float fieldF;
     double fieldD;
     Cell fieldL;
-    byte[] arrayB = new byte[8];
-    char[] arrayC = new char[8];
-    short[] arrayS = new short[8];
-    int[] arrayI = new int[8];
-    long[] arrayJ = new long[8];
-    float[] arrayF = new float[8];
-    double[] arrayD = new double[8];
-    Cell[] arrayL = new Cell[8];
+    byte[] arrayB;
+    char[] arrayC;
+    short[] arrayS;
+    int[] arrayI;
+    long[] arrayJ;
+    float[] arrayF;
+    double[] arrayD;
+    Cell[] arrayL;
+
+    // Made late, so that a cell without them is cheap to inline and need not escape.
+    Cell withArrays() {
+      if (arrayB != null) return this;
+      arrayB = new byte[8];
+      arrayC = new char[8];
+      arrayS = new short[8];
+      arrayI = new int[8];
+      arrayJ = new long[8];
+      arrayF = new float[8];
+      arrayD = new double[8];
+      arrayL = this instanceof Narrow ? new Twice[8] : new Cell[8];
+      return this;
+    }
 
     public int score(int bonus) {
       return fieldI + bonus;
@@ -44,17 +58,13 @@ public class RandomMethods {
 
   static class Twice extends Cell implements Runnable {
     public synchronized int score(int bonus) {
-      return 2 * arrayI[bonus & 15];
+      return new int[] {fieldI, 1, 2, 3, 4, 5, 6, 7}[bonus & 15];
     }
 
     public void run() {}
   }
 
-  static final class Narrow extends Twice {
-    Narrow() {
-      arrayL = new Twice[8];
-    }
-  }
+  static final class Narrow extends Twice {}
 
   static int fuel;
   static long checksum;
@@ -80,7 +90,7 @@ public class RandomMethods {
   }
 
   static void note(Cell cell) {
-    note(cell == null ? -1 : cell.fieldI + cell.fieldJ + cell.arrayI[1] + cell.arrayB[2]);
+    note(cell == null ? -1 : cell.fieldI + cell.fieldJ);
   }
 
   static final String HOST = "RandomMethods";
@@ -91,7 +101,7 @@ public class RandomMethods {
   static final Type DOUBLE = Type.DOUBLE_TYPE;
   static final Type REFERENCE = Type.getType(Cell.class);
   static final List<Type> NUMBERS = List.of(INT, LONG, FLOAT, DOUBLE);
-  static final List<Type> TYPES = List.of(INT, LONG, FLOAT, DOUBLE, REFERENCE, INT);
+  static final List<Type> TYPES = List.of(INT, LONG, FLOAT, DOUBLE, REFERENCE, INT, REFERENCE);
   static final long[] EDGES = {
       0, 1, -1, 2, 3, 7, 9, 10, 31, 32, 64, 255, 65535, -128, 1000003, 0xffffffffL, Integer.MIN_VALUE, Long.MIN_VALUE};
 
@@ -177,8 +187,7 @@ public class RandomMethods {
       for (int count = 1 + below(4); count > 0; count--) parts.add(new Label());
       for (Label part : parts) {
         Label onward = new Label();
-        if (below(3) == 0) {
-          jumpUnless(onward, 1);
+        if (below(5) == 0) { jumpUnless(onward, 1);
           burnFuel(onward);
           code.visitJumpInsn(GOTO, oneOf(parts));
         }
@@ -370,6 +379,7 @@ public class RandomMethods {
     Type element(Type type, int depth) {
       Type element = type == INT ? oneOf(List.of(INT, Type.BYTE_TYPE, Type.CHAR_TYPE, Type.SHORT_TYPE)) : type;
       cell(depth);
+      code.visitMethodInsn(INVOKEVIRTUAL, CELL, "withArrays", Type.getMethodDescriptor(REFERENCE), false);
       code.visitFieldInsn(GETFIELD, CELL, "array" + element.getDescriptor().charAt(0), "[" + element.getDescriptor());
       expression(INT, depth);
       code.visitLdcInsn(below(20) == 0 ? 15 : 7);
@@ -441,8 +451,7 @@ public class RandomMethods {
     }
 
     void reference(int depth) {
-      if (below(4) == 0) {
-        String name = subclass();
+      if (below(2) == 0) { String name = subclass();
         code.visitTypeInsn(NEW, name);
         code.visitInsn(DUP);
         code.visitMethodInsn(INVOKESPECIAL, name, "<init>", "()V", false);

@@ -1,0 +1,115 @@
+// Moves out of a loop what every round computes alike. A check that is moved may fail although the loop would never
+// have reached it; the next compilation then leaves that loop's checks alone.
+//
+// A load is safe only after the tests of its object. So it moves only if every test before it that could say something
+// of an invariant object has moved too. An element also gets a bounds check of its own, since the one that it had may
+// have been proved by the loop's test.
+
+#include "compiler/passes/known_memory.h"
+#include "compiler/passes/loops.h"
+#include "compiler/passes/passes.h"
+#include "object/object.h"
+
+namespace carafe::compiler {
+namespace {
+
+// What is kept in a register across a call is reloaded after it, which is no better than computing it.
+bool usually_calls(const Graph& graph, const Loop& loop) {
+  return std::ranges::any_of(loop.blocks(graph), [&](const Block* block) {
+    return block->dominates(*loop.latch) && std::ranges::any_of(block->nodes, &Node::is_call);
+  });
+}
+
+bool is_element(const Access& access) {
+  return access.location >= Location::first_element && access.location < Location::first_field;
+}
+
+class Hoister {
+ public:
+  Hoister(Graph& graph, const Loop& loop, LocationSet written)
+      : loop_(loop), written_(written), preheader_(graph, loop) {}
+
+  void run() {
+    for (Block* block : loop_.blocks(preheader_.graph)) {
+      const bool always_runs = loop_.always_runs(*block);
+      std::erase_if(block->nodes, [&](Node* node) {
+        if (always_runs && hoist(*node)) return true;
+        if (block->dominates(*loop_.latch) && may_vouch_for_invariant(*node)) are_loads_safe_ = false;
+        return false;
+      });
+    }
+  }
+
+ private:
+  bool has_invariant_inputs(const Node& node) const {
+    return std::ranges::all_of(node.inputs, [&](const Node* input) { return loop_.is_invariant(input); });
+  }
+
+  bool may_vouch_for_invariant(const Node& node) const {
+    if (node.op == Op::deoptimize || node.op == Op::jump || node.op == Op::checkpoint) return false;
+    if (!node.has(effect::traps | effect::ends) && !node.is_call()) return false;
+    return has_invariant_inputs(node) || std::ranges::any_of(node.inputs, [&](const Node* input) {
+             return input->kind() != Kind::i32 && !input->is_constant() && loop_.is_invariant(input);
+           });
+  }
+
+  bool hoist(Node& node) {
+    if (!has_invariant_inputs(node) || !can_move(node)) return false;
+    if (node.op == Op::load && is_element(node.access)) check_bounds(node);
+    if (node.op == Op::null_check) {
+      // As a guard, it can say why it failed.
+      preheader_.guard({Condition::not_equal, node.input(0), preheader_.graph.null()});
+    } else {
+      preheader_.take(node);
+    }
+    return true;
+  }
+
+  bool can_move(const Node& node) const {
+    switch (node.op) {
+      case Op::null_check: return preheader_.may_speculate();
+      case Op::guard: return preheader_.may_speculate() && (are_loads_safe_ || !tests_class(node.condition));
+      case Op::compare:
+      case Op::select: return !tests_class(node.condition);
+      case Op::class_of: return are_loads_safe_;
+      case Op::load: return are_loads_safe_ && can_move_load(node);
+      default: return node.op >= Op::add && !node.has(~effect::commutes);
+    }
+  }
+
+  bool can_move_load(const Node& load) const {
+    const Access& access = load.access;
+    if (access.location == Location::any || access.is_ordered || access.is_unsafe ||
+        written_.contains(access.location)) {
+      return false;
+    }
+    if (!is_element(access)) return !load.has_index();
+    return preheader_.may_speculate() && access.location == location_of(access.type) &&
+           load.input(1)->kind() == Kind::i32 &&
+           (!load.has_index() ||
+            (access.offset == Array::elements_offset && 1 << access.scale == size_of(access.type)));
+  }
+
+  void check_bounds(const Node& load) {
+    const int32_t fixed_index = (load.access.offset - Array::elements_offset) / size_of(load.access.type);
+    Node* index = load.has_index() ? load.input(1) : preheader_.graph.i32(fixed_index);
+    preheader_.guard({Condition::below, index, preheader_.array_length(load.input(0))});
+  }
+
+  const Loop& loop_;
+  LocationSet written_;
+  Preheader preheader_;
+  bool are_loads_safe_ = true;
+};
+
+}  // namespace
+
+bool hoist_invariants(Graph& graph) {
+  const std::span<LocationSet> written = LocationSet::written_in_loops(graph);
+  for_each_loop(graph, [&](const Loop& loop) {
+    if (!usually_calls(graph, loop)) Hoister(graph, loop, written[loop.header->id]).run();
+  });
+  return false;
+}
+
+}  // namespace carafe::compiler

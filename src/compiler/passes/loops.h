@@ -1,0 +1,63 @@
+// What the passes over loops share: the place before a loop, and the loops that count.
+#pragma once
+
+#include "compiler/ir/emitter.h"
+
+namespace carafe::compiler {
+
+// A natural loop with one way in and one way back.
+struct Loop {
+  static std::optional<Loop> of(Block& header);
+
+  bool is_invariant(const Node* value) const { return value->is_constant() || !header->loop_contains(*value->block); }
+  // Whether every round that goes back to the header passes through the block.
+  bool always_runs(const Block& block) const { return block.loop == header && block.dominates(*latch); }
+  std::span<Block* const> blocks(const Graph& graph) const {
+    return std::span(graph.blocks).subspan(header->id, header->loop_end - header->id);
+  }
+  Node* initial(const Node& phi) const { return phi.input(header->predecessor_index(preheader)); }
+  // What the phi gains in each round, if that is a constant.
+  std::optional<int64_t> step(const Node& phi) const;
+
+  Block* header;
+  Block* preheader;
+  Block* latch;
+};
+
+// Inner loops first. `visit` must not change the order of the blocks.
+void for_each_loop(Graph& graph, FunctionRef<void(const Loop&)> visit);
+
+// Adds nodes just before a loop, for as long as it lives.
+class Preheader : public Emitter {
+ public:
+  Preheader(Graph& graph, const Loop& loop);
+  Preheader(const Preheader&) = delete;
+  ~Preheader();
+
+  // Whether there is a state to deoptimise to, and no guard here has failed in earlier code.
+  bool may_speculate() const { return may_speculate_; }
+  void take(Node& node);
+  void guard(Test test);
+
+ private:
+  Node* jump_;
+  Node* checkpoint_ = nullptr;
+  bool may_speculate_ = false;
+};
+
+// An i32 phi that moves by a constant toward an invariant limit, and a test that ends the loop there.
+struct Counter {
+  static std::optional<Counter> of(const Loop& loop);
+
+  // The i64 beyond which the phi is not, inside `body`, provided that it does not wrap.
+  Node* bound(Emitter& emit) const;
+  bool may_wrap() const;
+
+  Node* phi;
+  int64_t step;
+  Node* limit;
+  bool reaches_limit;
+  Block* body;  // Where the test goes when it holds.
+};
+
+}  // namespace carafe::compiler
