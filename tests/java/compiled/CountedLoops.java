@@ -30,7 +30,8 @@ public class CountedLoops {
 
   static long leavingEarly(int[] array, int from, int to, int offset) {
     for (int i = from; i < to; i++) {
-      if (array[i + offset] == 5) return i;
+      if (array[i + offset] == 5)
+        return i;
     }
     return -1;
   }
@@ -49,7 +50,8 @@ public class CountedLoops {
     return total * 1000 + i;
   }
 
-  static final int[] EDGES = {Integer.MIN_VALUE, Integer.MIN_VALUE + 2, -1, 0, 1, 7, 8, 9, Integer.MAX_VALUE - 1, Integer.MAX_VALUE};
+  static final int[] EDGES = {
+      Integer.MIN_VALUE, Integer.MIN_VALUE + 2, -1, 0, 1, 7, 8, 9, Integer.MAX_VALUE - 1, Integer.MAX_VALUE};
 
   static long outcome(Walk walk, int[] array, int from, int to, int offset) {
     try {
@@ -67,7 +69,8 @@ public class CountedLoops {
     for (int i = 0; i < 30_000; i++) digest = digest * 31 + outcome(walk, new int[16], 2, 4 + i % 8, i % 2);
     for (int from : EDGES) {
       for (int to : EDGES) {
-        for (int offset : EDGES) digest = digest * 31 + outcome(walk, new int[] {0, 1, 2, 3, 4, 5, 6, 7}, from, to, offset);
+        for (int offset : EDGES)
+          digest = digest * 31 + outcome(walk, new int[] {0, 1, 2, 3, 4, 5, 6, 7}, from, to, offset);
         digest = digest * 31 + outcome(walk, null, from, to, 0);
       }
     }

@@ -1,6 +1,6 @@
 // Objects that the optimising compiler does not allocate behave as if it had: on rare paths, in loops, with locks, and
 // when a trap or an invalidation has to build them.
-// flags: -Xbatch -XX:-TieredCompilation
+// flags: -Xbatch -XX:-TieredCompilation -XX:MaxInlineSize=100
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MutableCallSite;
@@ -65,7 +65,8 @@ public class Escapes {
 
   static long usedAfterRarePath(int i) {
     Cell cell = new Cell(i);
-    if (i % 1000 == 999) sink = cell;
+    if (i % 1000 == 999)
+      sink = cell;
     cell.count += 5;
     return cell.count + (sink == cell ? ((Cell) sink).count : 0);
   }
@@ -117,9 +118,12 @@ public class Escapes {
   }
 
   static String text(int i, int depth) {
-    if (depth > 0) return text(i, depth - 1);
-    if (i == ROUNDS) SITE.setTarget(MethodHandles.constant(int.class, 1));
-    if (i == ROUNDS) System.gc();
+    if (depth > 0)
+      return text(i, depth - 1);
+    if (i == ROUNDS)
+      SITE.setTarget(MethodHandles.constant(int.class, 1));
+    if (i == ROUNDS)
+      System.gc();
     return i == ROUNDS ? new String("fresh") : "";
   }
 

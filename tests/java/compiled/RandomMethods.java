@@ -39,7 +39,8 @@ public class RandomMethods {
 
     // Made late, so that a cell without them is cheap to inline and need not escape.
     Cell withArrays() {
-      if (arrayB != null) return this;
+      if (arrayB != null)
+        return this;
       arrayB = new byte[8];
       arrayC = new char[8];
       arrayS = new short[8];
@@ -187,7 +188,8 @@ public class RandomMethods {
       for (int count = 1 + below(4); count > 0; count--) parts.add(new Label());
       for (Label part : parts) {
         Label onward = new Label();
-        if (below(5) == 0) { jumpUnless(onward, 1);
+        if (below(5) == 0) {
+          jumpUnless(onward, 1);
           burnFuel(onward);
           code.visitJumpInsn(GOTO, oneOf(parts));
         }
@@ -451,15 +453,18 @@ public class RandomMethods {
     }
 
     void reference(int depth) {
-      if (below(2) == 0) { String name = subclass();
+      if (below(2) == 0) {
+        String name = subclass();
         code.visitTypeInsn(NEW, name);
         code.visitInsn(DUP);
         code.visitMethodInsn(INVOKESPECIAL, name, "<init>", "()V", false);
+        code.visitTypeInsn(CHECKCAST, CELL);
         return;
       }
       expression(REFERENCE, depth);
       if (below(20) == 0)
         code.visitTypeInsn(CHECKCAST, subclass());
+      code.visitTypeInsn(CHECKCAST, CELL);
     }
 
     void library(String holder, String name, int depth, Type result, Type... parameters) {
