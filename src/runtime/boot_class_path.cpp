@@ -19,17 +19,48 @@ Function* libzip(const char* symbol) {
   return reinterpret_cast<Function*>(jdk_library_symbol("zip", symbol));
 }
 
-Contents read_from_jar(void* jar, const std::string& name) {
-  static auto* const find = libzip<void*(void*, const char*, int32_t*, int32_t*)>("ZIP_FindEntry");
-  static auto* const read = libzip<uint8_t(void*, void*, uint8_t*, char*)>("ZIP_ReadEntry");
+// The start of libzip's jzentry.
+struct ZipEntry {
+  char* name;
+  int64_t time;
+  int64_t size;
+  int64_t compressed_size;  // 0 if it is stored as it is.
+};
+
+// ZIP_ReadEntry never returns from inflating damaged data, so it is shown the entry as a stored one.
+Contents read_entry(void* jar, ZipEntry& entry, int32_t name_length) {
+  static auto* const read = libzip<uint8_t(void*, ZipEntry*, uint8_t*, char*)>("ZIP_ReadEntry");
+  static auto* const inflate = libzip<uint8_t(void*, int64_t, void*, int64_t, char**)>("ZIP_InflateFully");
+  if (static_cast<uint64_t>(entry.size | entry.compressed_size) > INT32_MAX) return std::nullopt;
+  std::vector<uint8_t> bytes(entry.size);
+  std::string name(name_length, '\0');
+  if (entry.compressed_size == 0)
+    return read(jar, &entry, bytes.data(), name.data()) != 0 ? Contents(bytes) : std::nullopt;
+
+  std::vector<uint8_t> stream{0x78, 0x9c};  // The header that zlib expects.
+  size_t header_size = stream.size();
+  stream.resize(header_size + entry.compressed_size);
+  ZipEntry original = entry;
+  entry.size = std::exchange(entry.compressed_size, 0);
+  bool is_read = read(jar, &entry, stream.data() + header_size, name.data()) != 0;
+  entry = original;  // libzip keeps its last entry for the next search.
+  char* error = nullptr;
+  if (!is_read || inflate(stream.data(), std::ssize(stream), bytes.data(), entry.size, &error) == 0)
+    return std::nullopt;
+  return bytes;
+}
+
+Contents read_from_jar(void* jar, const std::string& path, const std::string& name) {
+  static auto* const find = libzip<ZipEntry*(void*, const char*, int32_t*, int32_t*)>("ZIP_FindEntry");
+  static std::mutex mutex;  // An entry that was read lives until the next one is.
+  std::scoped_lock lock(mutex);
   int32_t size = 0;
   int32_t name_length = 0;
-  void* entry = find(jar, name.c_str(), &size, &name_length);
-  if (!entry || size < 0) return std::nullopt;
-  std::vector<uint8_t> bytes(size);
-  std::string entry_name(name_length, '\0');
-  if (read(jar, entry, bytes.data(), entry_name.data()) == 0) return std::nullopt;
-  return bytes;
+  ZipEntry* entry = find(jar, name.c_str(), &size, &name_length);
+  if (!entry) return std::nullopt;
+  Contents contents = read_entry(jar, *entry, name_length);
+  if (!contents) warn(format("Cannot read {} in {}: the jar is damaged", name, path));
+  return contents;
 }
 
 // Folders and jars. An entry that is neither is passed over, as on the class path.
@@ -46,7 +77,8 @@ class SearchPath {
   std::optional<BootClassBytes> find_class(std::string_view name) const {
     for (const Entry& entry : entries_) {
       std::string file = format("{}.class", name);
-      if (Contents contents = entry.jar ? read_from_jar(entry.jar, file) : read_file(entry.path + '/' + file)) {
+      if (Contents contents =
+              entry.jar ? read_from_jar(entry.jar, entry.path, file) : read_file(entry.path + '/' + file)) {
         BootClassBytes found{.storage = std::move(*contents), .source = entry.path};
         found.bytes = found.storage;
         return found;
