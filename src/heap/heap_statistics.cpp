@@ -1,5 +1,5 @@
 // The heap's account of its memory and its collections, for Runtime, the management beans and -XX:+PrintGC.
-#include "base/flags.h"
+#include "base/log.h"
 #include "heap/heap.h"
 
 namespace carafe::heap {
@@ -42,12 +42,12 @@ void Heap::record(Scope scope, Cause cause, int64_t start, const PoolUsages& bef
              .last_end = end,
              .before_last = before,
              .after_last = after};
-  if (!flags.print_gc) return;
+  if (!is_logged(LogTopic::gc)) return;
   constexpr std::array causes{"Allocation Failure", "System.gc()", "Stress", "Last Resort"};
-  print("[{:.3f}s][info][gc] GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms\n",
-        static_cast<double>(end - start_nanos_) / 1e9, collection_count() - 1, scope == Scope::young ? "Young" : "Full",
-        causes[static_cast<size_t>(cause)], before.total.used / mib, after.total.used / mib,
-        after.total.committed / mib, static_cast<double>(end - start) / 1e6);
+  log_line(LogTopic::gc,
+           format("GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", collection_count() - 1,
+                  scope == Scope::young ? "Young" : "Full", causes[static_cast<size_t>(cause)], before.total.used / mib,
+                  after.total.used / mib, after.total.committed / mib, static_cast<double>(end - start) / 1e6));
 }
 
 PoolUsages Heap::usage() {

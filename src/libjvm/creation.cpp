@@ -57,8 +57,12 @@ bool read_options(const JavaVMInitArgs& arguments) {
   if (!add_from_environment("_JAVA_OPTIONS", options)) return false;
   OptionReport report = apply_options(options, arguments.ignoreUnrecognized != 0, flags, vm);
   for (const std::string& warning : report.warnings) warn(warning);
-  if (report.error) print_error("{}\n", *report.error);
-  return !report.error;
+  if (report.error) {
+    print_error("{}\n", *report.error);
+    return false;
+  }
+  if (std::optional<std::string> error = open_logs(std::move(report.logs))) fail_start_up(*error);
+  return true;
 }
 
 jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
@@ -81,6 +85,7 @@ jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   vm.phase = VmPhase::starting;
 
   Thread& thread = start_vm();
+  if (flags.print_command_line_flags) print("{}\n", describe_chosen_flags());
   if (flags.print_flags_final) print("{}", describe_flags());
   thread.become_safe();
   *result = java_vm();

@@ -1,5 +1,6 @@
 #include "libjvm/flag_options.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -117,6 +118,17 @@ std::string describe_flags() {
   for (const FlagValue& flag : flag_values()) {
     text += format("{:>9} {:<40} = {:<30} {:>20} {}\n", flag.type, flag.name, flag.value, "{product}",
                    flag.is_given ? "{command line}" : "{default}");
+  }
+  return text;
+}
+
+std::string describe_chosen_flags() {
+  constexpr std::string_view always_shown[] = {"InitialHeapSize", "MaxHeapSize", "UseCompressedOops", "UseSerialGC"};
+  std::string text;
+  for (const FlagValue& flag : flag_values()) {
+    if (!flag.is_given && std::count(std::begin(always_shown), std::end(always_shown), flag.name) == 0) continue;
+    text += flag.type == "bool" ? format("-XX:{}{} ", flag.value == "true" ? '+' : '-', flag.name)
+                                : format("-XX:{}={} ", flag.name, flag.value);
   }
   return text;
 }

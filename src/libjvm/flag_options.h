@@ -20,5 +20,7 @@ std::optional<uint64_t> parse_size(std::string_view text);
 
 // In the layout of HotSpot's -XX:+PrintFlagsFinal.
 std::string describe_flags();
+// As options: the flags that were given, the heap's sizes, and those that name the collector and the references' width.
+std::string describe_chosen_flags();
 
 }  // namespace carafe

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <climits>
 
 #include "libjvm/flag_options.h"
+#include "libjvm/log_options.h"
 #include "runtime/boot_class_path.h"
 #include "runtime/vm_flags.h"
 
@@ -20,6 +22,30 @@ bool starts_with_any(std::string_view text, Names prefixes) {
 
 std::optional<std::string_view> after(std::string_view text, std::string_view prefix) {
   return text.starts_with(prefix) ? std::optional(text.substr(prefix.size())) : std::nullopt;
+}
+
+constexpr std::string_view options_file_prefix = "-XX:VMOptionsFile=";
+
+// Without the byte order mark that some editors write.
+std::optional<std::string> read_text_file(std::string_view path) {
+  std::optional<std::vector<uint8_t>> bytes = read_file(std::string(path));
+  if (!bytes) return std::nullopt;
+  std::string text(bytes->begin(), bytes->end());
+  return std::string(after(text, "\xef\xbb\xbf").value_or(text));
+}
+
+// Trimmed, and none empty. A comment runs from a word that begins with '#' to the end of its line.
+std::vector<std::string> lines_without_comments(std::string_view text) {
+  constexpr std::string_view blanks = " \t";
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
+    line = line.substr(0, std::min(line.find(" #"), line.find("\t#")));
+    if (!line.empty() && !line.starts_with('#')) lines.emplace_back(line.substr(0, line.find_last_not_of(blanks) + 1));
+  }
+  return lines;
 }
 
 // Options that stand for -XX settings.
@@ -39,13 +65,8 @@ constexpr Abbreviation abbreviations[] = {
     {"-Xverify:all", {"+BytecodeVerificationLocal", "+BytecodeVerificationRemote"}},
     {"-Xverify:remote", {"-BytecodeVerificationLocal", "+BytecodeVerificationRemote"}},
     {"-Xverify:none", {"-BytecodeVerificationLocal", "-BytecodeVerificationRemote"}},
-    {"-verbose", {"+TraceClassLoading"}},
-    {"-verbose:class", {"+TraceClassLoading"}},
-    {"-Xlog:class+load", {"+TraceClassLoading"}},
     {"-verbose:gc", {"+PrintGC"}},
-    {"-Xlog:gc", {"+PrintGC"}},
-    {"-Xlog:gc*", {"+PrintGC"}},
-    {"-Xlog:disable", {"-PrintGC", "-TraceClassLoading"}},
+    {"-XX:+PrintGCDetails", {"+PrintGC"}},
 };
 
 struct SizeOption {
@@ -90,6 +111,12 @@ bool is_reserved(std::string_view key) {
   return key == "jdk.boot.class.path.append";
 }
 
+bool has_overlong_folder(std::string_view paths) {
+  size_t length = 0;
+  return std::any_of(paths.begin(), paths.end(),
+                     [&](char c) { return (length = c == ':' ? 0 : length + 1) >= PATH_MAX; });
+}
+
 constexpr int64_t least_stack_kib = 136;
 
 struct Range {
@@ -113,6 +140,7 @@ class Parser {
 
   OptionReport run(std::span<const std::string> given) {
     if (apply_all(given).ok() && !flags_.use_interpreter) flags_.background_compilation = false;
+    if (redirects_gc_log_) flags_.print_gc = false;
     return std::move(report_);
   }
 
@@ -131,7 +159,7 @@ class Parser {
   Result<void> ignore_unimplemented(std::string_view option) { return ignore_loudly(option, "it is not implemented"); }
 
   Result<void> apply_all(std::span<const std::string> given) {
-    std::vector<std::string> options = TRY(with_files_read(given));
+    std::vector<std::string> options = TRY(with_flags_files_read(TRY(with_options_files_read(given))));
     // This one holds for the options before it too.
     for (const std::string& option : options) {
       auto setting = after(option, "-XX:");
@@ -159,6 +187,8 @@ class Parser {
     if (flags_.contended_padding_width % sizeof(int64_t) != 0) {
       return fail("VM option 'ContendedPaddingWidth={}' must be a multiple of 8", flags_.contended_padding_width);
     }
+    // Calls within generated code have 32-bit displacements.
+    if (flags_.reserved_code_cache_size > 2 * gib) return fail("VM option 'ReservedCodeCacheSize' must be at most 2g");
     if (flags_.thread_stack_kib == 0) flags_.thread_stack_kib = Flags{}.thread_stack_kib;
     if (flags_.thread_stack_kib < least_stack_kib) {
       return fail("The Java thread stack size specified is too small. Specify at least {}k", least_stack_kib);
@@ -166,26 +196,58 @@ class Parser {
     return {};
   }
 
-  Result<std::vector<std::string>> with_files_read(std::span<const std::string> given) {
+  Result<std::vector<std::string>> with_options_files_read(std::span<const std::string> given) {
     std::vector<std::string> options;
     for (const std::string& option : given) {
-      if (auto path = after(option, "-XX:VMOptionsFile=")) {
-        for (std::string& word : TRY(read_words(*path))) options.push_back(std::move(word));
-      } else if (auto path = after(option, "-XX:Flags=")) {
-        for (const std::string& word : TRY(read_words(*path))) options.push_back("-XX:" + word);
-      } else {
-        options.push_back(option);
+      auto path = after(option, options_file_prefix);
+      for (std::string& word : path ? TRY(words_of(TRY(read_text(*path)), *path)) : std::vector{option}) {
+        if (word.starts_with(options_file_prefix) && path)
+          return fail("Options file '{}' names another: {}", *path, word);
+        options.push_back(std::move(word));
       }
     }
     return options;
   }
 
-  Result<std::vector<std::string>> read_words(std::string_view path) {
-    std::optional<std::vector<uint8_t>> bytes = read_file(std::string(path));
-    if (!bytes) return fail("Could not open options file '{}'", path);
-    auto words = split_options({reinterpret_cast<const char*>(bytes->data()), bytes->size()});
+  Result<std::vector<std::string>> with_flags_files_read(std::span<const std::string> given) {
+    std::vector<std::string> options;
+    for (const std::string& option : given) {
+      auto path = after(option, "-XX:Flags=");
+      if (!path) {
+        options.push_back(option);
+        continue;
+      }
+      for (const std::string& line : lines_without_comments(TRY(read_text(*path)))) {
+        for (const std::string& word : TRY(words_of(line, *path))) options.push_back("-XX:" + word);
+      }
+    }
+    return options;
+  }
+
+  Result<std::string> read_text(std::string_view path) {
+    std::optional<std::string> text = read_text_file(path);
+    if (!text) return fail("Could not open options file '{}'", path);
+    return std::move(*text);
+  }
+
+  Result<std::vector<std::string>> words_of(std::string_view text, std::string_view path) {
+    auto words = split_options(text);
     if (!words) return fail("Unmatched quote in {}", path);
     return std::move(*words);
+  }
+
+  Result<void> add_compile_commands(std::string_view option, std::string_view path) {
+    std::optional<std::string> text = read_text_file(path);
+    if (!text) return ignore_loudly(option, "the file cannot be read");
+    for (const std::string& line : lines_without_comments(*text)) TRY(set_flag("CompileCommand=" + line));
+    return {};
+  }
+
+  Result<void> configure_log(std::string_view option, std::string_view text) {
+    LogOptionReport outcome = apply_log_option(text, flags_, report_.logs);
+    if (outcome.error) return fail("Invalid option {}: {}", option, *outcome.error);
+    return outcome.asks_in_vain ? ignore_loudly(option, "only gc, class+load and class+unload are logged")
+                                : Result<void>{};
   }
 
   Result<void> apply(std::string_view option) {
@@ -197,6 +259,7 @@ class Parser {
       }
       return {};
     }
+    if (auto path = after(option, "-XX:CompileCommandFile=")) return add_compile_commands(option, *path);
     if (auto setting = after(option, "-XX:")) return set_flag(*setting);
     for (const SizeOption& row : size_options) {
       if (option.starts_with(row.prefix)) return set_size(option, row);
@@ -213,6 +276,13 @@ class Parser {
       if (!bytes || *bytes > gib) return fail("Invalid thread stack size: {}", option);
       return set_flag(format("ThreadStackSize={}", align_up(*bytes, kib) / kib));
     }
+    if (auto text = after(option, "-Xlog:")) return configure_log(option, *text);
+    if (option == "-Xlog") return configure_log(option, "all");
+    if (is_among(option, {"-verbose", "-verbose:class"})) return configure_log(option, "class+load,class+unload");
+    if (auto path = after(option, "-Xloggc:")) {
+      redirects_gc_log_ = true;
+      return configure_log(option, format("gc:file=\"{}\"", *path));
+    }
     if (auto path = after(option, "-Xbootclasspath/a:")) {
       vm_.boot_class_path += format("{}{}", vm_.boot_class_path.empty() ? "" : ":", *path);
     } else if (option == "--enable-preview") {
@@ -227,7 +297,7 @@ class Parser {
       return fail("Carafe has no class data archive: {}", option);
     } else if (option.starts_with("--illegal-access=")) {
       return ignore_loudly(option, "support was removed in 17.0");
-    } else if (starts_with_any(option, {"-Xlog:", "-Xloggc:"}) || is_among(option, {"-Xlog", "-verbose:module"})) {
+    } else if (is_among(option, {"-verbose:module", "-Xinternalversion"})) {
       return ignore_unimplemented(option);
     } else if (!is_meaningless(option) && !may_ignore(option)) {
       return fail("Unrecognized option: {}", option);
@@ -261,9 +331,9 @@ class Parser {
     }
     if (outcome == FlagOutcome::meaningless) {
       // Whoever gives one of these counts on something to happen.
-      bool promises_action = !setting.starts_with('-') &&
-                             is_among(name, {"ExitOnOutOfMemoryError", "CrashOnOutOfMemoryError", "OnOutOfMemoryError",
-                                             "HeapDumpOnOutOfMemoryError", "OnError", "StartFlightRecording"});
+      bool promises_action =
+          !setting.starts_with('-') && is_among(name, {"HeapDumpOnOutOfMemoryError", "OnError", "StartFlightRecording",
+                                                       "PrintFlagsInitial", "PrintVMOptions"});
       return promises_action ? ignore_unimplemented(format("-XX:{}", setting)) : Result<void>{};
     }
     if (ignores_unknown_ && outcome != FlagOutcome::bad_value) return {};
@@ -281,6 +351,9 @@ class Parser {
     if (is_reserved(key)) return ignore_loudly(format("-D{}", key), "the property is reserved for internal use");
     if (is_among(key, {"java.endorsed.dirs", "java.ext.dirs"}) && !value.empty() && value != "\"\"") {
       return fail("-D{} is not supported. Use modules or the class path instead.", definition);
+    }
+    if (key == "sun.boot.library.path" && has_overlong_folder(value)) {
+      return fail("A folder of sun.boot.library.path exceeds the maximum path length for this system");
     }
     vm_.set_property(key, value);
     if (key == "com.sun.management.jmxremote.port") return ignore_unimplemented(format("-D{}", definition));
@@ -331,6 +404,7 @@ class Parser {
   Flags& flags_;
   Vm& vm_;
   OptionReport report_;
+  bool redirects_gc_log_ = false;  // -Xloggc takes the lines that -XX:+PrintGC would put on standard output.
   int module_option_counts_[std::size(module_options)] = {};
 };
 

@@ -1,7 +1,7 @@
 // The options that the launcher or an embedding program passes, turned into flags and VM-wide state.
 #pragma once
 
-#include "base/flags.h"
+#include "base/log.h"
 #include "runtime/vm.h"
 
 namespace carafe {
@@ -9,6 +9,7 @@ namespace carafe {
 struct OptionReport {
   std::optional<std::string> error;  // Names the first option that is wrong.
   std::vector<std::string> warnings;
+  std::vector<LogOutput> logs{{.name = "stdout"}};
 };
 
 // A later option overrides an earlier one.

@@ -73,6 +73,7 @@ TEST(Options, NumbersStayInRange) {
   EXPECT_EQ(error_of({"-XX:MaxInlineSize=-1"}),
             "VM option 'MaxInlineSize=-1' is outside the allowed range [0 ... 2147483647]");
   EXPECT_EQ(error_of({"-XX:ContendedPaddingWidth=7"}), "VM option 'ContendedPaddingWidth=7' must be a multiple of 8");
+  EXPECT_EQ(error_of({"-XX:ReservedCodeCacheSize=3g"}), "VM option 'ReservedCodeCacheSize' must be at most 2g");
   EXPECT_EQ(Parsed({"-Xss0"}).flags.thread_stack_kib, 1024);
 }
 
@@ -81,6 +82,31 @@ TEST(Options, HotSpotsFlagsAreAccepted) {
   EXPECT_EQ(parsed.report.error, std::nullopt);
   EXPECT_EQ(parsed.report.warnings, Words{});
   EXPECT_EQ(Parsed({"-XX:OnError=x"}).report.warnings, Words{"Ignoring option -XX:OnError=x: it is not implemented"});
+}
+
+TEST(Options, LogSelectionsGoByTagsAndLevel) {
+  auto logged = [](const Words& options) {
+    Parsed parsed(options);
+    std::string text;
+    for (LogOutput& output : parsed.report.logs) {
+      for (size_t topic = 0; topic < log_tags.size(); topic++) {
+        if (!output.selection(static_cast<LogTopic>(topic), parsed.flags)) continue;
+        text += format("{}>{} ", log_tags[topic], output.name);
+      }
+    }
+    return text + std::string(parsed.report.warnings.size(), '!');
+  };
+  EXPECT_EQ(logged({"-Xlog:gc*,gc+age=trace,safepoint:a.log"}), "gc>file=a.log ");
+  EXPECT_EQ(logged({"-Xlog:load+class=debug:file=\"a:b\""}), "class,load>file=a:b ");
+  EXPECT_EQ(logged({"-Xlog:class*:stderr", "-Xlog:class+load=off:stderr"}), "class,unload>stderr ");
+  EXPECT_EQ(logged({"-verbose:gc", "-Xlog:disable", "-Xlog:all=warning:stderr", "-Xlog:async"}), "");
+  EXPECT_EQ(logged({"-Xloggc:a.log", "-XX:+PrintGCDetails"}), "gc>file=a.log ");
+  EXPECT_EQ(logged({"-Xlog"}), "gc>stdout class,load>stdout class,unload>stdout ");
+  EXPECT_EQ(logged({"-Xlog:class", "-Xlog:gc+heap*"}), "!!");
+  EXPECT_EQ(error_of({"-Xlog:gc=loud"}), "Invalid option -Xlog:gc=loud: no level 'loud'");
+  EXPECT_EQ(error_of({"-Xlog:gc::when"}), "Invalid option -Xlog:gc::when: no decorator 'when'");
+  EXPECT_EQ(error_of({"-Xlog:gc:a::size=1"}),
+            "Invalid option -Xlog:gc:a::size=1: 'size=1' is neither filesize=SIZE nor filecount=0 to 1000");
 }
 
 TEST(Options, UnknownOnesMayBeWaived) {

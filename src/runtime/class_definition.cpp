@@ -1,5 +1,5 @@
 // Deriving a class from its class file (JVMS 5.3.5).
-#include "base/flags.h"
+#include "base/log.h"
 #include "classfile/parser.h"
 #include "runtime/access.h"
 #include "runtime/calls.h"
@@ -194,7 +194,9 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
     if (definition.may_lose_race && published.loader == &loader) return &published;
     return raise_constraint_violation(thread, loader, *type, published);
   }
-  if (flags.trace_class_loading) print("[class,load] {} source: {}\n", type->external_name(), definition.source);
+  if (is_logged(LogTopic::class_load)) {
+    log_line(LogTopic::class_load, format("{} source: {}", type->external_name(), definition.source));
+  }
   if (!loader.is_bootstrap() && !type->is_hidden) {
     TRY(call(thread, LoaderObject::add_class, loader.object(), mirror_of(*type)));
   }

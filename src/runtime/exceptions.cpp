@@ -78,6 +78,7 @@ Thrown Thread::raise_stack_overflow() {
 Thrown Thread::raise_out_of_memory(std::string_view message) {
   if (is_quiet) return {};
   if (!spare_out_of_memory_error) fail_early("java/lang/OutOfMemoryError", message);
+  act_on_out_of_memory(*this, message);
   if (is_making_out_of_memory_error_) return raise(*spare_out_of_memory_error);
   pending_exception = nullptr;
   is_making_out_of_memory_error_ = true;

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "base/flags.h"
+#include "base/log.h"
 #include "runtime/class_creation.h"
 #include "runtime/engine.h"
 #include "runtime/loader_constraints.h"
@@ -106,7 +106,8 @@ void Lifetimes::unload_unmarked() {
   std::erase_if(lifetimes, [&](Lifetime* lifetime) {
     if (lifetime->is_marked_) return false;
     for (Class* type : lifetime->classes_) {
-      if (flags.trace_class_loading) print("[class,unload] unloading class {}\n", type->external_name());
+      if (is_logged(LogTopic::class_unload))
+        log_line(LogTopic::class_unload, "unloading class " + type->external_name());
       type->mirror = nullptr;
       type->is_unloaded = true;
       unloaded.push_back(type);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/flags.h"
+#include "base/log.h"
 #include "runtime/engine.h"
 #include "runtime/safepoint.h"
 
@@ -51,7 +51,25 @@ void halt_vm(Thread& thread, int status) {
   std::exit(status);
 }
 
-void warn(std::string_view text) { print_error("{} warning: {}\n", vm_name, text); }
+void act_on_out_of_memory(Thread& thread, std::string_view message) {
+  static std::atomic<bool> has_acted;
+  if (has_acted.exchange(true)) return;
+  for (const std::string& pattern : flags.on_out_of_memory) {
+    std::string command = with_process_id(pattern);
+    print("# java.lang.OutOfMemoryError: {}\n# Running: {}\n", message, command);
+    SafeRegion waiting{thread};
+    if (std::system(command.c_str()) == -1) warn(format("Could not run: {}", command));
+  }
+  if (flags.crash_on_out_of_memory) fatal("Aborting due to java.lang.OutOfMemoryError: {}", message);
+  if (flags.exit_on_out_of_memory) {
+    print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
+    std::_Exit(3);
+  }
+}
+
+void warn(std::string_view text) {
+  if (flags.print_warnings) print_error("{} warning: {}\n", vm_name, text);
+}
 
 void fail_start_up(std::string_view reason) {
   print_error("Error occurred during initialization of VM\n{}\n", reason);

@@ -90,7 +90,10 @@ void stop_vm(Thread& thread);
 // Ends the process, without running shutdown hooks.
 [[noreturn]] void halt_vm(Thread& thread, int status);
 
-// One line on standard error.
+// Does what the flags ask for when the Java heap or the class table runs out. Only the first call does anything.
+void act_on_out_of_memory(Thread& thread, std::string_view message);
+
+// One line on standard error, unless -XX:-PrintWarnings is given.
 void warn(std::string_view text);
 // Prints "Error occurred during initialization of VM" and the reason, and exits with status 1.
 [[noreturn]] void fail_start_up(std::string_view reason);

@@ -18,9 +18,7 @@ FlagValue shown(std::string_view name, flag_type::Percent value) {
   return {name, "double", std::to_string(value), false};
 }
 
-[[maybe_unused]] FlagValue shown(std::string_view name, const flag_type::Text& value) {
-  return {name, "ccstr", value, false};
-}
+FlagValue shown(std::string_view name, const flag_type::Text& value) { return {name, "ccstr", value, false}; }
 
 FlagValue shown(std::string_view name, const flag_type::Texts& values) {
   std::string text;
@@ -37,6 +35,8 @@ std::vector<FlagValue> flag_values() {
       shown("ObjectAlignmentInBytes", flag_type::Number{object_alignment}),
       shown("CompactStrings", true),
       shown("UseSerialGC", true),
+      shown("HeapDumpOnOutOfMemoryError", false),
+      shown("OnError", flag_type::Text{}),
   };
   for (const char* other : {"UseG1GC", "UseParallelGC", "UseShenandoahGC", "UseZGC"})
     rows.push_back(shown(other, false));

@@ -52,5 +52,10 @@ def test_compile_command(box: Sandbox) -> None:
     assert compiled(box, "-Xbatch", "-XX:CompileCommand=compileonly,Work.first") == {"first"}
 
 
+def test_compile_command_file(box: Sandbox) -> None:
+    box.write("hïnts", "# Only two\r\n\r\ncompileonly Work first\r\n  compileonly,Work::second \r\n")
+    assert compiled(box, "-Xbatch", "-XX:CompileCommandFile=hïnts") == {"first", "second"}
+
+
 def test_compile_only(box: Sandbox) -> None:
     assert compiled(box, "-Xcomp", "-XX:CompileOnly=Work::once,Work::first") == {"once", "first"}

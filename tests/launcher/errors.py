@@ -32,6 +32,15 @@ def test_broken_jar(box: Sandbox) -> None:
         box.like_hotspot("java", "-jar", name, status=1)
 
 
+def test_damaged_jar_on_the_boot_class_path(box: Sandbox) -> None:
+    with zipfile.ZipFile(box.folder / "boot.jar", "w", zipfile.ZIP_DEFLATED) as jar:
+        jar.writestr("Main.class", bytes(range(256)))
+    data = bytearray((box.folder / "boot.jar").read_bytes())
+    data[data.index(b"Main.class") + len("Main.class")] = 0xFF  # No block of compressed data begins so.
+    (box.folder / "boot.jar").write_bytes(data)
+    refused(box, "-Xbootclasspath/a:boot.jar", "Main", naming="Main.class in boot.jar")
+
+
 def test_wrong_flag(box: Sandbox) -> None:
     for flag in ("-Xnonsense", "--nonsense", "-Xmx12q", "-Xssbig"):
         refused(box, flag, "-version", naming=flag)
@@ -40,6 +49,7 @@ def test_wrong_flag(box: Sandbox) -> None:
     refused(box, "-XX:+MaxHeapSize", "-version", naming="MaxHeapSize")
     refused(box, "-Xms64m", "-Xmx32m", "-version", naming="heap")
     refused(box, "--add-modules", "no.such", "-version", naming="no.such")
+    refused(box, f"-Dsun.boot.library.path=/{'x' * 5000}", "-version", naming="sun.boot.library.path")
 
 
 def test_crash_report(box: Sandbox) -> None:

@@ -1,4 +1,4 @@
-"""What the VM does as a process: signals from outside, options files, and images that jlink made."""
+"""What the VM does as a process: signals from outside, options files, running out of memory, and images that jlink made."""
 
 import re
 import shutil
@@ -13,6 +13,21 @@ SIGNALLED = """
         synchronized (Signalled.class) {
           new ProcessBuilder("sh", "-c", "kill -" + args[0] + " $PPID").start().waitFor();
           Thread.sleep(Long.parseLong(args[1]));
+        }
+      }
+    }
+"""
+GREEDY = """
+    class Greedy {
+      static long[] kept;
+
+      public static void main(String[] args) {
+        for (int i = 0; i < 2; i++) {
+          try {
+            kept = new long[10_000_000];
+          } catch (OutOfMemoryError e) {
+            System.out.println("caught in " + ProcessHandle.current().pid());
+          }
         }
       }
     }
@@ -37,6 +52,25 @@ def test_options_file(box: Sandbox) -> None:
     box.compile(".", {"Property": PROPERTY})
     box.write("öptions", "-Dkey='a b'\r\n-Xmx64m\r\n")
     assert box.like_hotspot("java", "-Dkey=first", "-XX:VMOptionsFile=öptions", "Property", "key") == "a b\n"
+
+
+def test_flags_file(box: Sandbox) -> None:
+    box.write("my flags", "\ufeff# It's a comment\r\n\r\n  +PrintCommandLineFlags\r\nMaxHeapSize=64m # and so is this\r\n")
+    box.write("options", "'-XX:Flags=my flags'\r\n")
+    chosen = box.output("java", "-XX:VMOptionsFile=options", "-version").split()
+    assert {"-XX:MaxHeapSize=67108864", "-XX:+PrintCommandLineFlags", "-XX:+UseSerialGC"} <= set(chosen), chosen
+    box.write("nested", "-XX:VMOptionsFile=options")
+    outcome = box.tool("java", "-XX:VMOptionsFile=nested", "-version")
+    assert outcome.status == 1 and "'nested' names another" in outcome.stderr, outcome
+
+
+def test_out_of_memory_actions(box: Sandbox) -> None:
+    box.compile(".", {"Greedy": GREEDY})
+    assert box.like_hotspot("java", "-Xmx16m", "-XX:+ExitOnOutOfMemoryError", "Greedy", status=3).startswith("Term")
+    caught = box.output("java", "-Xmx16m", "-XX:OnOutOfMemoryError=echo %p >> ran", "Greedy").splitlines()[-2:]
+    assert caught == [f"caught in {(box.folder / 'ran').read_text().strip()}"] * 2, caught
+    outcome = box.tool("java", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", "Greedy")
+    assert outcome.status != 0 and "Java heap space" in outcome.stderr and "Greedy.main" in outcome.stderr, outcome
 
 
 def test_compressed_image(box: Sandbox) -> None:

@@ -1,0 +1,38 @@
+"""-Xlog: where its lines go, and what stands before them."""
+
+import re
+
+from tests.scenarios import Sandbox
+
+COLLECT = "class Collect { public static void main(String[] a) { for (int i = 0; i < 10; i++) System.gc(); } }"
+EXPLICIT = r"GC\(\d+\) Pause Full \(System\.gc\(\)\) \d+M->\d+M\(\d+M\) \d+\.\d{3}ms$"
+
+
+def test_standard_streams(box: Sandbox) -> None:
+    box.compile(".", {"Collect": COLLECT})
+    outcome = box.tool("java", "-verbose:gc", "-Xlog:class+load:stderr:none", "Collect")
+    assert len(re.findall(rf"^\[\d+\.\d{{3}}s\]\[info\]\[gc\] {EXPLICIT}", outcome.stdout, re.MULTILINE)) == 10, outcome
+    assert "\nCollect source: file:" in outcome.stderr and "source:" not in outcome.stdout, outcome
+
+
+def test_file(box: Sandbox) -> None:
+    box.compile(".", {"Collect": COLLECT})
+    outcome = box.tool("java", "-Xlog:gc*,safepoint:file=gç %p %t.log:tags,pid,utctime:filesize=64m", "Collect")
+    assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "", ""), outcome
+    (log,) = box.folder.glob("gç * ????-??-??_??-??-??.log")
+    prefix = rf"^\[\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{{3}}\+0000\]\[{log.name.split()[1]}\]\[gc\] "
+    assert len(re.findall(prefix + EXPLICIT, log.read_text(), re.MULTILINE)) == 10, log.read_text()
+
+
+def test_rotation(box: Sandbox) -> None:
+    box.compile(".", {"Collect": COLLECT})
+    box.write("kept.log", "earlier run")
+    assert box.output("java", "-Xloggc:kept.log", "-Xlog:gc:small.log::filecount=2,filesize=100", "Collect") == ""
+    assert (box.folder / "kept.log.0").read_text() == "earlier run"
+    sizes = {log.name: log.stat().st_size for log in box.folder.glob("small.log*")}
+    assert set(sizes) == {"small.log", "small.log.0", "small.log.1"} and max(sizes.values()) < 200, sizes
+
+
+def test_file_that_cannot_be_opened(box: Sandbox) -> None:
+    outcome = box.tool("java", "-Xlog:gc:absent/gc.log", "-version")
+    assert outcome.status == 1 and "'absent/gc.log': No such file" in outcome.stderr, outcome
