@@ -189,17 +189,6 @@ Result<const Ref<Object>*> resolve_object_constant(Thread& thread, Class& access
       });
 }
 
-BasicType constant_type(const ClassFile& file, uint16_t index) {
-  switch (file.tag(index)) {
-    case ConstantTag::integer: return BasicType::int_;
-    case ConstantTag::float_: return BasicType::float_;
-    case ConstantTag::long_: return BasicType::long_;
-    case ConstantTag::double_: return BasicType::double_;
-    case ConstantTag::dynamic: return basic_type_of(file.member(index).descriptor[0]);
-    default: return BasicType::reference;
-  }
-}
-
 Result<Value> resolve_constant(Thread& thread, Class& accessor, uint16_t index) {
   const ClassFile& file = accessor.file;
   switch (file.tag(index)) {

@@ -2,7 +2,7 @@
 // class that it finds. Results and linkage errors are remembered, so asking again is cheap and gives the same answer.
 #pragma once
 
-#include "classfile/bytecodes.h"
+#include "classfile/stack_effect.h"
 #include "object/linked_call.h"
 #include "object/value.h"
 #include "runtime/thread.h"
@@ -21,9 +21,8 @@ Result<const LinkedCall*> resolve_call(Thread& thread, Method& method, uint32_t 
 // a primitive type is boxed.
 Result<const Ref<Object>*> resolve_object_constant(Thread& thread, Class& accessor, uint16_t index);
 
-// What `ldc` pushes for any loadable constant, and its type.
+// What `ldc` pushes for any loadable constant, whose type constant_type() gives.
 Result<Value> resolve_constant(Thread& thread, Class& accessor, uint16_t index);
-BasicType constant_type(const ClassFile& file, uint16_t index);
 
 // The same for the compiler: null unless resolution has happened, or would succeed now without loading a class or
 // running Java code. The thread is running and may reach a safepoint, but nothing is thrown.
