@@ -1,4 +1,4 @@
-"""-Xlog: where its lines go, and what stands before them."""
+"""Where the lines of -Xlog go, and what stands before them."""
 
 import re
 
@@ -11,7 +11,8 @@ EXPLICIT = r"GC\(\d+\) Pause Full \(System\.gc\(\)\) \d+M->\d+M\(\d+M\) \d+\.\d{
 def test_standard_streams(box: Sandbox) -> None:
     box.compile(".", {"Collect": COLLECT})
     outcome = box.tool("java", "-verbose:gc", "-Xlog:class+load:stderr:none", "Collect")
-    assert len(re.findall(rf"^\[\d+\.\d{{3}}s\]\[info\]\[gc\] {EXPLICIT}", outcome.stdout, re.MULTILINE)) == 10, outcome
+    prefix = r"^\[\d+\.\d{3}s\]\[info\]\[gc\] "
+    assert len(re.findall(prefix + EXPLICIT, outcome.stdout, re.MULTILINE)) == 10, outcome
     assert "\nCollect source: file:" in outcome.stderr and "source:" not in outcome.stdout, outcome
 
 

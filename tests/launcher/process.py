@@ -1,4 +1,4 @@
-"""What the VM does as a process: signals from outside, options files, running out of memory, and images that jlink made."""
+"""What the VM does as a process: signals, options files, running out of memory, and images that jlink made."""
 
 import re
 import shutil
@@ -55,7 +55,7 @@ def test_options_file(box: Sandbox) -> None:
 
 
 def test_flags_file(box: Sandbox) -> None:
-    box.write("my flags", "\ufeff# It's a comment\r\n\r\n  +PrintCommandLineFlags\r\nMaxHeapSize=64m # and so is this\r\n")
+    box.write("my flags", "\ufeff# It's text\r\n\r\n  +PrintCommandLineFlags\r\nMaxHeapSize=64m # more\r\n")
     box.write("options", "'-XX:Flags=my flags'\r\n")
     chosen = box.output("java", "-XX:VMOptionsFile=options", "-version").split()
     assert {"-XX:MaxHeapSize=67108864", "-XX:+PrintCommandLineFlags", "-XX:+UseSerialGC"} <= set(chosen), chosen
