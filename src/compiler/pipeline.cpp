@@ -82,8 +82,8 @@ void optimize(Graph& graph) {
 Compilation compile(VmQuery& vm, const CompileTask& task) {
   Arena arena;
   BuiltGraph built = timed(Phase::build_graph, [&] { return build_graph(arena, vm, task); });
-  Compilation result{.refusal = built.refusal};
-  if (!built.graph) return result;
+  Compilation result{.refusal = built.refusal, .wants_profile = built.lacks_profile && task.may_ask_for_profile};
+  if (!built.graph || result.wants_profile) return result;
   timed(Phase::order_blocks, [&] { return order_blocks(*built.graph); });
   optimize(*built.graph);
   generated_bytes += timed(Phase::generate_code, [&] {

@@ -7,7 +7,8 @@
 namespace carafe::compiler {
 
 struct Compilation {
-  std::string_view refusal;  // Why there is no code, if there is none.
+  std::string_view refusal;    // Why there is no code, if there is none.
+  bool wants_profile = false;  // There is no code, as another round of profiling would be worth it.
   CompiledCode code;
 };
 

@@ -59,6 +59,7 @@ constexpr Abbreviation abbreviations[] = {
     {"-Xmixed", {"+UseCompiler", "+UseInterpreter"}},
     {"-Xcomp", {"+UseCompiler", "-UseInterpreter"}},
     {"-XX:TieredStopAtLevel=0", {"-UseCompiler", "+UseInterpreter"}},
+    {"-client", {"TieredStopAtLevel=1"}},
     {"-Xbatch", {"-BackgroundCompilation"}},
     {"-Xrs", {"+ReduceSignalUsage"}},
     {"-Xverify", {"+BytecodeVerificationLocal", "+BytecodeVerificationRemote"}},
@@ -307,8 +308,8 @@ class Parser {
 
   static bool is_meaningless(std::string_view option) {
     return starts_with_any(option, {"-Xmaxf", "-Xminf"}) ||
-           is_among(option, {"-client", "-server", "-native", "-Xshare:auto", "-Xshare:on", "-Xshare:off",
-                             "-Xcheck:jni", "-Xnoclassgc", "-Xdebug", "-Xnoagent", "-Xprof"});
+           is_among(option, {"-server", "-native", "-Xshare:auto", "-Xshare:on", "-Xshare:off", "-Xcheck:jni",
+                             "-Xnoclassgc", "-Xdebug", "-Xnoagent", "-Xprof"});
   }
 
   // JNI lets an embedding program waive only the options that are particular to one VM.

@@ -8,7 +8,7 @@ char* heap_base = nullptr;
 
 bool reserve_address_space(size_t heap_size) {
   if (heap_size > addressable_size - null_guard_size) return false;
-  size_t tables_size = -card_table_offset;
+  size_t tables_size = -counter_area_offset;
   char* start = os::reserve(tables_size + null_guard_size + heap_size, os::Access::read_write, null_guard_size);
   if (!start) return false;
   heap_base = start + tables_size;

@@ -1,7 +1,7 @@
 // The one reservation that generated code addresses through the heap-base register, with no relocation:
 //
-//   | card table | class table | null guard | heap ...
-//                              ^ heap_base
+//   | counters | card table | class table | null guard | heap ...
+//                                         ^ heap_base
 //
 // A reference is the object's distance from heap_base in units of eight bytes, so null points into the guard.
 #pragma once
@@ -25,6 +25,9 @@ inline constexpr int32_t class_table_offset = -static_cast<int32_t>(sizeof(void*
 
 inline constexpr int card_shift = 9;
 inline constexpr int32_t card_table_offset = class_table_offset - static_cast<int32_t>(addressable_size >> card_shift);
+
+// What compiled code counts; see execution/jit/profile_store.h.
+inline constexpr int32_t counter_area_offset = card_table_offset - static_cast<int32_t>(64 * mib);
 
 [[gnu::visibility("hidden")]] extern char* heap_base;
 

@@ -15,16 +15,21 @@ from tools import system
 from tools.system import HOTSPOT, CheckError, Outcome
 
 EARLY = "-Xbatch -XX:Tier1InvocationThreshold=3 -XX:Tier1BackEdgeThreshold=200"
+COMPILED = "-Xcomp -XX:CompileCommand=quiet -XX:CompileOnly=Program*::*,Harness*::*"
+TIERS = f"{EARLY} -XX:TieredStopAtLevel=4 -XX:Tier3Threshold=8 -XX:Tier4Threshold=60"
 MODES = {
     "early": EARLY,
     "loops": "-Xbatch -XX:Tier1InvocationThreshold=10 -XX:Tier1BackEdgeThreshold=5",
-    "compiled": "-Xcomp -XX:CompileCommand=quiet -XX:CompileOnly=Program*::*,Harness*::*",
+    "compiled": COMPILED,
     "inlining": f"{EARLY} -XX:MaxInlineSize=600",
     "calls": f"{EARLY} -XX:-Inline",
     "collecting": f"{EARLY} -XX:GCStressInterval=2003",
+    "tiers": TIERS,
+    "optimized": f"{COMPILED} -XX:-TieredCompilation",
+    "deoptimizing": f"{TIERS} -XX:DeoptimizationStressInterval=300",
     "template": "-Xint",
 }
-DEFAULT_MODES = ["early", "loops", "compiled", "inlining"]
+DEFAULT_MODES = ["early", "loops", "compiled", "inlining", "tiers", "optimized"]
 ORACLES = {"bytecode": "-XX:+UseBytecodeInterpreter", "template": "-Xint", "hotspot": "-Xint"}
 
 SECONDS_PER_PROGRAM = 15

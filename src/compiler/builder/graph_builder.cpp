@@ -21,10 +21,11 @@ BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task) {
   for (;;) {
     Graph& graph = *arena.make<Graph>(arena, vm, task.method, task.osr_bci);
     graph.is_optimizing = task.tier == Tier::optimizing;
-    Build build{.emit = Emitter(graph, graph.add_block()), .notes = notes};
-    Parser parser(build, task.method, analysis, nullptr);
+    Build build{.emit = Emitter(graph, graph.add_block()), .task = task, .notes = notes};
+    Parser parser(build, task.method, analysis, nullptr, 1);
     is_osr ? parser.parse_from_loop(task.osr_bci, task.osr_lock_count) : parser.parse_from_start();
-    if (!build.is_abandoned) return {.graph = &graph, .parsed_bytes = build.parsed_bytes};
+    if (!build.is_abandoned)
+      return {.graph = &graph, .parsed_bytes = build.parsed_bytes, .lacks_profile = build.lacks_profile};
     if (std::string_view why = build.notes_on(task.method).refusal; !why.empty()) return {.refusal = why};
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir/graph.h"
+#include "compiler/profiles.h"
 
 namespace carafe::compiler {
 
@@ -17,12 +18,20 @@ struct CompileTask {
   int32_t osr_bci = Graph::no_osr;
   uint32_t osr_lock_count = 0;  // The monitors that the interpreted frame holds.
   Tier tier = Tier::plain;
+  Profiles* profiles = nullptr;
+  // The offsets of two counters, which the code counts down and traps on when they are negative: one for calls and
+  // iterations, in the tiers that count, and one for blocks, unless it is zero.
+  int32_t budget = 0;
+  int32_t stress_counter = 0;
+  // Whether an optimising compilation should rather give no code than do without a profile that it could have.
+  bool may_ask_for_profile = false;
 };
 
 struct BuiltGraph {
   Graph* graph;              // Null if the method cannot be compiled.
   std::string_view refusal;  // Why not.
   uint32_t parsed_bytes;     // Of bytecode, with all that was inlined.
+  bool lacks_profile;        // Some method that runs often has not been profiled in the context in which it is inlined.
 };
 
 // The graph lives in the arena. It has `refine` nodes, which Graph::apply_replacements() removes.

@@ -1,22 +1,8 @@
-// Calls: finding the one method that a call can reach, seeing through method handles, and inlining.
+// Calls: finding the one method that a call can reach, and seeing through method handles.
 
-#include "base/flags.h"
 #include "compiler/builder/intrinsics.h"
 
 namespace carafe::compiler {
-namespace {
-
-// In bytes of bytecode.
-constexpr uint32_t trivial_size = 6;
-constexpr uint32_t inlining_budget = 4000;
-constexpr uint32_t forced_inlining_budget = 30000;
-// How much larger than MaxInlineSize a hot method may be that is called in a loop.
-constexpr uint32_t loop_bonus = 3;
-
-constexpr uint32_t max_depth = 9;
-constexpr uint32_t max_forced_depth = 100;
-
-}  // namespace
 
 Type Parser::declared_type(MethodId method, std::string_view descriptor) {
   Kind kind = kind_of(basic_type_of(descriptor[0]));
@@ -29,6 +15,7 @@ void Parser::parse_invoke() {
   const MethodFacts& callee = vm.facts(call->method);
   if (callee.is_static() && callee.linker == Linker::none && !require_initialized(callee.holder)) return;
 
+  profile_.count(bci_, Counted::calls);
   uint32_t slot_count = callee.argument_slots - (call->appendix ? 1 : 0);
   frame_.top -= slot_count;
   ArenaVector<Node*> arguments(graph.arena);
@@ -55,8 +42,7 @@ Node* Parser::invoke(CallFacts call, std::span<Node*> arguments) {
     receiver = cast(receiver, vm.facts(target).holder);
     return invoke_directly(target, arguments);
   }
-  return call_java(call.dispatch == Dispatch::virtual_ ? Op::call_virtual : Op::call_interface,
-                   {.method = call.method, .receiver_bound = call.receiver_bound}, arguments);
+  return invoke_by_profile(call, arguments);
 }
 
 MethodId Parser::devirtualize(const CallFacts& call, Node*& receiver) {
@@ -79,7 +65,7 @@ MethodId Parser::devirtualize(const CallFacts& call, Node*& receiver) {
   return target;
 }
 
-Node* Parser::invoke_directly(MethodId method, std::span<Node*> arguments) {
+Node* Parser::invoke_directly(MethodId method, std::span<Node*> arguments, float share) {
   if (!emit.is_reachable()) return nullptr;
   const MethodFacts& callee = vm.facts(method);
   if (callee.linker != Linker::none) {
@@ -106,12 +92,7 @@ Node* Parser::invoke_directly(MethodId method, std::span<Node*> arguments) {
     IntrinsicCall call{.parser = *this, .method = method, .facts = callee, .arguments = arguments};
     if (std::optional<Node*> result = notes.intrinsic->build(call)) return *result;
   }
-  if (should_inline(method)) {
-    if (!notes.analysis) notes.analysis = graph.arena.make<MethodAnalysis>(callee.code(), graph.arena, 0);
-    if (!notes.analysis->flow.has_subroutines()) {
-      return Parser(build_, method, *notes.analysis, this).parse_inlined(arguments);
-    }
-  }
+  if (std::optional<Node*> result = try_to_inline(method, arguments, share)) return *result;
   return call_java(Op::call_direct, {.method = method}, arguments);
 }
 
@@ -134,36 +115,6 @@ Node* Parser::call_java(Op op, CallTarget target, Arguments arguments) {
   call->call = target;
   add_call(call, state_after());
   return call->kind() == Kind::none ? nullptr : call;
-}
-
-bool Parser::should_inline(MethodId method) {
-  const MethodFacts& callee = vm.facts(method);
-  Directive directive = vm.directive_for(method);
-  if (!flags.inline_methods || !callee.has_code() || !build_.notes_on(method).refusal.empty()) return false;
-  if (directive == Directive::dont_inline || callee.has_hint(hint_dont_inline)) return false;
-  // The verifier has not yet seen the code of a class that is not linked.
-  if (vm.state_of(callee.holder) == ClassState::loaded) return false;
-
-  uint32_t depth = 0;
-  uint32_t recursion = 0;
-  bool is_in_loop = false;
-  bool must_throw = false;
-  for (const Parser* scope = this; scope; scope = scope->caller_) {
-    depth++;
-    recursion += scope->method_ == method ? 1 : 0;
-    is_in_loop |= scope->analysis_.is_in_loop(*scope->block_);
-    must_throw |= scope->analysis_.must_throw(*scope->block_);
-  }
-  uint32_t size = callee.code().length();
-  if (depth >= max_forced_depth || build_.parsed_bytes + size > forced_inlining_budget) return false;
-  if (callee.has_hint(hint_compiled_lambda_form)) return true;
-  if (recursion > 1) return false;
-  if (directive == Directive::inline_ || callee.has_hint(hint_force_inline) || size <= trivial_size) return true;
-
-  Heat heat = vm.heat_of(method);
-  if (must_throw || heat == Heat::unused || depth_ >= max_depth) return false;
-  if (build_.parsed_bytes + size > inlining_budget) return false;
-  return size <= flags.max_inline_size * (is_in_loop && heat == Heat::hot ? loop_bonus : 1);
 }
 
 }  // namespace carafe::compiler

@@ -63,9 +63,13 @@ Node* Parser::null_checked(Node* value) {
   check({Condition::not_equal, value, graph.null()}, Reason::null_check);
   Type type = value->type;
   type.is_non_null = true;
-  Node* checked = emit.refine(value, type);
-  std::replace(frame_.slots.begin(), frame_.slots.begin() + frame_.top, value, checked);
-  return checked;
+  return refine_everywhere(value, type);
+}
+
+Node* Parser::refine_everywhere(Node* value, Type type) {
+  Node* refined = emit.refine(value, type);
+  std::replace(frame_.slots.begin(), frame_.slots.begin() + frame_.top, value, refined);
+  return refined;
 }
 
 // Whether an exception that is thrown here needs more than that the compiled frame be dropped.

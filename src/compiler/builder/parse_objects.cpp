@@ -150,6 +150,7 @@ void Parser::test_type(const Instruction& instruction) {
     guard({Condition::equal, value, graph.null()}, Reason::unresolved);
     return push(is_cast ? graph.null() : graph.i32(0));
   }
+  value = speculate_on_class(value, type);
   Node* wanted = graph.class_pointer(type);
   if (!is_cast) return push(emit.compare({Condition::instance, value, wanted}));
   check({Condition::castable, value, wanted}, Reason::class_check, {value, wanted});

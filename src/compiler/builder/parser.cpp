@@ -9,7 +9,7 @@ constexpr std::string_view unbalanced = "its monitors are not balanced";
 
 }  // namespace
 
-Parser::Parser(Build& build, MethodId method, const MethodAnalysis& analysis, Parser* caller)
+Parser::Parser(Build& build, MethodId method, const MethodAnalysis& analysis, Parser* caller, float frequency)
     : emit(build.emit),
       graph(emit.graph),
       vm(graph.vm),
@@ -20,6 +20,7 @@ Parser::Parser(Build& build, MethodId method, const MethodAnalysis& analysis, Pa
       analysis_(analysis),
       local_count_(facts_.code().max_locals()),
       depth_(caller ? caller->depth_ + (facts_.has_hint(hint_force_inline) ? 0 : 1) : 0),
+      profile_(emit, build.task, method, caller ? &caller->profile_ : nullptr, caller ? caller->bci_ : 0, frequency),
       frame_{.slots = graph.arena.make_array<Node*>(local_count_ + facts_.code().max_stack() + 1), .top = local_count_},
       block_(analysis.flow.reverse_post_order().front()),
       targets_(graph.arena.make_array<Target*>(analysis.flow.reverse_post_order().size())),
@@ -57,6 +58,7 @@ void Parser::parse_from_loop(uint32_t bci, uint32_t lock_count) {
     value->index = local;
     frame_.slots[local] = emit.add(value);
   }
+  count_entry();
   parse_blocks();
   leave();
 }
@@ -77,6 +79,7 @@ void Parser::enter(Arguments arguments) {
   if (facts_.is_synchronized()) {
     enter_monitor(facts_.is_static() ? graph.object(vm.mirror_of(facts_.holder)) : arguments.front(), 0);
   }
+  count_entry();
 }
 
 // Ends the paths that throw, and goes on with those that return.
@@ -148,7 +151,9 @@ void Parser::peel_loop(const BasicBlock& header, Target& target) {
 
 void Parser::parse_block(const BasicBlock& block) {
   block_ = &block;
-  if (emit.is_reachable() && emit.block->nodes.empty() && emit.block->predecessors.size() == 1 && !block.is_loop_header) checkpoint(block.start);
+  if (emit.is_reachable() && emit.block->nodes.empty() && emit.block->predecessors.size() == 1 && !block.is_loop_header)
+    checkpoint(block.start);
+  if (build_.task.stress_counter != 0) count_down(build_.task.stress_counter, 1, block.start, Reason::stress);
   Bytes code = facts_.code().instructions();
   for (next_bci_ = block.start; next_bci_ < block.end && emit.is_reachable();) {
     Instruction instruction(code, next_bci_);
@@ -259,13 +264,6 @@ void Parser::flow_along(Block* from, const BasicBlock& block) {
   flow_to(block);
 }
 
-void Parser::branch(Test test) {
-  if (block_->successors.size() != 2) return refuse("it runs off its end");
-  auto [taken, not_taken] = emit.branch(!test);
-  flow_along(taken, *block_->successors[0]);
-  flow_along(not_taken, *block_->successors[1]);
-}
-
 void Parser::parse_switch(const Instruction& instruction) {
   Node* key = pop(Kind::i32);
   const BasicBlock& fallback = analysis_.flow.block_at(instruction.default_target());
@@ -290,10 +288,7 @@ void Parser::parse_switch(const Instruction& instruction) {
   Node* node = graph.make(Op::switch_, {}, {key});
   node->cases = {graph.arena.copy(cases).data(), static_cast<uint32_t>(cases.size())};
   emit.end(node);
-  for (const BasicBlock* target : targets) {
-    Graph::add_edge(from, *graph.add_block());
-    flow_along(from.successors.back(), *target);
-  }
+  leave_switch(from, targets);
 }
 
 void Parser::checkpoint(uint32_t bci) {
@@ -305,6 +300,7 @@ void Parser::checkpoint(uint32_t bci) {
 }
 
 void Parser::poll(uint32_t bci) {
+  spend_budget(bci, 1);
   Node* node = graph.make(Op::poll, {});
   node->state = make_state(bci, frame_.top, Resume::before);
   node->deoptimizes_on_throw = true;

@@ -8,7 +8,7 @@
 
 #include "compiler/builder/graph_builder.h"
 #include "compiler/builder/method_analysis.h"
-#include "compiler/ir/emitter.h"
+#include "compiler/builder/scope_profile.h"
 
 namespace carafe::compiler {
 
@@ -28,8 +28,10 @@ struct Build {
   MethodNotes& notes_on(MethodId method);
 
   Emitter emit;
+  const CompileTask& task;
   ArenaVector<MethodNotes*>& notes;
   uint32_t parsed_bytes = 0;
+  bool lacks_profile = false;
   bool is_abandoned = false;  // The notes say why.
 };
 
@@ -37,7 +39,7 @@ using Arguments = std::span<Node* const>;
 
 class Parser {
  public:
-  Parser(Build& build, MethodId method, const MethodAnalysis& analysis, Parser* caller);
+  Parser(Build& build, MethodId method, const MethodAnalysis& analysis, Parser* caller, float frequency);
 
   // For the outermost method.
   void parse_from_start();
@@ -99,7 +101,7 @@ class Parser {
   void close_loop(Target& target);
   void flow_to(const BasicBlock& block);
   void flow_along(Block* from, const BasicBlock& block);
-  void branch(Test test);
+
   void parse_switch(const Instruction& instruction);
   void parse_return(Node* value);
   Node* leave();
@@ -139,6 +141,7 @@ class Parser {
 
   // parse_exceptions.cpp: checks, handlers and monitors.
   void check(Test test, Reason reason, std::initializer_list<Node*> details = {});
+  Node* refine_everywhere(Node* value, Type type);
   bool is_covered() const;
   Node* add_call(Node* call, FrameState* state);
   Node* add_safepoint(Node* node, FrameState* state);
@@ -149,14 +152,40 @@ class Parser {
   void enter_monitor(Node* object, uint32_t next_bci);
   void exit_monitor(Node* object);
 
-  // parse_calls.cpp: calls and inlining.
+  // parse_calls.cpp: calls.
   void parse_invoke();
   Node* invoke(CallFacts call, std::span<Node*> arguments);
   MethodId devirtualize(const CallFacts& call, Node*& receiver);
-  Node* invoke_directly(MethodId method, std::span<Node*> arguments);
   void construct_object(Node* object);
-  bool should_inline(MethodId method);
+  // `share` is the part of the instruction's runs that this call stands for.
+  Node* invoke_directly(MethodId method, std::span<Node*> arguments, float share = 1);
+
   Type declared_type(MethodId method, std::string_view descriptor);
+
+  // parse_inlining.cpp
+  std::optional<Node*> try_to_inline(MethodId method, Arguments arguments, float share);
+  std::string_view judge_inlining(MethodId method, Arguments arguments, float frequency);
+  void report_inlining(MethodId method, std::string_view verdict) const;
+
+  // parse_profiled.cpp
+  struct SeenClass {
+    ClassId type;
+    float share;
+  };
+  struct SeenClasses {
+    SeenClass rows[counted_classes];
+    size_t count = 0;
+    bool is_complete = false;  // The code may trap for any other.
+  };
+  void count_entry();
+  void spend_budget(uint32_t bci, int32_t amount);
+  void count_down(int32_t counter, int32_t amount, uint32_t bci, Reason reason);
+  bool may_prune(uint64_t evidence) const;
+  void branch(Test test);
+  void leave_switch(Block& from, std::span<const BasicBlock* const> targets);
+  SeenClasses seen_classes(Node* object);
+  Node* speculate_on_class(Node* object, ClassId wanted);
+  Node* invoke_by_profile(const CallFacts& call, std::span<Node*> arguments);
 
   Build& build_;
   Parser* const caller_;
@@ -165,6 +194,8 @@ class Parser {
   const MethodAnalysis& analysis_;
   const uint32_t local_count_;
   const uint32_t depth_;  // Of inlining, without the levels that were forced.
+
+  const ScopeProfile profile_;
 
   Frame frame_;
   const BasicBlock* block_ = nullptr;

@@ -69,7 +69,7 @@ void Emitter::jump(Block& target) {
   end(graph.make(Op::jump, {}));
 }
 
-std::pair<Block*, Block*> Emitter::branch(Test test) {
+std::pair<Block*, Block*> Emitter::branch(Test test, float probability) {
   Block* from = block;
   if (!from) return {};
   if (std::optional<bool> outcome = decide(graph, test)) {
@@ -78,6 +78,7 @@ std::pair<Block*, Block*> Emitter::branch(Test test) {
   }
   Node* node = graph.make(Op::branch, {}, {test.a, test.b});
   node->condition = test.condition;
+  node->probability = probability;
   end(node);
   Graph::add_edge(*from, *graph.add_block());
   Graph::add_edge(*from, *graph.add_block());

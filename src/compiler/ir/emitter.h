@@ -44,7 +44,7 @@ class Emitter {
   void end(Node* node);
   void jump(Block& target);
   // Gives new blocks for when the test holds and fails. If it is decided, one is this block and the other null.
-  std::pair<Block*, Block*> branch(Test test);
+  std::pair<Block*, Block*> branch(Test test, float probability = 0);
 
   // Where control arrives, and with what.
   struct Arrival {

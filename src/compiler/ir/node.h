@@ -18,7 +18,8 @@ enum class Location : uint32_t {
   immutable,
   array_length,
   class_mirror,
-  first_element,
+  counter,
+  first_element = counter,  // No type of element is zero.
   first_field = first_element + 16,
 };
 

@@ -194,6 +194,9 @@ constexpr const OperationFacts& facts_of(Op op) { return effect::operation_facts
   X(exception)    /* One was thrown where the code has no edge for it. */                       \
   X(intrinsic)    /* The arguments are such that the method itself must run. */                 \
   X(speculation)                                                                                \
+  X(unreached)    /* The profile said that this path is never taken. */                         \
+  X(hot)          /* The code has run enough for the next tier. */                              \
+  X(stress)       /* For no reason, under -XX:DeoptimizationStressInterval. */                  \
   X(unbalanced_monitors)
 // clang-format on
 

@@ -26,6 +26,9 @@ bool convert(Graph& graph, Block& block) {
     if (!is_flag && (is_floating(yes->kind()) || is_floating(test.a->kind()) || tests_class(test.condition)))
       return false;
     Node* branch = block.last();
+    // A branch that is easy to predict is cheaper than waiting for both values.
+    if (!is_flag && branch->probability != 0 && std::min(branch->probability, 1 - branch->probability) < 0.05F)
+      return false;
     block.nodes.pop_back();
     Emitter emit(graph, &block);
     merge->phis[0]->inputs[taken] =

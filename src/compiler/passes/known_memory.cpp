@@ -20,7 +20,7 @@ bool may_overlap(const Node& a, const Node& b) {
 
 bool is_tracked(const Node& node) {
   return (node.op == Op::load || node.op == Op::store) && !node.access.is_ordered &&
-         node.access.location >= Location::first_element;
+         node.access.location > Location::counter;
 }
 
 }  // namespace

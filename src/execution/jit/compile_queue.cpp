@@ -6,6 +6,7 @@
 #include "compiler/pipeline.h"
 #include "execution/faults.h"
 #include "execution/jit/runtime_query.h"
+#include "execution/jit/tiers.h"
 #include "execution/method_state.h"
 #include "runtime/class_loading.h"
 #include "runtime/safepoint.h"
@@ -22,20 +23,22 @@ uint32_t compilations_begun = 0;
 std::atomic<int64_t> compile_nanos = 0;
 const int64_t start_nanos = os::monotonic_nanos();
 
-void log(const Entry& entry, uint32_t id, std::string_view remark) {
+void log(const Entry& entry, uint32_t id, Tier tier, std::string_view remark) {
   if (!flags.print_compilation) return;
   const Method& method = entry.record.method;
-  print("{:7} {:4} {}{} {}::{}{} ({} bytes){}{}\n", (os::monotonic_nanos() - start_nanos) / 1'000'000, id,
-        entry.is_loop() ? '%' : ' ', method.is_synchronized() ? 's' : ' ', method.holder->external_name(),
-        method.name(), entry.is_loop() ? format(" @ {}", entry.osr_bci) : "", method.code().length(),
-        remark.empty() ? "" : "   ", remark);
+  print("{:7} {:4} {}{} {}  {}::{}{} ({} bytes){}{}\n", (os::monotonic_nanos() - start_nanos) / 1'000'000, id,
+        entry.is_loop() ? '%' : ' ', method.is_synchronized() ? 's' : ' ', static_cast<int>(tier),
+        method.holder->external_name(), method.name(), entry.is_loop() ? format(" @ {}", entry.osr_bci) : "",
+        method.code().length(), remark.empty() ? "" : "   ", remark);
 }
 
-void publish(Entry& entry, uint32_t id, InstalledCode& code) {
+void publish(Entry& entry, uint32_t id, const compiler::CompileTask& task, InstalledCode& code) {
   std::scoped_lock lock(records_mutex());
   entry.status = Entry::Status::idle;
   entry.code = &code;
   entry.compile_id = id;
+  entry.tier = task.tier;
+  entry.budget = task.budget;
   entry.traps = 0;
   entry.has_news = false;
   if (entry.is_loop()) {
@@ -47,9 +50,18 @@ void publish(Entry& entry, uint32_t id, InstalledCode& code) {
 
 void give_up(Entry& entry, uint32_t id, Entry::Status status, std::string_view why) {
   std::scoped_lock lock(records_mutex());
-  log(entry, id, format("not compiled: {}", why));
+  log(entry, id, *entry.next_tier, format("not compiled: {}", why));
   entry.status = status;
   retire_code(entry, why);
+}
+
+compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::CompileTask& task, const Method& method) {
+  int64_t begun = os::monotonic_nanos();
+  method_being_compiled = &method;
+  compiler::Compilation result = compiler::compile(query, task);
+  method_being_compiled = nullptr;
+  compile_nanos += os::monotonic_nanos() - begun;
+  return result;
 }
 
 Entry& take_most_urgent(Thread& thread) {
@@ -83,30 +95,30 @@ void start_compiler_threads(Thread& thread) {
 
 void compile_now(Thread& thread, Entry& entry) {
   if (entry.record.method.holder->is_unloaded) return;
-  uint32_t id = 0;
-  {
-    std::scoped_lock lock(records_mutex());
-    id = ++compilations_begun;
-    entry.compilations++;
-    log(entry, id, "");
-  }
   RuntimeQuery query(thread, entry);
+  compiler::CompileTask task;
   compiler::Compilation result;
-  {
+  uint32_t id = 0;
+  do {
     SafeRegion safe(thread);
-    int64_t begun = os::monotonic_nanos();
-    method_being_compiled = &entry.record.method;
-    result = compiler::compile(query, {query.id_of(&entry.record.method), entry.osr_bci, entry.lock_count,
-                                       flags.tiered_compilation ? compiler::Tier::plain : compiler::Tier::optimizing});
-    method_being_compiled = nullptr;
-    compile_nanos += os::monotonic_nanos() - begun;
-  }
+    {
+      std::scoped_lock lock(records_mutex());
+      id = ++compilations_begun;
+      entry.compilations++;
+      if (result.wants_profile) entry.next_tier = Tier::profiling;
+      task = plan_compilation(entry);
+      log(entry, id, task.tier, "");
+    }
+    task.method = query.id_of(&entry.record.method);
+    task.profiles = &query;
+    result = compile_timed(query, task, entry.record.method);
+  } while (result.wants_profile);
   if (!result.refusal.empty()) return give_up(entry, id, Entry::Status::refused, result.refusal);
 
   std::unique_lock lock = lock_safely(thread, hierarchy_mutex());
   if (!query.are_assumptions_true()) return give_up(entry, id, Entry::Status::idle, "an assumption broke meanwhile");
   InstalledCode* code = query.install(result.code);
-  code ? publish(entry, id, *code) : give_up(entry, id, Entry::Status::refused, "the code cache is full");
+  code ? publish(entry, id, task, *code) : give_up(entry, id, Entry::Status::refused, "the code cache is full");
 }
 
 int64_t total_compile_nanos() { return compile_nanos; }
@@ -121,11 +133,13 @@ void request_compilation(Entry& entry, uint32_t urgency) {
   entry.priority += urgency;
 }
 
+size_t queue_length() { return queue.size(); }
+
 uint32_t next_compile_id() { return compilations_begun + 1; }
 
 void retire_code(Entry& entry, std::string_view why) {
   if (!std::exchange(entry.code, nullptr)) return;
-  log(entry, entry.compile_id, format("made not entrant: {}", why));
+  log(entry, entry.compile_id, entry.tier, format("made not entrant: {}", why));
   if (!entry.is_loop()) set_compiled_code(entry.record.method, nullptr);
 }
 

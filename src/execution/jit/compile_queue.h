@@ -16,6 +16,7 @@ int64_t total_compile_nanos();
 
 // Queues the entry if it is idle, and makes it that much more urgent.
 void request_compilation(Entry& entry, uint32_t urgency);
+size_t queue_length();
 // The id that the next compilation to begin will have.
 uint32_t next_compile_id();
 // Calls, or loops, no longer enter the entry's code.

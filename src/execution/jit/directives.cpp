@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "runtime/vm.h"
 
 namespace carafe::jit {
 namespace {
@@ -57,9 +58,21 @@ bool MethodPattern::matches(std::string_view holder, std::string_view name, std:
 }
 
 void load_directives() {
+  bool is_quiet = false;
   for (std::string_view line : flags.compile_commands) {
-    const std::string_view* name = std::ranges::find(command_names, take_word(line, ", "));
-    if (name != std::end(command_names)) patterns[name - command_names].emplace_back(line);
+    std::string_view pattern = line;
+    std::string word(take_word(pattern, ", "));
+    for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string_view* name = std::ranges::find(command_names, word);
+    if (word == "quiet") {
+      is_quiet = true;
+    } else if (name == std::end(command_names) || pattern.empty()) {
+      if (!is_quiet) warn(format("ignoring '{}', which is not a compiler command with a pattern", line));
+    } else {
+      patterns[name - command_names].emplace_back(pattern);
+      // JMH looks for this line to learn whether a command is supported.
+      if (!is_quiet) print("CompileCommand: {0} {1} bool {0} = true\n", word, pattern);
+    }
   }
   for (std::string_view list : flags.compile_only) {
     while (!list.empty()) patterns_of(Command::compile_only).emplace_back(take_word(list, ","));

@@ -21,7 +21,7 @@ class MethodPattern {
   std::string descriptor_start_;
 };
 
-// Reads the flags. Commands that mean nothing here are ignored.
+// Reads the flags. Until a `quiet` command, each is echoed or, if it means nothing here, warned of.
 void load_directives();
 
 bool may_compile(const Method& method);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "execution/jit/array_functions.h"
+#include "execution/jit/profile_store.h"
 #include "execution/leaves/leaves.h"
 #include "runtime/allocation.h"
 #include "runtime/bytecode_errors.h"

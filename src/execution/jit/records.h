@@ -24,11 +24,16 @@ struct Entry {
 
   Status status = Status::idle;
   InstalledCode* code = nullptr;
-  uint32_t priority = 0;  // While it is queued.
+  std::optional<compiler::Tier> next_tier;  // That of the next compilation, and so of the last unless one is wanted.
+  uint32_t priority = 0;                    // While it is queued.
   uint32_t compilations = 0;
+  uint32_t profile_rounds = 0;
+  uint32_t invalidations = 0;
 
   // Of the present code.
   uint32_t compile_id = 0;
+  compiler::Tier tier = compiler::Tier::plain;
+  int32_t budget = 0;  // As in CompileTask.
   uint32_t traps = 0;
   bool has_news = false;  // A trap has told the compiler something that it did not know.
   int64_t counting_since = 0;

@@ -228,6 +228,14 @@ ClassId RuntimeQuery::only_implementor(ClassId interface) {
   return id_of(implementor);
 }
 
+ClassId RuntimeQuery::class_with_index(uint32_t index) {
+  RunningRegion running(thread_);
+  Class* type = class_table()[index];
+  if (!type || type->is_unloaded || !type->mirror) return ClassId::none;
+  keep_loaded(*type);
+  return id_of(type);
+}
+
 ObjectId RuntimeQuery::mirror_of(ClassId type) {
   RunningRegion running(thread_);
   return id_of(get(type).mirror);

@@ -6,6 +6,7 @@
 
 #include "base/hash_map.h"
 #include "execution/jit/assumptions.h"
+#include "execution/jit/profile_store.h"
 #include "execution/jit/records.h"
 
 namespace carafe::jit {
@@ -16,7 +17,7 @@ using compiler::MethodId;
 using compiler::ObjectId;
 
 // Made, destroyed and installed from while the thread is running.
-class RuntimeQuery final : public compiler::VmQuery, private LinkSubjects {
+class RuntimeQuery final : public compiler::VmQuery, public compiler::Profiles, private LinkSubjects {
  public:
   RuntimeQuery(Thread& thread, Entry& entry);
   RuntimeQuery(const RuntimeQuery&) = delete;
@@ -55,6 +56,13 @@ class RuntimeQuery final : public compiler::VmQuery, private LinkSubjects {
   compiler::Directive directive_for(MethodId method) override;
   bool has_trapped(MethodId method, uint32_t bci, compiler::Reason reason) override;
   bool expects_exceptions() override { return expects_exceptions_; }
+
+  compiler::ContextId context_of(compiler::ContextId caller, uint32_t bci, MethodId method) override {
+    return jit::context_of(caller, bci, get(method));
+  }
+  int32_t counters_of(const compiler::ProfileSite& site) override { return jit::counters_of(site); }
+  compiler::Counts counts_at(const compiler::ProfileSite& site) override { return jit::counts_at(site); }
+  ClassId class_with_index(uint32_t index) override;
 
  private:
   struct KnownObject {

@@ -12,6 +12,7 @@
 #include "execution/jit/compile_queue.h"
 #include "execution/jit/directives.h"
 #include "execution/jit/runtime_query.h"
+#include "execution/jit/tiers.h"
 #include "execution/leaves/leaves.h"
 #include "execution/method_state.h"
 #include "machine/code_space.h"
@@ -29,6 +30,7 @@ constexpr uint32_t max_loop_entries = 8;
 constexpr uint32_t max_loop_misses = 100;
 constexpr uint32_t loop_urgency = 50;
 constexpr uint32_t trap_urgency = 10;
+constexpr size_t long_queue = 20;
 constexpr uint32_t max_futile_rounds = 9;
 // A trap costs about as much as a thousand interpreted instructions.
 constexpr int64_t tolerable_nanos_per_trap = 100'000;
@@ -41,14 +43,14 @@ bool compiles_in_background() { return flags.background_compilation && flags.use
 int32_t saturated(int64_t count) { return static_cast<int32_t>(std::clamp<int64_t>(count, 1, INT32_MAX)); }
 
 // Code that keeps being invalidated must earn each new compilation for longer.
-int32_t calls_before_recompiling(const Entry& entry) {
-  uint32_t doublings = std::min(entry.compilations / 2, 20U);
+int32_t calls_before_recompiling(Entry& entry) {
+  uint32_t doublings = std::min(entry.invalidations++ / 2, 20U);
   return flags.use_interpreter ? saturated(flags.invocation_threshold << doublings) : (1 << doublings) / 8;
 }
 
 bool is_compilable(const Method& method) {
-  return flags.use_compiler && method.has_code() && method.code().length() <= max_method_size && may_compile(method) &&
-         !is_replaced(method);
+  return flags.use_compiler && flags.highest_tier > 0 && method.has_code() &&
+         method.code().length() <= max_method_size && may_compile(method) && !is_replaced(method);
 }
 
 // Takes records_mutex() and gives it up.
@@ -93,18 +95,37 @@ Entry* choose_entry(MethodRecord& record, MethodState& state, uint32_t bci, uint
   return &record.loops.front();
 }
 
-void replace_trapping_code(Entry& entry, Reason reason) {
-  entry.futile_rounds = entry.has_news ? 0 : entry.futile_rounds + 1;
-  entry.counting_since = os::monotonic_nanos();
+void replace_code(Entry& entry, Reason reason) {
+  if (compiles_in_background() && reason == Reason::hot) return request_compilation(entry, 0);
   if (compiles_in_background() && !entry.is_loop()) return request_compilation(entry, trap_urgency);
   retire_code(entry, name_of(reason));
   if (!entry.is_loop()) state_of(entry.record.method).calls_left = 0;
 }
 
+void replace_trapping_code(Entry& entry, Reason reason) {
+  entry.futile_rounds = entry.has_news ? 0 : entry.futile_rounds + 1;
+  entry.counting_since = os::monotonic_nanos();
+  if (reason == Reason::unreached || reason == Reason::speculation) profile_again(entry);
+  replace_code(entry, reason);
+}
+
+// The frame goes on in the interpreter, from where a long loop finds the best code that there is for it.
+void on_budget_spent(Entry& entry, const TakenTrap& trap) {
+  if (entry.is_loop()) state_of(trap.method).loops_left = 0;
+  if (entry.code != &trap.code) return;
+  refill_budget(entry);
+  if (entry.status != Status::idle) return request_compilation(entry, 1);
+  // Code that merely counts is nearly as fast as it was, so it can wait for those that are still interpreted.
+  if (entry.tier == Tier::counting && queue_length() > long_queue) return;
+  if (promote(entry)) replace_code(entry, Reason::hot);
+}
+
 void on_trap(const TakenTrap& trap) {
   Entry& entry = *static_cast<Entry*>(trap.code.owner());
   auto reason = static_cast<Reason>(trap.reason);
+  if (reason == Reason::stress) return restart_stress_counter();
   std::scoped_lock lock(records_mutex());
+  if (reason == Reason::hot) return on_budget_spent(entry, trap);
   uint32_t known_to = reason == Reason::exception
                           ? entry.record.note_trap(whole_method, reason, next_compile_id())
                           : record_of(trap.method).note_trap(trap.bci, reason, next_compile_id());
@@ -114,8 +135,8 @@ void on_trap(const TakenTrap& trap) {
   entry.has_news |= known_to > entry.compile_id;
   if (entry.has_news) {
     // A path that was taken just once is not worth a compilation, unless that leaves a loop in the interpreter.
-    if (entry.is_loop() || entry.traps >= 2U << std::min(entry.compilations / 4, 6U))
-      replace_trapping_code(entry, reason);
+    uint32_t tolerated = (entry.tier == Tier::optimizing ? 8U : 2U) << std::min(entry.compilations / 8, 6U);
+    if (entry.is_loop() || entry.traps >= tolerated) replace_trapping_code(entry, reason);
   } else if (entry.traps >= 2U << entry.futile_rounds) {
     if (entry.futile_rounds < max_futile_rounds) return replace_trapping_code(entry, reason);
     int64_t elapsed = os::monotonic_nanos() - std::exchange(entry.counting_since, os::monotonic_nanos());

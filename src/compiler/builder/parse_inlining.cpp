@@ -1,0 +1,96 @@
+// Which calls are inlined. Without a profile that goes by size alone; with one, a call that runs often may be larger.
+
+#include "base/flags.h"
+#include "compiler/builder/parser.h"
+#include "compiler/ir/text.h"
+
+namespace carafe::compiler {
+namespace {
+
+// In bytes of bytecode.
+constexpr uint32_t trivial_size = 6;
+constexpr uint32_t budget = 4000;
+constexpr uint32_t budget_for_frequent = 2500;
+constexpr uint32_t budget_for_repeated = 5000;
+constexpr uint32_t budget_for_forced = 30000;
+// How much larger than MaxInlineSize a hot method may be that is called in a loop.
+constexpr uint32_t loop_bonus = 3;
+
+// For each run of the whole code.
+constexpr float rare = 0.01F;
+constexpr float frequent = 0.25F;
+constexpr float repeated = 2;
+
+constexpr uint32_t max_depth = 9;
+constexpr uint32_t max_frequent_depth = 20;
+constexpr uint32_t max_forced_depth = 100;
+
+}  // namespace
+
+// The reason starts with "yes" or "no".
+std::string_view Parser::judge_inlining(MethodId method, Arguments arguments, float frequency) {
+  const MethodFacts& callee = vm.facts(method);
+  Directive directive = vm.directive_for(method);
+  if (!callee.has_code()) return "no: it has no bytecode";
+  if (!build_.notes_on(method).refusal.empty()) return "no: it cannot be compiled";
+  if (!flags.inline_methods || directive == Directive::dont_inline || callee.has_hint(hint_dont_inline))
+    return "no: that is forbidden";
+  // The verifier has not yet seen the code of such a class.
+  if (vm.state_of(callee.holder) == ClassState::loaded) return "no: its class is not linked";
+
+  uint32_t depth = 0;
+  uint32_t recursion = 0;
+  bool is_in_loop = false;
+  bool must_throw = false;
+  for (const Parser* scope = this; scope; scope = scope->caller_) {
+    depth++;
+    recursion += scope->method_ == method ? 1 : 0;
+    is_in_loop |= scope->analysis_.is_in_loop(*scope->block_);
+    must_throw |= scope->analysis_.must_throw(*scope->block_);
+  }
+  uint32_t size = callee.code().length();
+  uint32_t total = build_.parsed_bytes + size;
+  if (depth >= max_forced_depth || total > budget_for_forced) return "no: the compilation is at its limit";
+  if (callee.has_hint(hint_compiled_lambda_form)) return "yes: it is a lambda form";
+  if (recursion > 1) return "no: it is recursive";
+  if (directive == Directive::inline_ || callee.has_hint(hint_force_inline)) return "yes: that is forced";
+  if (size <= trivial_size) return "yes: it is trivial";
+  if (must_throw) return "no: the path throws";
+  if (frequency >= frequent && size <= flags.frequent_inline_size && depth_ < max_frequent_depth &&
+      total <= (frequency >= repeated ? budget_for_repeated : budget_for_frequent)) {
+    return "yes: the call is frequent";
+  }
+  Heat heat = vm.heat_of(method);
+  if (heat == Heat::unused) return "no: it has never run";
+  if (frequency > 0 && frequency < rare) return "no: the call is rare";
+  auto is_new = [](Node* argument) { return unrefined(argument)->op == Op::new_instance; };
+  if (build_.task.tier >= Tier::profiling && size <= flags.max_inline_size * loop_bonus && total <= budget &&
+      depth_ < max_frequent_depth && std::ranges::any_of(arguments, is_new)) {
+    return "yes: it takes a new object, which may not escape";
+  }
+  if (depth_ >= max_depth) return "no: it is too deep";
+  if (size > flags.max_inline_size * (is_in_loop && heat == Heat::hot ? loop_bonus : 1)) return "no: it is too large";
+  return total <= budget ? "yes: it is small" : "no: the budget is spent";
+}
+
+void Parser::report_inlining(MethodId method, std::string_view verdict) const {
+  if (!flags.print_inlining) return;
+  int indent = 16;
+  for (const Parser* scope = this; scope; scope = scope->caller_) indent += 2;
+  print("{:{}}@ {} {}   {}\n", "", indent, bci_, method_text(vm, method), verdict);
+}
+
+std::optional<Node*> Parser::try_to_inline(MethodId method, Arguments arguments, float share) {
+  float frequency = profile_.frequency_at(bci_) * share;
+  std::string_view verdict = judge_inlining(method, arguments, frequency);
+  const MethodAnalysis*& analysis = build_.notes_on(method).analysis;
+  if (verdict.starts_with("yes")) {
+    if (!analysis) analysis = graph.arena.make<MethodAnalysis>(vm.facts(method).code(), graph.arena, 0);
+    if (analysis->flow.has_subroutines()) verdict = "no: it has subroutines";
+  }
+  report_inlining(method, verdict);
+  if (verdict.starts_with("no")) return std::nullopt;
+  return Parser(build_, method, *analysis, this, frequency).parse_inlined(arguments);
+}
+
+}  // namespace carafe::compiler

@@ -1,0 +1,152 @@
+// What the parser does with profiles: counting towards the next tier, leaving out the paths that were never taken, and
+// testing for the classes that were seen.
+
+#include <tuple>
+
+#include "compiler/builder/parser.h"
+
+namespace carafe::compiler {
+namespace {
+
+// Fewer runs of a site than this say nothing about what it never does.
+constexpr uint32_t least_evidence = 10;
+// Of a call's receivers, the share that a class needs for a test of its own, if there are others besides.
+constexpr float least_share = 0.25F;
+constexpr float hot_frequency = 0.3F;
+// A call counts for as much as this many loop iterations.
+constexpr int32_t call_weight = 4;
+
+}  // namespace
+
+void Parser::count_entry() {
+  profile_.count(0, Counted::entries);
+  if (!caller_ && !graph.is_osr()) spend_budget(0, call_weight);
+  if (!profile_.has_counts() && targets_.size() > 1 && profile_.frequency() >= hot_frequency)
+    build_.lacks_profile = true;
+}
+
+void Parser::spend_budget(uint32_t bci, int32_t amount) {
+  Tier tier = build_.task.tier;
+  if (tier == Tier::counting || tier == Tier::profiling) count_down(build_.task.budget, amount, bci, Reason::hot);
+}
+
+void Parser::count_down(int32_t counter, int32_t amount, uint32_t bci, Reason reason) {
+  Node* node = graph.make(Op::guard, {}, {add_to_counter(emit, counter, -amount), graph.i32(0)});
+  node->condition = Condition::greater_equal;
+  node->reason = reason;
+  node->state = make_state(bci, frame_.top, Resume::before);
+  emit.add(node);
+}
+
+bool Parser::may_prune(uint64_t evidence) const {
+  return graph.is_optimizing && evidence >= least_evidence && !has_trapped(Reason::unreached);
+}
+
+void Parser::branch(Test test) {
+  if (block_->successors.size() != 2) return refuse("it runs off its end");
+  Counts counts = profile_.counts_at(bci_, Counted::branch);
+  uint64_t total = uint64_t{counts[0]} + counts[1];
+  Test falls_through = !test;
+  bool is_one_sided = (counts[0] == 0 || counts[1] == 0) && may_prune(total) && !decide(graph, falls_through);
+  // The test of a loop stays a branch, which is where the passes look for it.
+  bool tests_loop = block_->is_loop_header || block_->successors[1]->order <= block_->order;
+  if (is_one_sided && !tests_loop) {
+    guard(counts[0] == 0 ? test : falls_through, Reason::unreached);
+    return flow_to(*block_->successors[counts[0] == 0 ? 1 : 0]);
+  }
+  float probability = total == 0 ? 0 : (static_cast<float>(counts[0]) + 0.5F) / (static_cast<float>(total) + 1);
+  auto [first, second] = emit.branch(falls_through, probability);
+  for (size_t edge = 0; Block* block : {first, second}) {
+    emit.block = build_.is_abandoned ? nullptr : block;
+    profile_.count(bci_, Counted::branch, edge);
+    is_one_sided&& counts[edge] == 0 ? trap(Reason::unreached) : flow_to(*block_->successors[edge]);
+    edge++;
+  }
+}
+
+void Parser::leave_switch(Block& from, std::span<const BasicBlock* const> targets) {
+  auto count_of = [&](const BasicBlock* target) { return profile_.counts_at(target->start, Counted::switch_edge)[0]; };
+  uint64_t total = 0;
+  for (const BasicBlock* target : targets) total += count_of(target);
+  bool prunes = may_prune(total / targets.size());
+  for (const BasicBlock* target : targets) {
+    Graph::add_edge(from, *graph.add_block());
+    emit.block = build_.is_abandoned ? nullptr : from.successors.back();
+    profile_.count(target->start, Counted::switch_edge);
+    prunes&& count_of(target) == 0 ? trap(Reason::unreached) : flow_to(*target);
+  }
+}
+
+// The classes that are worth a test, the commonest first.
+Parser::SeenClasses Parser::seen_classes(Node* object) {
+  profile_.count_class(bci_, object);
+  Counts counts = profile_.counts_at(bci_, Counted::classes);
+  SeenClasses seen;
+  uint64_t covered = 0;
+  for (size_t row = 0; row < counted_classes && counts[1 + (2 * row)] != 0; row++) {
+    ClassId type = build_.task.profiles->class_with_index(counts[1 + (2 * row)]);
+    uint32_t count = counts[2 + (2 * row)];
+    // A borrowed profile has classes that cannot occur here.
+    if (type == ClassId::none || (object->type.bound != ClassId::none && !vm.is_subtype(type, object->type.bound)))
+      continue;
+    seen.rows[seen.count++] = {type, static_cast<float>(count) / static_cast<float>(std::max(counts[0], 1U))};
+    covered += count;
+  }
+  std::span rows(seen.rows, seen.count);
+  std::ranges::sort(rows, std::greater(), &SeenClass::share);
+  seen.is_complete = covered >= counts[0] && seen.count > 0;
+  if (!seen.is_complete)
+    seen.count = std::ranges::count_if(rows, [](SeenClass row) { return row.share >= least_share; });
+  seen.is_complete &= graph.is_optimizing && counts[0] >= least_evidence && !has_trapped(Reason::speculation);
+  return seen;
+}
+
+// A test for an interface or an array searches a list, which a test for the one class that was seen does not.
+Node* Parser::speculate_on_class(Node* object, ClassId wanted) {
+  const ClassFacts& facts = vm.facts(wanted);
+  Test test{Condition::castable, object, graph.class_pointer(wanted)};
+  if (facts.display_slot != Class::display_depth || facts.is_leaf || decide(graph, test)) return object;
+  SeenClasses seen = seen_classes(object);
+  if (!seen.is_complete || seen.count != 1) return object;
+  guard({Condition::not_equal, object, graph.null()}, Reason::speculation);
+  guard({Condition::exact, object, graph.class_pointer(seen.rows[0].type)}, Reason::speculation);
+  return refine_everywhere(object, Type::instance(seen.rows[0].type, true, true));
+}
+
+Node* Parser::invoke_by_profile(const CallFacts& call, std::span<Node*> arguments) {
+  Node* receiver = arguments.front();
+  SeenClasses seen = seen_classes(receiver);
+  ArenaVector<Emitter::Arrival> arrivals(graph.arena);
+  auto arrive = [&](Node* result) {
+    if (emit.is_reachable()) arrivals.push_back({emit.block, result});
+  };
+  float share_left = 1;
+  for (const SeenClass& row : std::span(seen.rows, seen.count)) {
+    bool is_allowed = call.receiver_bound == ClassId::none || vm.is_subtype(row.type, call.receiver_bound);
+    MethodId target = is_allowed ? vm.select_method(call.method, row.type) : MethodId::none;
+    if (target == MethodId::none) continue;
+    Test test{Condition::exact, receiver, graph.class_pointer(row.type)};
+    Type exact = Type::instance(row.type, true, true);
+    Block* rest = nullptr;
+    if (seen.is_complete && &row == &seen.rows[seen.count - 1]) {
+      guard(test, Reason::speculation);
+    } else {
+      std::tie(emit.block, rest) = emit.branch(test, std::clamp(row.share / share_left, 0.001F, 0.999F));
+    }
+    arguments.front() = arrivals.empty() && !rest ? refine_everywhere(receiver, exact) : emit.refine(receiver, exact);
+    arrive(invoke_directly(target, arguments, row.share));
+    emit.block = build_.is_abandoned ? nullptr : rest;
+    share_left = std::max(share_left - row.share, 0.001F);
+  }
+  if (emit.is_reachable()) {
+    if (!profile_.has_own_counts() && share_left >= least_share && profile_.frequency() >= hot_frequency)
+      build_.lacks_profile = true;
+    arguments.front() = receiver;
+    report_inlining(call.method, "no: it is dispatched");
+    arrive(call_java(call.dispatch == Dispatch::virtual_ ? Op::call_virtual : Op::call_interface,
+                     {.method = call.method, .receiver_bound = call.receiver_bound}, arguments));
+  }
+  return build_.is_abandoned ? emit.join({}) : emit.join(arrivals);
+}
+
+}  // namespace carafe::compiler
