@@ -39,7 +39,7 @@ def format_commands(files: list[Path]) -> Iterator[Command]:
 
 
 def lint_commands(files: list[Path], build: Path, tidied: list[Path]) -> Iterator[Command]:
-    yield from on(having(files, *CLANG_FORMATTED), "clang-format-22", "--dry-run", "--Werror")
+    yield from on(having(files, *CLANG_FORMATTED), "clang-format-22", "--dry-run", "--Werror", "--ferror-limit=1")
     for tool in (["ruff", "format", "--diff"], ["ruff", "check"], ["mypy"]):
         yield from on(having(files, ".py"), *PYTHON_TOOL, *tool)
     yield from on([path for path in files if path in SCRIPTS], "shellcheck")

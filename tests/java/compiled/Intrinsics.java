@@ -22,7 +22,8 @@ import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 
 public class Intrinsics {
-  static final Object[] OBJECTS = {"text", 1, new int[2], new String[3], new Object[1], new ArrayList<>(), new Object()};
+  static final Object[] OBJECTS = {
+      "text", 1, new int[2], new String[3], new Object[1], new ArrayList<>(), new Object()};
   static final Class<?>[] CLASSES = {Object.class, String.class, Number.class, Comparable.class, List.class, int.class,
       void.class, int[].class, Object[].class, Comparable[].class, Cloneable.class};
 
@@ -30,7 +31,8 @@ public class Intrinsics {
     digest = mix(digest, Math.min(a, b) * 31L + Math.max(a, b) + Math.abs(a));
     digest = mix(digest, Integer.rotateLeft(a, b) * 31L + Integer.rotateRight(a, b) + Integer.reverseBytes(a));
     digest = mix(digest, Short.reverseBytes((short) a) * 65537L + Character.reverseBytes((char) b));
-    digest = mix(digest, Integer.numberOfLeadingZeros(a) << 16 | Integer.numberOfTrailingZeros(a) << 8 | Integer.bitCount(a));
+    digest = mix(
+        digest, Integer.numberOfLeadingZeros(a) << 16 | Integer.numberOfTrailingZeros(a) << 8 | Integer.bitCount(a));
     return mix(digest, Float.intBitsToFloat(a));
   }
 
@@ -43,9 +45,10 @@ public class Intrinsics {
 
   static long doubles(long digest, double a, double b) {
     double[] results = {Math.abs(a), Math.abs((float) a), Math.sqrt(a), Math.floor(a), Math.ceil(a), Math.rint(a),
-        StrictMath.sin(a), StrictMath.cos(a), StrictMath.tan(a), StrictMath.asin(a), StrictMath.acos(a), StrictMath.atan(a),
-        StrictMath.atan2(a, b), StrictMath.log(a), StrictMath.log10(a), StrictMath.log1p(a), StrictMath.expm1(a),
-        StrictMath.sinh(a), StrictMath.cosh(a), StrictMath.tanh(a), Math.fma(a % 100, 0.1, (float) b)};
+        StrictMath.sin(a), StrictMath.cos(a), StrictMath.tan(a), StrictMath.asin(a), StrictMath.acos(a),
+        StrictMath.atan(a), StrictMath.atan2(a, b), StrictMath.log(a), StrictMath.log10(a), StrictMath.log1p(a),
+        StrictMath.expm1(a), StrictMath.sinh(a), StrictMath.cosh(a), StrictMath.tanh(a),
+        Math.fma(a % 100, 0.1, (float) b)};
     for (double result : results) digest = mix(digest, result);
     return digest;
   }
@@ -60,7 +63,8 @@ public class Intrinsics {
 
   static String text(Random random, char highest) {
     char[] chars = new char[random.nextInt(70)];
-    for (int i = 0; i < chars.length; i++) chars[i] = random.nextInt(50) == 0 ? highest : (char) ('a' + random.nextInt(2));
+    for (int i = 0; i < chars.length; i++)
+      chars[i] = random.nextInt(50) == 0 ? highest : (char) ('a' + random.nextInt(2));
     return new String(chars);
   }
 
@@ -69,8 +73,9 @@ public class Intrinsics {
     String longer = a + prefix;
     CharBuffer chars = CharBuffer.wrap(a.toCharArray());
     StandardCharsets.US_ASCII.newEncoder().encode(chars, ByteBuffer.allocate(100), true);
-    int[] results = {a.compareTo(b), a.compareTo(longer), longer.compareTo(a), a.equals(longer) ? 1 : 0, a.indexOf(prefix, at),
-        a.indexOf('\u00ff', at), new StringBuilder(a).append(b).indexOf(prefix), (a + b).substring(a.length()).hashCode(),
+    int[] results = {a.compareTo(b), a.compareTo(longer), longer.compareTo(a), a.equals(longer) ? 1 : 0,
+        a.indexOf(prefix, at), a.indexOf('\u00ff', at), new StringBuilder(a).append(b).indexOf(prefix),
+        (a + b).substring(a.length()).hashCode(),
         new String(a.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8).hashCode(), chars.position(),
         Arrays.mismatch(a.toCharArray(), longer.replace("aab", "aaa").toCharArray()),
         Arrays.compare(a.chars().asLongStream().toArray(), b.chars().asLongStream().toArray())};
@@ -100,28 +105,38 @@ public class Intrinsics {
 
   static void failures() {
     warmThenTry("copy range", at -> copy(new int[] {1, 2, 3}, at, new int[3], 1, 2), 1, 2, -1, Integer.MAX_VALUE);
-    warmThenTry("copy type", from -> copy(from, 0, new String[2], 0, 2), (Object) new Object[] {"a", null},
-        new Object[] {"a", 1}, new int[2], "text", null);
-    warmThenTry("overlap", (long[] array) -> copy(array = array.clone(), 0, array, 1, 2), new long[] {1, 2, 3}, (long[]) null);
+    warmThenTry("copy type",
+        from
+        -> copy(from, 0, new String[2], 0, 2),
+        (Object) new Object[] {"a", null}, new Object[] {"a", 1}, new int[2], "text", null);
+    warmThenTry(
+        "overlap", (long[] array) -> copy(array = array.clone(), 0, array, 1, 2), new long[] {1, 2, 3}, (long[]) null);
     warmThenTry("clone", (Object[] array) -> array.clone().getClass(), new Object[1], new String[0], null);
     warmThenTry("cast", object -> Number.class.cast(object), (Object) 1, null, "text");
     warmThenTry("assignable", (Class<?> type) -> Number.class.isAssignableFrom(type), Long.class, (Class<?>) null);
     warmThenTry("length", array -> Array.getLength(array), (Object) new int[2], "text", null);
-    warmThenTry("new array", (Class<?> type) -> Array.newInstance(type, 1).getClass(), String.class, int.class, void.class, null);
+    warmThenTry("new array",
+        (Class<?> type) -> Array.newInstance(type, 1).getClass(), String.class, int.class, void.class, null);
     warmThenTry("new strings", length -> Array.newInstance(String.class, length), 1, 0, -1);
     warmThenTry("index", index -> Objects.checkIndex(index, 3), 2, 3, -1);
     warmThenTry("limit", length -> Objects.checkIndex(1L, length), 2L, 1L, -1L);
     WeakReference<Object> reference = new WeakReference<>(OBJECTS);
-    warmThenTry("referent", object -> reference.refersTo(object) + " " + (reference.get() == object), (Object) OBJECTS, "", null);
+    warmThenTry("referent",
+        object -> reference.refersTo(object) + " " + (reference.get() == object), (Object) OBJECTS, "", null);
   }
 
   public static void main(String[] args) {
     long digest = 0;
-    for (int a : INTS) for (int b : INTS) digest = ints(digest, a, b);
-    for (long a : LONGS) for (long b : LONGS) digest = longs(digest, a, b);
-    for (double a : DOUBLES) for (double b : DOUBLES) digest = doubles(digest, a, b);
+    for (int a : INTS)
+      for (int b : INTS) digest = ints(digest, a, b);
+    for (long a : LONGS)
+      for (long b : LONGS) digest = longs(digest, a, b);
+    for (double a : DOUBLES)
+      for (double b : DOUBLES) digest = doubles(digest, a, b);
     show("numbers", digest);
-    for (Class<?> type : CLASSES) for (Class<?> other : CLASSES) for (Object object : OBJECTS) digest = classes(digest, type, other, object);
+    for (Class<?> type : CLASSES)
+      for (Class<?> other : CLASSES)
+        for (Object object : OBJECTS) digest = classes(digest, type, other, object);
     show("classes", digest);
 
     Random random = new Random(1);
@@ -133,7 +148,8 @@ public class Intrinsics {
     byte[] bytes = new byte[1000];
     random.nextBytes(bytes);
     Checksum[] sums = {new CRC32(), new CRC32C()};
-    for (int length = 0; length < 900; length++) for (Checksum sum : sums) digest = mix(digest, checksum(sum, bytes, length % 17, length));
+    for (int length = 0; length < 900; length++)
+      for (Checksum sum : sums) digest = mix(digest, checksum(sum, bytes, length % 17, length));
     show("checksums", digest);
     failures();
   }

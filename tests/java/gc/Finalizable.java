@@ -13,7 +13,8 @@ public class Finalizable {
   static final int EARLY = 1, LATE = 2;
 
   static int check(int failure, int now) {
-    if (failure == now) throw new SecurityException();
+    if (failure == now)
+      throw new SecurityException();
     return failure;
   }
 

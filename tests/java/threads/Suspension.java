@@ -33,13 +33,13 @@ public class Suspension {
       synchronized (monitor) {
         monitor.wait(0);
         wentOn = true;
-      }
-    });
-    Threads.awaitState(waiter, Thread.State.WAITING);
-    waiter.suspend();
-    synchronized (monitor) {
-      monitor.notify();
-    }
-    expectHeld("while waiting", waiter);
   }
+});
+Threads.awaitState(waiter, Thread.State.WAITING);
+waiter.suspend();
+synchronized (monitor) {
+  monitor.notify();
+}
+expectHeld("while waiting", waiter);
+}
 }
