@@ -20,13 +20,13 @@ public class Intrinsics {
   static String[] chosen;
   static long sink;
 
-  // The best batch of a fifth of a second, which leaves out warming up and other load.
+  // The best batch of a second, which leaves out warming up and other load.
   static void time(String name, Work work) throws Exception {
     if (chosen.length > 0 && Arrays.stream(chosen).noneMatch(name::startsWith))
       return;
     double best = Double.MAX_VALUE;
     int count = 1;
-    for (long end = System.nanoTime() + 200_000_000; System.nanoTime() < end;) {
+    for (long end = System.nanoTime() + 1_000_000_000; System.nanoTime() < end;) {
       long start = System.nanoTime();
       for (int i = 0; i < count; i++) sink += work.run(i);
       long elapsed = System.nanoTime() - start;
@@ -96,6 +96,8 @@ public class Intrinsics {
   static void numbers() throws Exception {
     BigInteger a = new BigInteger(2048, RANDOM), b = new BigInteger(2048, RANDOM).setBit(0), small = a.shiftRight(1950);
     BigInteger huge = new BigInteger(20000, RANDOM).setBit(0);
+    BigInteger tiny = a.shiftRight(1990);
+    time("BigInteger.multiply 58", i -> tiny.multiply(tiny).signum());
     time("BigInteger.multiply 98", i -> small.multiply(small).signum());
     time("BigInteger.multiply 2048", i -> a.multiply(b).signum());
     time("BigInteger.multiply square", i -> a.multiply(a).signum());

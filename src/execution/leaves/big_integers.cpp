@@ -10,6 +10,7 @@ namespace {
 
 // BigInteger splits larger operands, unless the other one is small.
 constexpr int32_t max_words = 512;
+constexpr int32_t few_products = 12;
 
 // Two words of a magnitude are a limb with its halves exchanged.
 uint64_t read_limb(const uint32_t* words) { return std::rotl(load_unaligned<uint64_t>(words), 32); }
@@ -17,6 +18,33 @@ void write_limb(uint32_t* words, uint64_t limb) { store_unaligned(words, std::ro
 
 uint32_t* operand(Ints array, int32_t length) {
   return length > 0 && length <= max_words ? slice<uint32_t>(array, 0, length) : nullptr;
+}
+
+// Gives the carry.
+uint32_t add_multiple(uint32_t* sum, const uint32_t* words, int64_t length, uint32_t factor) {
+  uint64_t carry = 0;
+  for (int64_t at = length - 2; at >= 0; at -= 2) {
+    __uint128_t total = (__uint128_t{read_limb(words + at)} * factor) + read_limb(sum + at) + carry;
+    write_limb(sum + at, total);
+    carry = total >> 64;
+  }
+  if (length % 2 == 0) return carry;
+  carry += (uint64_t{words[0]} * factor) + sum[0];
+  sum[0] = carry;
+  return carry >> 32;
+}
+
+// For small numbers, copying to limbs costs more than it saves. The product shares no array.
+void multiply_by_words(uint32_t* product, std::span<const uint32_t> words, std::span<const uint32_t> factor) {
+  for (size_t i = factor.size(); i-- > 0;) {
+    uint64_t carry = 0;
+    for (size_t j = words.size(); j-- > 0;) {
+      carry += (uint64_t{words[j]} * factor[i]) + (i + 1 < factor.size() ? product[i + j + 1] : 0);
+      product[i + j + 1] = carry;
+      carry >>= 32;
+    }
+    product[i] = carry;
+  }
 }
 
 struct Number {
@@ -133,7 +161,13 @@ Ints big_multiply(Ints a, int32_t a_length, Ints b, int32_t b_length, Ints resul
   if (!a_words || !b_words) return nullptr;
   const int32_t length = a_length + b_length;
   if (!result || result->length() < length) result = try_to_allocate(BasicType::int_, length).as<IntArray>();
-  if (result) multiply({a_words, a_length}, {b_words, b_length}).write(slice<uint32_t>(result, 0, length), length);
+  if (!result) return nullptr;
+  auto* product = slice<uint32_t>(result, 0, length);
+  if (a_length * b_length <= few_products && result != a && result != b) {
+    multiply_by_words(product, {a_words, a_words + a_length}, {b_words, b_words + b_length});
+  } else {
+    multiply({a_words, a_length}, {b_words, b_length}).write(product, length);
+  }
   return result;
 }
 
@@ -162,20 +196,7 @@ int64_t big_multiply_add(Ints sum, Ints a, int32_t offset, int32_t length, int32
   if (!sum || sum == a) return declined;
   const auto* from = slice<uint32_t>(a, 0, length);
   auto* to = slice<uint32_t>(sum, int64_t{sum->length()} - offset - length, length);
-  if (!from || !to) return declined;
-  const uint64_t multiplier = static_cast<uint32_t>(factor);
-  uint64_t carry = 0;
-  for (int64_t at = length - 2; at >= 0; at -= 2) {
-    __uint128_t total = (__uint128_t{read_limb(from + at)} * multiplier) + read_limb(to + at) + carry;
-    write_limb(to + at, total);
-    carry = total >> 64;
-  }
-  if (length % 2 != 0) {
-    carry += (from[0] * multiplier) + to[0];
-    to[0] = carry;
-    carry >>= 32;
-  }
-  return static_cast<int32_t>(carry);
+  return from && to ? static_cast<int32_t>(add_multiple(to, from, length, factor)) : declined;
 }
 
 // The shifts go in opposite directions, so that in place each reads a word before it writes it.

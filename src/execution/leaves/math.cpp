@@ -1,4 +1,4 @@
-// java.lang.Math's elementary functions, from the C library. They round correctly more often than StrictMath's.
+// Math.exp, log and pow, from the C library. They round correctly more often than StrictMath's.
 
 #include <cmath>
 
@@ -6,9 +6,6 @@
 
 namespace carafe::leaves {
 
-double math_sin(double x) { return std::sin(x); }
-double math_cos(double x) { return std::cos(x); }
-double math_tan(double x) { return std::tan(x); }
 double math_exp(double x) { return std::exp(x); }
 double math_log(double x) { return std::log(x); }
 

@@ -8,13 +8,15 @@ import java.util.Arrays;
 public class Transcendentals {
   static double[] fast(double x) {
     return new double[] {Math.sin(x), Math.cos(x), Math.tan(x), Math.exp(x), Math.log(x), Math.log10(x), Math.pow(x, 2),
-        Math.pow(x, 0.5), Math.pow(x, -3), Math.pow(1, x), Math.pow(-2, x), Math.atan2(x, -1), Math.cbrt(x)};
+        Math.pow(x, 0.5), Math.pow(x, -3), Math.pow(1, x), Math.pow(-2, x), Math.atan2(x, -1), Math.cbrt(x),
+        Math.pow(x, 0), Math.pow(-1, x)};
   }
 
   static double[] strict(double x) {
     return new double[] {StrictMath.sin(x), StrictMath.cos(x), StrictMath.tan(x), StrictMath.exp(x), StrictMath.log(x),
         StrictMath.log10(x), StrictMath.pow(x, 2), StrictMath.pow(x, 0.5), StrictMath.pow(x, -3), StrictMath.pow(1, x),
-        StrictMath.pow(-2, x), StrictMath.atan2(x, -1), StrictMath.cbrt(x)};
+        StrictMath.pow(-2, x), StrictMath.atan2(x, -1), StrictMath.cbrt(x), StrictMath.pow(x, 0),
+        StrictMath.pow(-1, x)};
   }
 
   static boolean close(double a, double b) {
@@ -22,8 +24,13 @@ public class Transcendentals {
   }
 
   public static void main(String[] args) {
-    double[] inputs = Arrays.copyOf(DOUBLES, 150);
+    double[] inputs = Arrays.copyOf(DOUBLES, 160);
     for (int i = DOUBLES.length; i < inputs.length; i++) inputs[i] = (i - 80) * 0.37 * i;
+    // Very near multiples of pi/2, where a short reduction loses the result; and what pow treats specially.
+    double[] hard = {0x1.81ae0dffa3b33p959, 0x1.cb44e86bc192bp648, 0x1.604759040fb6fp68, 0x1.6c6cbc45dc8dep5, Math.PI,
+        Math.PI / 2, -Math.PI * 1e6, Math.nextDown(0x1p24), 0x1p24, 0x1p-27,
+        Double.longBitsToDouble(0x7ff0000000000001L)};
+    System.arraycopy(hard, 0, inputs, inputs.length - hard.length, hard.length);
     double[][] first = new double[inputs.length][];
     long digest = 0;
     for (int round = 0; round < 10; round++) {

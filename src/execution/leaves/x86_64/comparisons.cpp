@@ -11,10 +11,10 @@ namespace carafe::leaves {
 namespace {
 
 constexpr int all_equal = 0xffff;
+constexpr int run = 4 * vector_size;
 
 // How many bytes are the same in whole runs.
 size_t skip_equal_runs(const char* a, const char* b, size_t size) {
-  constexpr size_t run = 4 * vector_size;
   size_t at = 0;
   for (; at + run <= size; at += run) {
     __m128i difference{};
@@ -41,6 +41,12 @@ size_t skip_equal_runs(const char* a, const char* b, size_t size) {
   return std::min<int64_t>(size, common_prefix(a->raw_elements(), b->raw_elements(), rounded));
 }
 
+// Apart, so that short strings do not pay for its frame.
+[[gnu::noinline]] int64_t equal_long(const char* a, const char* b, int64_t size) {
+  if (std::memcmp(a, b, std::min(size, max_bytes)) != 0) return 0;
+  return size <= max_bytes ? 1 : declined;
+}
+
 template <typename Char>
 int64_t compare(Bytes a, Bytes b) {
   if (!a || !b) return declined;
@@ -58,9 +64,9 @@ int64_t count_same(const Char* a, const Char* b, int64_t length) {
 }
 
 int64_t count_same(const uint8_t* narrow, const char16_t* wide, int64_t length) {
-  constexpr int run = vector_size / sizeof(char16_t);
+  constexpr int lanes = vector_size / sizeof(char16_t);
   int64_t at = 0;
-  for (; at + run <= length; at += run) {
+  for (; at + lanes <= length; at += lanes) {
     __m128i widened = _mm_unpacklo_epi8(_mm_loadu_si64(narrow + at), __m128i{});
     if (_mm_movemask_epi8(_mm_cmpeq_epi16(widened, load(wide + at))) != all_equal) break;
   }
@@ -117,9 +123,9 @@ int64_t find(Bytes text, int32_t length, Bytes part, int32_t part_length, int32_
 int64_t equal_latin1(Bytes a, Bytes b) {
   if (!a || !b) return declined;
   if (a->length() != b->length()) return 0;
-  int64_t same = common_prefix(a, b, a->length());
-  if (same == a->length()) return 1;
-  return same == max_bytes ? declined : 0;
+  const int64_t size = static_cast<uint32_t>(a->length());
+  if (size > run / 2) return equal_long(a->raw_elements(), b->raw_elements(), size);
+  return common_prefix(a, b, size) == size ? 1 : 0;
 }
 
 // Such an array has an even length.

@@ -82,7 +82,10 @@ void compress_md5(uint32_t* state, const uint8_t* block) {
   constexpr int rotations[4][4] = {{7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
   constexpr int first_words[4] = {0, 1, 5, 0};
   constexpr int word_strides[4] = {1, 5, 3, 7};
-  auto [a, b, c, d] = load_unaligned<std::array<uint32_t, 4>>(state);
+  uint32_t a = state[0];
+  uint32_t b = state[1];
+  uint32_t c = state[2];
+  uint32_t d = state[3];
 #pragma unroll
   for (int step = 0; step < 64; step++) {
     const int round = step / 16;

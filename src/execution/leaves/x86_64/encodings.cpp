@@ -19,8 +19,13 @@ int64_t inflate(const uint8_t* from, char16_t* to, int64_t length) {
     for (int64_t at = 0; at < length; at++) to[at] = from[at];
     return 0;
   }
-#pragma clang loop unroll_count(2)
-  for (int64_t at = 0; at + run < length; at += run) widen(at);
+  int64_t done = 0;
+  for (; length - done >= 2 * run; done += 2 * run) {
+    __m128i bytes = load(from + done);
+    store(to + done, _mm_unpacklo_epi8(bytes, __m128i{}));
+    store(to + done + run, _mm_unpackhi_epi8(bytes, __m128i{}));
+  }
+  widen(std::min(done, length - run));
   widen(length - run);
   return 0;
 }
