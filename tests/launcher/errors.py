@@ -1,6 +1,12 @@
 """Bad input gives a message that names it and exit status 1; a crash gives a report."""
 
+import os
+import re
+import signal
+import subprocess
+import time
 import zipfile
+from pathlib import Path
 
 from tests.scenarios import Sandbox
 from tools import system
@@ -62,3 +68,30 @@ def test_crash_report(box: Sandbox) -> None:
     assert outcome.status != 0, outcome
     for part in ("SIGSEGV", "Java_Crash_fault", "Crash.main"):
         assert part in report, f"no {part} in {report}"
+
+
+def thread_writing_to_stdout(process: int) -> int:
+    """Waits until a thread has been in write(1, ...) for a while."""
+    earlier: set[int] = set()
+    for _ in range(300):
+        time.sleep(0.2)
+        calls = Path(f"/proc/{process}/task").glob("*/syscall")
+        writers = {int(call.parent.name) for call in calls if call.read_text().startswith("1 0x1 ")}
+        if writers & earlier:
+            return writers.pop()
+        earlier = writers
+    raise system.CheckError("no thread is writing")
+
+
+def test_crash_report_names_the_method_being_compiled(box: Sandbox) -> None:
+    # The compiler stops within a method once its IR has filled the pipe, which nothing reads.
+    command = [str(box.subject.home / "bin/java"), "-Xcomp", "-XX:+PrintIR", "-version"]
+    environment = os.environ | box.subject.environment
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=box.folder, env=environment, stdout=pipe, stderr=pipe, text=True) as java:
+        try:
+            os.kill(thread_writing_to_stdout(java.pid), signal.SIGILL)
+            report = java.communicate(timeout=60)[1]
+        finally:
+            java.kill()
+    assert "SIGILL" in report and re.search(r"(?i)compiling:? \S*(java|jdk|sun)[./]", report), report
