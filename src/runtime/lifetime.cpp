@@ -104,7 +104,9 @@ void Lifetimes::mark_kept_by(Ref<Object> object, RootVisitor& visitor) {
 void Lifetimes::unload_unmarked() {
   std::vector<Class*> unloaded;
   std::erase_if(lifetimes, [&](Lifetime* lifetime) {
-    if (lifetime->is_marked_) return false;
+    // Nothing can reach a hidden class's lifetime yet while its mirror is being allocated.
+    bool is_unborn = lifetime->classes_.empty() && lifetime->adopted_.empty();
+    if (lifetime->is_marked_ || is_unborn) return false;
     for (Class* type : lifetime->classes_) {
       if (is_logged(LogTopic::class_unload))
         log_line(LogTopic::class_unload, "unloading class " + type->external_name());
