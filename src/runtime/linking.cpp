@@ -96,11 +96,10 @@ Result<void> constrain_implementing(Thread& thread, Class& type, Class& interfac
   return {};
 }
 
-// Whether everything that could implement a method of the interface has the interface's loader, or is the JDK's own.
+// Whether everything that could implement a method of the interface has the interface's loader, or is Object. The rest
+// of "java/" does not count, as its descriptors name classes in "javax/", which any loader may define.
 bool stays_within_loader(const Class& type, const Class& interface) {
-  auto is_within = [&](const Class& other) {
-    return other.loader == interface.loader || other.name.starts_with("java/");
-  };
+  auto is_within = [&](const Class& other) { return other.loader == interface.loader || !other.super; };
   for (const Class* super = &type; super; super = super->super) {
     if (!is_within(*super)) return false;
   }
