@@ -17,12 +17,21 @@ namespace {
 
 bool preview_enabled = false;
 
+// The verifier compares types by name, so the class file must not have guessed this one.
+std::string make_hidden_name(const ClassFile& file, std::string_view given) {
+  static std::atomic<uint64_t> count = 0;
+  std::string_view text(reinterpret_cast<const char*>(file.bytes.data()), file.bytes.size());
+  for (;;) {
+    std::string suffix = format("+0x{:016x}", ++count);
+    if (text.find(suffix) == std::string_view::npos) return std::string(given) + suffix;
+  }
+}
+
 // Only the class's own constant gets the new name. The old one, in a descriptor, means whatever the loader says, so the
 // verifier must not take the two for one type.
 void rename_hidden_class(ClassFile& file, std::string_view given, std::vector<uint8_t>& bytes,
                          std::vector<uint32_t>& offsets) {
-  static std::atomic<uint64_t> count = 0;
-  std::string name = format("{}+0x{:016x}", given, ++count);
+  std::string name = make_hidden_name(file, given);
   bytes.assign(file.bytes.begin(), file.bytes.end());
   offsets.assign(file.constant_offsets.begin(), file.constant_offsets.end());
   store_unaligned(&bytes[offsets[file.this_index] + 1], __builtin_bswap16(offsets.size()));
