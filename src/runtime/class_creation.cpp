@@ -80,8 +80,10 @@ uint32_t collect_secondaries(Class& type) {
   std::vector<SecondarySuper> secondaries;
   uint32_t length = type.is_interface() ? 0 : type.virtual_slot_count;
   bool has_instances = !type.is_abstract() || type.is_array();
+  // What one direct supertype brings is distinct, so it is compared only with what the earlier ones brought.
+  size_t earlier_count = 0;
   auto add = [&](const Class& super) {
-    for (const SecondarySuper& known : secondaries) {
+    for (const SecondarySuper& known : std::span(secondaries).first(earlier_count)) {
       if (known.class_index == super.index) return;
     }
     secondaries.push_back({.class_index = super.index, .first_slot = length});
@@ -89,6 +91,7 @@ uint32_t collect_secondaries(Class& type) {
     if (super.is_interface() && has_instances) length += super.virtual_slot_count;
   };
   auto add_with_supers = [&](const Class& super) {
+    earlier_count = secondaries.size();
     if (super.display_slot == Class::display_depth) add(super);
     for (const SecondarySuper& inherited : std::span(super.secondaries, super.secondary_count)) {
       add(class_at(inherited.class_index));

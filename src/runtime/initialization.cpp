@@ -63,8 +63,18 @@ Result<void> assign_constant_values(Thread& thread, Class& type) {
   return {};
 }
 
+bool has_pending_superinterface(const Thread& thread, const Class& type) {
+  std::span secondaries(type.secondaries, type.secondary_count);
+  return std::any_of(secondaries.begin(), secondaries.end(), [&](const SecondarySuper& secondary) {
+    const Class& super = class_at(secondary.class_index);
+    return super.declares_default_methods && !super.is_initialized() && super.initializing_thread != &thread;
+  });
+}
+
 // Those with default methods, each after its own superinterfaces.
 Result<void> initialize_superinterfaces(Thread& thread, const Class& type) {
+  // There may be exponentially many paths to an interface.
+  if (!has_pending_superinterface(thread, type)) return {};
   for (Class* interface : type.interfaces) {
     TRY(initialize_superinterfaces(thread, *interface));
     if (interface->declares_default_methods) TRY(initialize_class(thread, *interface));
