@@ -144,3 +144,9 @@ def test_nothing_is_frozen_between_runs(box: Sandbox) -> None:
         flags = [f"-XX:ActiveProcessorCount={cpus}", f"-Duser.language={language}", "-cp", "../classes"]
         runs.append(elsewhere.output("java", *flags, "Facts", env={"TZ": zone}).splitlines())
     assert [first != second for first, second in zip(*runs, strict=True)] == [True] * 6, runs
+
+
+def test_jmh_finds_compiler_blackholes(box: Sandbox) -> None:
+    probe = ["-XX:CompileCommand=blackhole,some/Class.method", "-version"]
+    assert box.output("java", "-Xmixed", *probe).startswith("CompileCommand: blackhole some/Class.method")
+    assert box.output("java", "-Xmixed", "-XX:CompileCommand=quiet", *probe) == ""
