@@ -26,6 +26,25 @@ Built effect_only(Call call) {
   return nullptr;
 }
 
+// As one node, a box can be left out where it is only unboxed.
+Built box(Call call) {
+  if (!call.graph.is_optimizing) return std::nullopt;
+  ClassId type = call.facts.holder;
+  bool is_int = call[0]->kind() == Kind::i32;
+  ClassId holder = call.vm.bootstrap_class(is_int ? "java/lang/Integer$IntegerCache" : "java/lang/Long$LongCache");
+  if (holder == ClassId::none || call.vm.state_of(holder) != ClassState::initialized) return std::nullopt;
+  std::optional<Constant> cache =
+      call.vm.constant_field(call.vm.mirror_of(holder), call.vm.declared_field(holder, "cache").id);
+  if (!cache) return std::nullopt;
+  Node* offset = call.graph.i32(static_cast<int32_t>(call.vm.declared_field(type, "value").offset));
+  Node* node = call.graph.make(Op::box, Type::instance(type, true, true),
+                               {call[0], call.graph.object(static_cast<ObjectId>(cache->bits)), offset});
+  node->class_id = type;
+  node->state = call.parser.state_before();
+  node->deoptimizes_on_throw = true;
+  return call.emit.add(node);
+}
+
 Built first_argument(Call call) { return call[0]; }
 
 template <Function function>
@@ -307,6 +326,8 @@ constexpr Intrinsic intrinsics[] = {
 
     {"java/lang/StringUTF16", "getChar", "", access_char},
     {"java/lang/StringUTF16", "putChar", "", access_char},
+    {"java/lang/Integer", "valueOf", "(I)", box},
+    {"java/lang/Long", "valueOf", "(J)", box},
     {"jdk/internal/util/Preconditions", "checkIndex", "", check_index},
 
     {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocate_instance},

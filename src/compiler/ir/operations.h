@@ -84,8 +84,12 @@ namespace carafe::compiler {
   /* The object is zeroed. The class is one that may be instantiated. */                                               \
   X(new_instance,    0, class_id,  pinned | safepoint | throws)                                                        \
   X(new_array,       1, class_id,  pinned | safepoint | throws)  /* The array's class; the length is not negative. */  \
+  /* As Integer.valueOf or Long.valueOf. The value is followed by two constants: the class's cache, which starts at */ \
+  /* first_cached_box, and the offset of the class's field. */                                                         \
+  X(box,             3, class_id,  pinned | safepoint | throws)                                                        \
   /* Only states use this: an object that deoptimisation is to build. The inputs are an array's length or zero, and */ \
   /* then the offset, the BasicType and the value of each field that is not zero. These may refer to each other. */    \
+  /* For a `box`, the value is followed by a field at offset zero, which is the cache. */                              \
   X(virtual_object, -1, class_id,  pinned)                                                                             \
   /* Lends its state, which resumes `before`, to nodes that passes put here. The back end never sees one. */           \
   X(checkpoint,      0, none,      pinned | traps)                                                                     \
@@ -120,6 +124,8 @@ enum class Op : uint8_t {
   CARAFE_OPERATIONS(X)
 #undef X
 };
+
+inline constexpr int32_t first_cached_box = -128;
 
 // The member of Node's union that is in use.
 enum class Payload : uint8_t {

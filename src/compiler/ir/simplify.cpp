@@ -159,6 +159,10 @@ Node* simplify_load(Graph& graph, Node* node) {
     if (base->op == Op::new_array) return current(base->input(0));
     if (base->op == Op::object && !base->is_null()) return graph.i32(graph.vm.array_length(base->object));
   }
+  if (base->op == Op::box && !node->has_index() && base->input(2)->is_number(node->access.offset) &&
+      node->access.type == (base->input(0)->kind() == Kind::i32 ? BasicType::int_ : BasicType::long_)) {
+    return current(base->input(0));
+  }
   if (node->access.location == Location::class_mirror && base->op == Op::class_pointer) {
     return graph.object(graph.vm.mirror_of(base->class_id));
   }

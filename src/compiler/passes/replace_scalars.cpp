@@ -19,7 +19,7 @@ constexpr int max_walks = 24;
 constexpr size_t max_objects = 200;
 constexpr int64_t max_array_length = 32;
 
-bool is_allocation(const Node* node) { return node->op == Op::new_instance || node->op == Op::new_array; }
+bool is_allocation(const Node* node) { return node->op >= Op::new_instance && node->op <= Op::box; }
 
 bool is_worth_walking(const Graph& graph) {
   bool allocates = false;
@@ -71,7 +71,8 @@ bool EscapeWalk::absorb(Node& node) {
   const bool is_of_virtual = first && is_virtual(first, *heap_);
   switch (node.op) {
     case Op::new_instance:
-    case Op::new_array: return absorb_allocation(node);
+    case Op::new_array:
+    case Op::box: return absorb_allocation(node);
     case Op::load:
     case Op::store: return is_of_virtual && absorb_access(node);
     case Op::null_check: return is_of_virtual;
@@ -100,13 +101,21 @@ bool EscapeWalk::absorb_allocation(Node& node) {
       !length->is_number() || length->bits < 0 || length->bits > max_array_length) {
     return false;
   }
+  Node* cache = node.op == Op::box ? node.input(1) : nullptr;
   auto shape = std::find_if(shapes_.begin(), shapes_.end(), [&](const Shape* known) {
-    return known->type == node.class_id && known->length == length;
+    return known->type == node.class_id && known->length == length && known->cache == cache;
   });
   if (shape == shapes_.end()) {
-    shape = shapes_.insert(shape, graph_.arena.make<Shape>(node.class_id, length, ArenaVector<Access>(graph_.arena)));
+    ArenaVector<Access> fields(graph_.arena);
+    if (cache) {
+      fields.push_back({.offset = static_cast<int32_t>(node.input(2)->bits),
+                        .type = node.input(0)->kind() == Kind::i32 ? BasicType::int_ : BasicType::long_});
+    }
+    shape = shapes_.insert(shape, graph_.arena.make<Shape>(node.class_id, length, fields, cache));
   }
-  track(node, **shape, {});
+  const std::span<Node*> values = arena_.make_array<Node*>(cache ? 1 : 0);
+  if (cache) values[0] = resolve(node.input(0));
+  track(node, **shape, values);
   return true;
 }
 
@@ -130,11 +139,13 @@ std::optional<size_t> EscapeWalk::field_of(const Node& access, Shape& shape) {
   }
   for (size_t field = 0; field < shape.fields.size(); field++) {
     const Access& known = shape.fields[field];
-    if (known.offset == place.offset && known.type == place.type && known.location == place.location) return field;
+    if (known.offset == place.offset && known.type == place.type && (shape.cache || known.location == place.location))
+      return field;
     if (known.offset < place.offset + size_of(place.type) && place.offset < known.offset + size_of(known.type)) {
       return std::nullopt;
     }
   }
+  if (shape.cache) return std::nullopt;
   shape.fields.push_back(place);
   is_sound_ &= !shape.is_in_loop_phis;
   return shape.fields.size() - 1;
@@ -148,7 +159,7 @@ bool EscapeWalk::absorb_access(Node& node) {
     return true;
   }
   const std::optional<size_t> field = field_of(node, shape);
-  if (!field) return false;
+  if (!field || (shape.cache && node.op == Op::store)) return false;
   if (node.op == Op::load) {
     aliases_[node.id] = field_value(object, *field, *heap_);
     return true;
@@ -175,7 +186,8 @@ bool EscapeWalk::absorb_monitor(Node& node) {
   if (node.op == Op::monitor_enter) {
     Node* object = resolve(node.input(0));
     heap_->lock_depth++;
-    if (!is_virtual(object, *heap_) || rulings_[object->id].keeps_locks || !flags.eliminate_locks) return false;
+    if (!is_virtual(object, *heap_) || is_box(object) || rulings_[object->id].keeps_locks || !flags.eliminate_locks)
+      return false;
     heap_->locks.push_back({.depth = heap_->lock_depth, .object = object});
     return true;
   }
@@ -211,6 +223,8 @@ bool EscapeWalk::decide_test(Node& node) {
     const bool is_exact = node.condition == Condition::exact || node.condition == Condition::not_exact;
     holds = is_exact ? type == b->class_id : graph_.vm.is_subtype(type, b->class_id);
   } else {
+    // Two boxes may be one object of the cache.
+    if ((is_box(a) || is_box(b)) && !a->is_null() && !b->is_null()) return false;
     // An object that a phi has absorbed may be that phi.
     for (Node* side : {a, b}) {
       if (!is_virtual(side, *heap_)) real(side, *heap_);

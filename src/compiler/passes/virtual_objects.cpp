@@ -122,13 +122,14 @@ Node* EscapeWalk::describe(Node* value) {
   described_objects_.emplace_back(value, description);
 
   ArenaVector<Node*> inputs(1, shape.length, arena_);
+  auto add_field = [&](int32_t offset, BasicType type, Node* content) {
+    if (rewrites_) inputs.insert(inputs.end(), {graph_.i32(offset), graph_.i32(static_cast<int>(type)), content});
+  };
   for (size_t i = 0; i < fields.size(); i++) {
-    if (is_zero(fields[i])) continue;
-    const Access& field = shape.fields[i];
-    Node* content = describe(fields[i]);
-    if (rewrites_)
-      inputs.insert(inputs.end(), {graph_.i32(field.offset), graph_.i32(static_cast<int>(field.type)), content});
+    if (shape.cache || !is_zero(fields[i]))
+      add_field(shape.fields[i].offset, shape.fields[i].type, describe(fields[i]));
   }
+  if (shape.cache) add_field(0, BasicType::reference, shape.cache);
   if (rewrites_) {
     description->inputs = graph_.arena.copy(inputs);
     append(description);
@@ -173,6 +174,17 @@ void EscapeWalk::gather(Node* value, ArenaVector<Node*>& objects) {
   for (Node* field : state_of(value, *heap_).fields) gather(field, objects);
 }
 
+Node* EscapeWalk::make_allocation(const Node* object) {
+  const Shape& shape = *tracked(object)->shape;
+  const Type type = Type::instance(shape.type, true, true);
+  if (shape.cache) {
+    return graph_.make(Op::box, type,
+                       {field_value(object, 0, *heap_), shape.cache, graph_.i32(shape.fields[0].offset)});
+  }
+  return graph_.vm.facts(shape.type).is_array() ? graph_.make(Op::new_array, type, {shape.length})
+                                                : graph_.make(Op::new_instance, type);
+}
+
 // All the allocations have one state, in which all the objects are still virtual.
 void EscapeWalk::materialize(const Node& checkpoint) {
   ArenaVector<Node*> objects(arena_);
@@ -182,11 +194,8 @@ void EscapeWalk::materialize(const Node& checkpoint) {
   if (objects.empty()) return;
   FrameState* state = describe(checkpoint.state, heap_->lock_depth);
   for (Node* object : objects) {
-    const Shape& shape = *tracked(object)->shape;
-    const Type type = Type::instance(shape.type, true, true);
-    Node* allocation = graph_.vm.facts(shape.type).is_array() ? graph_.make(Op::new_array, type, {shape.length})
-                                                              : graph_.make(Op::new_instance, type);
-    allocation->class_id = shape.type;
+    Node* allocation = make_allocation(object);
+    allocation->class_id = allocation->type.bound;
     allocation->state = state;
     allocation->deoptimizes_on_throw = true;
     append(allocation);
@@ -197,7 +206,7 @@ void EscapeWalk::materialize(const Node& checkpoint) {
   for (auto object = objects.rbegin(); object != objects.rend(); ++object) {
     const ObjectState known = state_of(*object, *heap_);
     for (size_t i = 0; i < known.fields.size(); i++) {
-      if (is_zero(known.fields[i])) continue;
+      if (is_zero(known.fields[i]) || is_box(*object)) continue;
       Node* store = graph_.make(Op::store, {}, {known.node, graph_.i32(0), real(known.fields[i], *heap_)});
       store->access = tracked(*object)->shape->fields[i];
       append(store);

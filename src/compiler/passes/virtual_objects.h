@@ -10,6 +10,7 @@ struct Shape {
   ClassId type;
   Node* length;  // A constant, which is zero for an instance.
   ArenaVector<Access> fields;
+  Node* cache = nullptr;         // Of a box, whose one field is its value.
   bool is_in_loop_phis = false;  // A loop header has made phis for the fields as they were.
 };
 
@@ -93,6 +94,7 @@ class EscapeWalk {
   const TrackedObject* tracked(const Node* value) const;
   ObjectState& state_of(const Node* object, HeapState& heap) const;
   bool is_virtual(const Node* value, HeapState& heap) const;
+  bool is_box(const Node* value) const { return tracked(value) && tracked(value)->shape->cache; }
   static bool is_locked(const Node* value, const HeapState& heap);
   void track(Node& node, Shape& shape, std::span<Node*> fields);
   Node* field_value(const Node* object, size_t field, HeapState& heap) const;
@@ -102,6 +104,7 @@ class EscapeWalk {
   Node* describe(Node* value);
   FrameState* describe(FrameState* state, int lock_depth);
   void gather(Node* value, ArenaVector<Node*>& objects);
+  Node* make_allocation(const Node* object);
   void materialize(const Node& checkpoint);
   void append(Node* node);
   void forget_descriptions();

@@ -67,6 +67,18 @@ void store_new_header(CodeEmitter& code, Register object, ClassId type) {
   code.relocate(Relocation::Kind::class_header, type);
 }
 
+void allocate_instance(CodeEmitter& code, const compiler::VmQuery& vm, ClassId type, Register out, Register scratch) {
+  auto [slow, done] = code.slow_path([=, &code] {
+    code.push(code.link(type));
+    code.call_stub(Stub::allocate_instance);
+    code.record_return();
+    code.pop(out);
+  });
+  code.allocate_bytes(out, static_cast<int32_t>(vm.facts(type).instance_size), scratch, slow);
+  store_new_header(code, out, type);
+  code.bind(done);
+}
+
 }  // namespace
 
 void Selector::select_call(const Node& node) {
@@ -100,16 +112,33 @@ void Selector::select_new_instance(const Node& node) {
   const Use scratch = temporary();
   const Use out = result(node);
   add_site(node, SiteKind::slow_path);
-  const auto size = static_cast<int32_t>(graph_.vm.facts(node.class_id).instance_size);
-  emit([=, type = node.class_id](CodeEmitter& code) {
-    auto [slow, done] = code.slow_path([=, &code] {
-      code.push(code.link(type));
-      code.call_stub(Stub::allocate_instance);
-      code.record_return();
-      code.pop(out.reg());
-    });
-    code.allocate_bytes(out.reg(), size, scratch.reg(), slow);
-    store_new_header(code, out.reg(), type);
+  emit([=, &node, &vm = graph_.vm](CodeEmitter& code) {
+    allocate_instance(code, vm, node.class_id, out.reg(), scratch.reg());
+  });
+}
+
+void Selector::select_box(const Node& node) {
+  const Use value = late_register(node.input(0));
+  const Use scratch = temporary();
+  const Use out = result(node);
+  add_site(node, SiteKind::slow_path);
+  const int32_t cached_count = graph_.vm.array_length(node.input(1)->object);
+  emit([=, &node, &vm = graph_.vm](CodeEmitter& code) {
+    const Size size = size_of(node.input(0)->kind());
+    const Register index = scratch.reg();
+    Label fresh;
+    Label done;
+    code.lea(size, index, Address{value.reg(), -compiler::first_cached_box});
+    code.cmp(size, index, cached_count);
+    code.jump_if(Condition::above_equal, fresh);
+    code.mov(size_of(Kind::ref), out.reg(), code.link(node.input(1)->object));
+    code.lea(qword, out.reg(), header_address(out.reg()));
+    code.mov(size_of(Kind::ref), out.reg(),
+             Address{out.reg(), index, static_cast<int>(size_of(Kind::ref)), Array::elements_offset});
+    code.jmp(done);
+    code.bind(fresh);
+    allocate_instance(code, vm, node.class_id, out.reg(), scratch.reg());
+    code.mov(size, field_address(out.reg(), static_cast<int32_t>(node.input(2)->bits)), value.reg());
     code.bind(done);
   });
 }

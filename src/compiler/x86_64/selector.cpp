@@ -257,6 +257,7 @@ void Selector::select(const Node& node) {
     case Op::guard: return select_guard(node);
     case Op::new_instance: return select_new_instance(node);
     case Op::new_array: return select_new_array(node);
+    case Op::box: return select_box(node);
     case Op::monitor_enter: return select_monitor_enter(node);
     case Op::monitor_exit: return select_monitor_exit();
     case Op::poll: return select_poll(node);

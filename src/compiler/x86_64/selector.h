@@ -164,6 +164,7 @@ class Selector {
   void select_call(const Node& node);
   void select_new_instance(const Node& node);
   void select_new_array(const Node& node);
+  void select_box(const Node& node);
   void select_monitor_enter(const Node& node);
   void select_monitor_exit();
   void select_poll(const Node& node);

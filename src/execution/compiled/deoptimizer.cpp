@@ -29,7 +29,7 @@ class FrameReader {
 
   // Allocating may collect, which updates the frame. So it is all done before any value is read.
   Result<void> build_virtual_objects() {
-    const std::vector<uint32_t> records = chain_of(frame_.site().virtual_objects);
+    std::vector<uint32_t> records = chain_of(frame_.site().virtual_objects);
     for (uint32_t record : records) {
       const Scope object = sites_.scope(record);
       Class& type = *std::bit_cast<Class*>(frame_.code().link_word(object.method));
@@ -38,7 +38,15 @@ class FrameReader {
                           : TRY(allocate_instance(thread_, type));
       objects_.push_back(std::make_unique<Rooted<Object>>(thread_, allocated));
     }
-    for (size_t i = 0; i < records.size(); i++) fill(objects_[i]->get(), read_values(records[i]));
+    for (size_t i = 0; i < records.size(); i++) {
+      if (const Ref<Object> box = cached_box(read_values(records[i]))) {
+        *objects_[i] = box;
+        records[i] = no_scope;
+      }
+    }
+    for (size_t i = 0; i < records.size(); i++) {
+      if (records[i] != no_scope) fill(objects_[i]->get(), read_values(records[i]));
+    }
     return {};
   }
 
@@ -84,8 +92,18 @@ class FrameReader {
     return values;
   }
 
+  // Each field is an offset, a type and a value. A box has its cache as a second field, at offset zero.
+  static Ref<Object> cached_box(std::span<const Value> fields) {
+    if (fields.size() != 6 || fields[3].as<int32_t>() != 0) return nullptr;
+    const bool is_int = static_cast<BasicType>(fields[1].as<int32_t>()) == BasicType::int_;
+    const int64_t value = is_int ? fields[2].as<int32_t>() : fields[2].as<int64_t>();
+    const auto cache = fields[5].as<Ref<ObjectArray>>();
+    if (value < compiler::first_cached_box || value >= compiler::first_cached_box + cache->length()) return nullptr;
+    return cache->get(static_cast<int32_t>(value - compiler::first_cached_box));
+  }
+
   static void fill(Ref<Object> object, std::span<const Value> fields) {
-    for (; !fields.empty(); fields = fields.subspan(3)) {
+    for (; !fields.empty() && fields[0].as<int32_t>() != 0; fields = fields.subspan(3)) {
       const auto offset = fields[0].as<uint32_t>();
       const auto type = static_cast<BasicType>(fields[1].as<int32_t>());
       if (type == BasicType::reference) {

@@ -138,6 +138,27 @@ public class Escapes {
     }
   }
 
+  // A box that is built for the handler must be the cached one, if there is such a one.
+  static long boxesAtTrap(int i) {
+    Integer small = i % 100;
+    Long large = i * 1000L;
+    Integer sum = 0;
+    for (int step = 0; step < i % 5; step++) sum += small + 100;
+    Object[] holder = {small};
+    try {
+      return TABLE[i] + sum + large + (sum == Integer.valueOf(100) ? 7 : 0);
+    } catch (ArrayIndexOutOfBoundsException e) {
+      return holder[0] == Integer.valueOf(0) && large != Long.valueOf(i * 1000L) ? large + sum : -1;
+    }
+  }
+
+  static long escapingBoxes(int i) {
+    Integer narrow = i - 200;
+    Long wide = (i - 200L) * (i % 2 == 0 ? 1 : 1L << 32);
+    sink = i % 3 == 0 ? (Object) narrow : (Object) wide;
+    return sink.hashCode() + (narrow == Integer.valueOf(i - 200) ? 1 : 0) + (wide == Long.valueOf(wide.longValue()) ? 2 : 0);
+  }
+
   static final List<String> WORDS = new ArrayList<>(List.of("a", "bb", "ccc"));
 
   static long iterator(int i) {
@@ -164,6 +185,8 @@ public class Escapes {
     check("cycle", Escapes::cycleAtTrap);
     check("locks", Escapes::locksAtTrap);
     check("invalidation", Escapes::invalidatedInCall);
+    check("boxes", Escapes::boxesAtTrap);
+    check("escaping boxes", i -> escapingBoxes(i % 400));
     check("iterator", Escapes::iterator);
   }
 }
