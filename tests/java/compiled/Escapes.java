@@ -156,7 +156,8 @@ public class Escapes {
     Integer narrow = i - 200;
     Long wide = (i - 200L) * (i % 2 == 0 ? 1 : 1L << 32);
     sink = i % 3 == 0 ? (Object) narrow : (Object) wide;
-    return sink.hashCode() + (narrow == Integer.valueOf(i - 200) ? 1 : 0) + (wide == Long.valueOf(wide.longValue()) ? 2 : 0);
+    return sink.hashCode() + (narrow == Integer.valueOf(i - 200) ? 1 : 0)
+        + (wide == Long.valueOf(wide.longValue()) ? 2 : 0);
   }
 
   static final List<String> WORDS = new ArrayList<>(List.of("a", "bb", "ccc"));
