@@ -1,5 +1,6 @@
 #include "object/class.h"
 
+#include <algorithm>
 #include <mutex>
 
 namespace carafe {
@@ -63,11 +64,20 @@ Method* Class::find_declared_method(uint32_t key, std::string_view name, std::st
 }
 
 Field* Class::find_field(std::string_view name, std::string_view descriptor) const {
-  for (const Class* type = this; type; type = type->super) {
-    if (Field* field = type->find_declared_field(name, descriptor)) return field;
-    for (const Class* interface : type->interfaces) {
-      if (Field* field = interface->find_field(name, descriptor)) return field;
-    }
+  uint32_t key = member_key(name, descriptor);
+  auto declared_in = [&](const Class& type) {
+    return find_member(type.fields, type.file.fields, key, {.name = name, .descriptor = descriptor});
+  };
+  // Looking ahead keeps the search from walking every path through a lattice of interfaces.
+  auto leads_to_field = [&](const Class* interface) {
+    return declared_in(*interface) ||
+           std::any_of(interface->secondaries, interface->secondaries + interface->secondary_count,
+                       [&](const SecondarySuper& super) { return declared_in(class_at(super.class_index)); });
+  };
+  for (const Class* type = this; type;) {
+    if (Field* field = declared_in(*type)) return field;
+    auto through = std::find_if(type->interfaces.begin(), type->interfaces.end(), leads_to_field);
+    type = through == type->interfaces.end() ? type->super : *through;
   }
   return nullptr;
 }

@@ -81,6 +81,7 @@ void visit_slots(const LocalHandles& state, Slot* start, RootVisitor& visitor) {
 bool is_native_argument(Thread& thread, jobject handle) {
   auto address = reinterpret_cast<uintptr_t>(handle);
   bool found = address >= thread.stack.low && address < thread.stack.high;
+  if (found || !thread.exit_frame) return found;
   engine->walk_frames(thread, [&](const JavaFrame& frame) {
     found |= address == reinterpret_cast<uintptr_t>(&frame.method->holder->mirror);
     return !found;

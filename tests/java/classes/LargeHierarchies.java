@@ -5,6 +5,7 @@
 import static support.Assembly.*;
 import static support.Show.*;
 
+import java.lang.invoke.MethodHandles;
 import support.Assembly;
 import support.Loader;
 
@@ -27,7 +28,11 @@ public class LargeHierarchies {
       below = names;
     }
     Object top = define(loader, type("Top", OBJECT, below)).getConstructor().newInstance();
-    return loader.loadClass(root.name).isInstance(top);
+    try {
+      return MethodHandles.publicLookup().findStaticGetter(top.getClass(), "absent", int.class);
+    } catch (NoSuchFieldException expected) {
+      return loader.loadClass(root.name).isInstance(top);
+    }
   }
 
   static Object chain() throws ClassNotFoundException {
