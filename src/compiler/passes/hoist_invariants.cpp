@@ -34,7 +34,8 @@ class Hoister {
       const bool always_runs = loop_.always_runs(*block);
       std::erase_if(block->nodes, [&](Node* node) {
         if (always_runs && hoist(*node)) return true;
-        if (block->dominates(*loop_.latch) && may_vouch_for_invariant(*node)) are_loads_safe_ = false;
+        // Tests on all the paths to a merge vouch for what follows it, though none of them dominates that.
+        if (may_vouch_for_invariant(*node)) are_loads_safe_ = false;
         return false;
       });
     }
