@@ -39,7 +39,8 @@ void Parser::trap(Reason reason) {
 
 void Parser::guard(Test test, Reason reason) {
   if (std::optional<bool> holds = decide(graph, test)) return *holds ? void() : trap(reason);
-  bool is_null_check = test.condition == Condition::not_equal && test.b->is_null();
+  // A null_check node traps with that reason alone.
+  bool is_null_check = reason == Reason::null_check;
   Node* node = is_null_check ? graph.make(Op::null_check, {}, {test.a}) : graph.make(Op::guard, {}, {test.a, test.b});
   node->condition = test.condition;
   node->reason = reason;

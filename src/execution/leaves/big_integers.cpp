@@ -10,7 +10,8 @@ namespace {
 
 // BigInteger splits larger operands, unless the other one is small.
 constexpr int32_t max_words = 512;
-constexpr int32_t few_products = 12;
+// Up to so many products of words, compiled Java code is done before the limbs are copied.
+constexpr int32_t few_products = 36;
 
 // Two words of a magnitude are a limb with its halves exchanged.
 uint64_t read_limb(const uint32_t* words) { return std::rotl(load_unaligned<uint64_t>(words), 32); }
@@ -32,19 +33,6 @@ uint32_t add_multiple(uint32_t* sum, const uint32_t* words, int64_t length, uint
   carry += (uint64_t{words[0]} * factor) + sum[0];
   sum[0] = carry;
   return carry >> 32;
-}
-
-// For small numbers, copying to limbs costs more than it saves. The product shares no array.
-void multiply_by_words(uint32_t* product, std::span<const uint32_t> words, std::span<const uint32_t> factor) {
-  for (size_t i = factor.size(); i-- > 0;) {
-    uint64_t carry = 0;
-    for (size_t j = words.size(); j-- > 0;) {
-      carry += (uint64_t{words[j]} * factor[i]) + (i + 1 < factor.size() ? product[i + j + 1] : 0);
-      product[i + j + 1] = carry;
-      carry >>= 32;
-    }
-    product[i] = carry;
-  }
 }
 
 struct Number {
@@ -158,16 +146,10 @@ uint32_t straddle(const uint32_t* words, int shift) { return words[0] << shift |
 Ints big_multiply(Ints a, int32_t a_length, Ints b, int32_t b_length, Ints result) {
   const uint32_t* a_words = operand(a, a_length);
   const uint32_t* b_words = operand(b, b_length);
-  if (!a_words || !b_words) return nullptr;
+  if (!a_words || !b_words || a_length * b_length <= few_products) return nullptr;
   const int32_t length = a_length + b_length;
   if (!result || result->length() < length) result = try_to_allocate(BasicType::int_, length).as<IntArray>();
-  if (!result) return nullptr;
-  auto* product = slice<uint32_t>(result, 0, length);
-  if (a_length * b_length <= few_products && result != a && result != b) {
-    multiply_by_words(product, {a_words, a_words + a_length}, {b_words, b_words + b_length});
-  } else {
-    multiply({a_words, a_length}, {b_words, b_length}).write(product, length);
-  }
+  if (result) multiply({a_words, a_length}, {b_words, b_length}).write(slice<uint32_t>(result, 0, length), length);
   return result;
 }
 
