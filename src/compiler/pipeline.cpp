@@ -55,6 +55,7 @@ void optimize_objects_and_loops(Graph& graph) {
     fold(graph);
   }
   if (std::ranges::any_of(graph.blocks, &Block::is_loop_header)) {
+    if (graph.is_osr() && RUN(separate_loops)) RUN(simplify_phis);
     RUN(remove_dead_code);
     RUN(remove_empty_loops);
     RUN(hoist_invariants);

@@ -16,6 +16,7 @@ namespace carafe::compiler {
   X(number_values)       \
   X(eliminate_checks)    \
   X(replace_scalars)     \
+  X(separate_loops)      \
   X(remove_empty_loops)  \
   X(hoist_invariants)    \
   X(predicate_loops)     \
