@@ -16,7 +16,7 @@ from tools.system import HOTSPOT, CheckError, Outcome
 
 EARLY = "-Xbatch -XX:Tier1InvocationThreshold=3 -XX:Tier1BackEdgeThreshold=200"
 COMPILED = "-Xcomp -XX:CompileCommand=quiet -XX:CompileOnly=Program*::*,Harness*::*"
-TIERS = f"{EARLY} -XX:TieredStopAtLevel=4 -XX:Tier3Threshold=8 -XX:Tier4Threshold=60"
+TIERS = f"{EARLY}  -XX:Tier3Threshold=8 -XX:Tier4Threshold=60"
 MODES = {
     "early": EARLY,
     "loops": "-Xbatch -XX:Tier1InvocationThreshold=10 -XX:Tier1BackEdgeThreshold=5",

@@ -41,7 +41,7 @@ def tiers(output: str) -> str:
 
 
 def test_a_method_climbs_and_is_profiled_again(box: Sandbox) -> None:
-    first, _, second = climb(box, "-XX:TieredStopAtLevel=4").partition("second phase")
+    first, _, second = climb(box).partition("second phase")
     assert re.fullmatch("2(34)+", tiers(first)), tiers(first)
     assert re.fullmatch("(34)+", tiers(second)), tiers(second)
 
@@ -56,10 +56,24 @@ def test_the_highest_tier_is_obeyed(box: Sandbox) -> None:
 
 
 def test_shared_code_has_a_profile_for_each_caller(box: Sandbox) -> None:
-    first = climb(box, "-XX:TieredStopAtLevel=4", "-XX:+PrintInlining").partition("second phase")[0]
+    first = climb(box, "-XX:+PrintInlining").partition("second phase")[0]
     for caller, shape in [("squares", "Square"), ("lines", "Line")]:
         inlining = re.findall(rf" 4  Climb::{caller} \(\d+ bytes\)\n((?: +@ .*\n)+)", first)[-1]
         assert re.findall(r"Climb\$(\w+)\.area\(\)I   (\w+)", inlining) == [(shape, "yes")], inlining
+
+
+def test_a_pruned_null_path_is_built_once_it_is_taken(box: Sandbox) -> None:
+    source = """
+        public class Nulls {
+          static int hash(String text) { return text == null ? 1 : text.length(); }
+          public static void main(String[] args) {
+            for (int i = 0; i < 400_000; i++) hash(i < 300_000 ? "" : null);
+          }
+        }
+    """
+    box.compile(".", {"Nulls": source})
+    output = box.output("java", "-Xbatch", "-XX:+TraceDeoptimization", "-XX:CompileOnly=Nulls::hash", "Nulls")
+    assert 1 <= output.count(": unreached\n") <= 8 and "null_check" not in output, output[-500:]
 
 
 def test_stress_deoptimizes_and_changes_no_result(box: Sandbox) -> None:

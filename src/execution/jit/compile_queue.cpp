@@ -103,9 +103,12 @@ void compile_now(Thread& thread, Entry& entry) {
     SafeRegion safe(thread);
     {
       std::scoped_lock lock(records_mutex());
+      if (result.wants_profile) {
+        log(entry, id, task.tier, "not compiled: it needs a deeper profile");
+        entry.next_tier = Tier::profiling;
+      }
       id = ++compilations_begun;
       entry.compilations++;
-      if (result.wants_profile) entry.next_tier = Tier::profiling;
       task = plan_compilation(entry);
       log(entry, id, task.tier, "");
     }

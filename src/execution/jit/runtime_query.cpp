@@ -8,6 +8,7 @@
 #include "runtime/boxing.h"
 #include "runtime/class_loading.h"
 #include "runtime/field_access.h"
+#include "runtime/lifetime.h"
 #include "runtime/resolution.h"
 #include "runtime/safepoint.h"
 
@@ -31,7 +32,7 @@ int dimensions_of(std::string_view descriptor) { return static_cast<int>(descrip
 
 RuntimeQuery::RuntimeQuery(Thread& thread, Entry& entry) : thread_(thread), entry_(entry) {
   ids_.reserve(64);
-  keep_loaded(*entry.record.method.holder);
+  try_to_keep_loaded(*entry.record.method.holder);
   std::scoped_lock lock(records_mutex());
   expects_exceptions_ = entry.record.has_trapped(whole_method, compiler::Reason::exception);
   trusts_call_sites_ = entry.record.call_site_changes < max_call_site_changes;
@@ -109,6 +110,14 @@ MethodId RuntimeQuery::id_of(Method* method) {
   }
   known_methods_.push_back({method, record});
   return MethodId{ids_[method] = known_methods_.size()};
+}
+
+// Code keeps loaded the classes that it names, so code that lives for ever must not name one that might go.
+bool RuntimeQuery::try_to_keep_loaded(const Class& type) {
+  const Lifetime* permanent = &Lifetime::permanent();
+  if (!type.mirror || (entry_.record.method.holder->lifetime == permanent && type.lifetime != permanent)) return false;
+  id_of(type.mirror);
+  return true;
 }
 
 ObjectId RuntimeQuery::id_of(Ref<Object> object) {
@@ -214,25 +223,22 @@ MethodId RuntimeQuery::assume_unique_target(MethodId method, ClassId bound) {
   RunningRegion running(thread_);
   std::unique_lock lock = lock_safely(thread_, hierarchy_mutex());
   Method* target = find_unique_target(called, type);
-  if (!target) return MethodId::none;
+  if (!target || !try_to_keep_loaded(*target->holder)) return MethodId::none;
   unique_targets_.push_back({&type, &called, target});
-  keep_loaded(*target->holder);
   return id_of(target);
 }
 
 ClassId RuntimeQuery::only_implementor(ClassId interface) {
   RunningRegion running(thread_);
   Class* implementor = load_acquire(get(interface).implementor);
-  if (!implementor || implementor == &get(interface) || implementor->is_unloaded) return ClassId::none;
-  keep_loaded(*implementor);
+  if (!implementor || implementor == &get(interface) || !try_to_keep_loaded(*implementor)) return ClassId::none;
   return id_of(implementor);
 }
 
 ClassId RuntimeQuery::class_with_index(uint32_t index) {
   RunningRegion running(thread_);
   Class* type = class_table()[index];
-  if (!type || type->is_unloaded || !type->mirror) return ClassId::none;
-  keep_loaded(*type);
+  if (!type || !try_to_keep_loaded(*type)) return ClassId::none;
   return id_of(type);
 }
 

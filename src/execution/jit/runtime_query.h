@@ -91,7 +91,7 @@ class RuntimeQuery final : public compiler::VmQuery, public compiler::Profiles, 
   ClassId id_of(Class* type);
   ObjectId id_of(Ref<Object> object);
   // For the classes that are not reached from the method's own, or from a constant.
-  void keep_loaded(const Class& type) { id_of(type.mirror); }
+  bool try_to_keep_loaded(const Class& type);
   compiler::FieldFacts facts_of_field(Field& field);
   ClassId find_bound(const Class& accessor, std::string_view descriptor);
   compiler::Constant constant_of(Value value, BasicType type, int stable_dimensions = 0);

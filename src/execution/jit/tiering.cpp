@@ -3,7 +3,7 @@
 //
 // Code that traps stays in use while better code is made. The hard case is a trap that no compilation can avoid: the
 // number of traps that it takes to try again then doubles each time, and in the end code that traps all the time is
-// dropped for the interpreter.
+// dropped: tier 4's for C1's, and that for the interpreter.
 
 #include "execution/jit/tiering.h"
 
@@ -141,6 +141,10 @@ void on_trap(const TakenTrap& trap) {
     if (entry.futile_rounds < max_futile_rounds) return replace_trapping_code(entry, reason);
     int64_t elapsed = os::monotonic_nanos() - std::exchange(entry.counting_since, os::monotonic_nanos());
     if (elapsed > std::exchange(entry.traps, 0) * tolerable_nanos_per_trap) return;
+    if (entry.tier == Tier::optimizing) {
+      entry.next_tier = Tier::plain;
+      return replace_code(entry, reason);
+    }
     entry.status = Status::refused;
     retire_code(entry, "it traps all the time");
   }
