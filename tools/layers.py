@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 # (including layer, included layer) -> the only headers that may be included.
-NARROW_INTERFACES = {("compiler", "heap"): {"heap/barrier.h", "heap/address_space.h"}}
+NARROW_INTERFACES = {("compiler", "heap"): {"heap/barrier.h"}}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 

@@ -16,15 +16,6 @@ std::string_view Arena::copy_text(std::string_view text) {
   return {copy, text.size()};
 }
 
-void Arena::adopt(Arena& other) {
-  Chunk** last = &other.chunks_;
-  while (*last) last = &(*last)->next;
-  *last = chunks_;
-  chunks_ = std::exchange(other.chunks_, nullptr);
-  reserved_bytes_ += std::exchange(other.reserved_bytes_, 0);
-  other.top_ = other.end_ = nullptr;
-}
-
 void* Arena::allocate_in_new_chunk(size_t size) {
   // Chunks grow with the arena, so that a loader of one small class stays small.
   size_t usual_size = std::clamp(reserved_bytes_, 2 * kib, 64 * kib);

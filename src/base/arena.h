@@ -18,7 +18,6 @@ class Arena {
   Arena() = default;
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
-  Arena(Arena&& other) noexcept { adopt(other); }
   ~Arena();
 
   void* allocate(size_t size) {
@@ -53,9 +52,6 @@ class Arena {
 
   // The copy is followed by a NUL.
   std::string_view copy_text(std::string_view text);
-
-  // Takes over all that `other` holds.
-  void adopt(Arena& other);
 
   size_t reserved_bytes() const { return reserved_bytes_; }
 

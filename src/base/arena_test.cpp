@@ -28,14 +28,6 @@ TEST(Arena, StaysSmallForLittleData) {
   EXPECT_LE(arena.reserved_bytes(), 2 * kib);
 }
 
-TEST(Arena, MovingKeepsTheContents) {
-  Arena first;
-  std::string_view text = first.copy_text("kept");
-  Arena second(std::move(first));
-  EXPECT_EQ(text, "kept");
-  EXPECT_GT(second.reserved_bytes(), 0U);
-}
-
 TEST(BitSet, UnionSaysWhetherItGrew) {
   Arena arena;
   BitSet first(arena, 130);
