@@ -9,7 +9,7 @@ include(cmake/libraries.cmake)
 include(cmake/layers.cmake)
 
 # Each layer may include itself, the layers it USES, and whatever those may include.
-carafe_layer(base)
+carafe_layer(base LIBRARIES ${NETTLE_LIBRARY})
 carafe_layer(classfile USES base)
 carafe_layer(object USES classfile)
 carafe_layer(heap USES object)
