@@ -2,6 +2,7 @@
 // lazily made parts are fixed once the class is defined.
 #pragma once
 
+#include "base/digest.h"
 #include "object/member.h"
 #include "object/reference.h"
 
@@ -23,6 +24,13 @@ enum class ClassKind : uint8_t {
   primitive,
   primitive_array,
   object_array,
+};
+
+// Where the class file came from.
+enum class ClassOrigin : uint8_t {
+  generated,  // Or from a loader that does not say.
+  file,       // A folder or an archive.
+  jdk,        // The JDK's run-time image, unchanged.
 };
 
 enum class ReferenceStrength : uint8_t { strong, soft, weak, final, phantom };
@@ -73,6 +81,7 @@ struct Class {
   bool is_unloaded;
   bool is_cloneable;
   bool declares_default_methods;
+  ClassOrigin origin;
 
   std::string_view name;  // "java/lang/String", "[I", "int".
   Class* super;           // Object for interfaces and arrays.
@@ -95,6 +104,9 @@ struct Class {
   void** resolved;   // What each constant was resolved to; see runtime/resolution.h.
   Class* nest_host;  // Once known.
   ThreadContext* initializing_thread;
+  // Zero until warm/classes/identity.h is asked, and again when the class is redefined.
+  Digest content_digest;
+  Digest fingerprint;
 
   // The table follows the Class: the virtual methods, then each interface's, which are null until first selected.
   Method** dispatch_table() { return reinterpret_cast<Method**>(this + 1); }
