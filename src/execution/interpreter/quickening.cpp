@@ -168,6 +168,23 @@ Result<void> quicken(Thread& thread) {
   return {};
 }
 
+void quicken_ahead(Thread& thread, MethodState& state) {
+  Method& method = *state.method;
+  Bytes code = method.code().instructions();
+  bool was_quiet = std::exchange(thread.is_quiet, true);
+  for (uint32_t bci = 0; bci < code.size(); bci = Instruction{code, bci}.next_bci()) {
+    Instruction original{code, bci};
+    QuickInstruction& quick = instruction_at(state, bci);
+    if (!is_unresolved(quick.word)) continue;
+    bool is_number = original.code() <= ldc2_w &&
+                     constant_type(method.holder->file, original.constant_index()) != BasicType::reference;
+    if (original.code() != newarray && !is_number && !method.holder->resolved[original.constant_index()]) continue;
+    Result<Rewrite> rewrite = rewrite_of(thread, method, original);
+    if (rewrite.ok()) publish(quick, quick_length(original.code()), rewrite.value());
+  }
+  thread.is_quiet = was_quiet;
+}
+
 void expect_result(MethodState& state, uint32_t bci) {
   instruction_at(state, bci).number = result_number(*state.method, {state.method->code().instructions(), bci});
 }

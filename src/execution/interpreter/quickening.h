@@ -9,6 +9,10 @@ namespace carafe {
 // For the instruction at which the calling frame stands, which is then run again.
 Result<void> quicken(Thread& thread);
 
+// Rewrites those of the method's instructions whose constants are resolved and that need no class loaded or
+// initialised. Nobody could tell, but for the time that their first run saves.
+void quicken_ahead(Thread& thread, MethodState& state);
+
 // Lets a call return to the invoke instruction at `bci`, which may never have been interpreted.
 void expect_result(MethodState& state, uint32_t bci);
 
