@@ -20,7 +20,8 @@ using Bytes = std::span<const uint8_t>;
 constexpr uint16_t version_of_java(int release) { return static_cast<uint16_t>(44 + release); }
 
 inline constexpr uint16_t lowest_supported_version = version_of_java(1);
-inline constexpr uint16_t highest_supported_version = version_of_java(17);
+// That of the JDK which the VM runs in, from before any class is parsed.
+inline uint16_t highest_supported_version = version_of_java(17);
 
 enum AccessFlag : uint16_t {
   acc_public = 0x0001,

@@ -7,6 +7,7 @@
 #include "runtime/class_loading.h"
 #include "runtime/member_lookup.h"
 #include "runtime/method_handles.h"
+#include "runtime/release.h"
 #include "runtime/resolution.h"
 #include "runtime/strings.h"
 
@@ -28,6 +29,12 @@ struct MethodHandleNatives : Object {
               "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
   JAVA_METHOD(link_dynamic_constant, "linkDynamicConstant",
               "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)"
+              "Ljava/lang/Object;");
+  JAVA_METHOD(link_call_site_without_index, "linkCallSite",
+              "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+              "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
+  JAVA_METHOD(link_dynamic_constant_without_index, "linkDynamicConstant",
+              "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)"
               "Ljava/lang/Object;");
 };
 
@@ -81,6 +88,12 @@ Result<Ref<Object>> try_bootstrap(Thread& thread, Class& accessor, uint16_t inde
   Rooted<String> name{thread, TRY(make_string(thread, member.name))};
   Rooted<Object> type{thread, TRY(make_type(thread, accessor, member.descriptor))};
   Rooted<Object> arguments{thread, TRY(resolve_static_arguments(thread, accessor, bootstrap.arguments))};
+  if (jdk_has(Change::bootstraps_without_index)) {
+    JavaMethod& newer = &upcall == &MethodHandleNatives::link_call_site
+                            ? MethodHandleNatives::link_call_site_without_index
+                            : MethodHandleNatives::link_dynamic_constant_without_index;
+    return call<Ref<Object>>(thread, newer, mirror_of(accessor), handle, name, type, arguments, extra...);
+  }
   return call<Ref<Object>>(thread, upcall, mirror_of(accessor), int32_t{index}, handle, name, type, arguments,
                            extra...);
 }
