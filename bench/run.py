@@ -1,179 +1,147 @@
-"""Runs jobs and kernels on Carafe and HotSpot in turns, checks their results, and prints the ratios of their costs."""
+"""Runs benchmarks on Carafe and HotSpot in turns, checks their results, and prints their costs side by side."""
 
 import argparse
 import difflib
-import resource
-import shlex
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
-from bench import workloads
-from bench.workloads import Launch
+from bench import downloads, jobs, steady_state, vms
+from bench.groups import GROUPS, Group
+from bench.launch import Benchmark
+from bench.table import Table
+from bench.vms import SETTINGS, Run, Vm
 from tools import system
 from tools.system import CheckError
 
-TIMEOUT = 600
-# A short job is repeated for this long, since one run of it says little.
-LEAST_JOB_SECONDS = 1.5
-COLUMNS = {"jobs": ["wall ms", "CPU ms", "peak RSS MiB"], "kernels": ["µs a round", "peak RSS MiB"]}
+# For each cost of the group, the figure of each VM.
+Figures = list[dict[str, float]]
 
 
-@dataclass(frozen=True)
-class Vm:
-    name: str
-    home: Path
-    flags: list[str]
+class Referee:
+    """Checks the runs on one input. Carafe must give the result of the HotSpot whose class library it runs."""
 
-    def command(self, launch: Launch) -> tuple[dict[str, str], system.Command]:
-        tool, *arguments = launch
-        environment = {"JAVA_HOME": str(self.home)}
-        if tool == "groovy":
-            return environment | {"JAVA_OPTS": shlex.join(self.flags)}, launch
-        flags = self.flags if tool == "java" else [f"-J{flag}" for flag in self.flags]
-        return environment, [self.home / "bin" / tool, *flags, *arguments]
+    def __init__(self, group: Group, benchmark: Benchmark) -> None:
+        self.group, self.evidence = group, benchmark.evidence
+        self.results: dict[str, str] = {}
 
-
-@dataclass(frozen=True)
-class Sample:
-    result: str
-    costs: Sequence[float]
+    def check(self, vm: Vm, run: Run) -> None:
+        self.results[vm.name] = result = self.group.result(run)
+        if self.evidence not in result:
+            raise CheckError(f"the result on {vm.name} lacks '{self.evidence}':\n{result}")
+        oracle = oracle_of(vm.home)
+        if vm.setting.release is None and result != self.results[oracle]:
+            lines = difflib.unified_diff(self.results[oracle].splitlines(), result.splitlines(), oracle, vm.name, n=0)
+            raise CheckError("the results differ\n" + "\n".join(line.rstrip() for line in lines))
 
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def oracle_of(home: Path) -> str:
+    return str(downloads.release_of(home))
 
 
-def run_job(vm: Vm, launch: Launch) -> Sample:
-    folder = system.empty_folder(workloads.OUTPUT / "run" / vm.name)
-    environment, command = vm.command(launch)
-    # A child's peak RSS starts at its parent's, so the small program `time` stands between Python and the VM.
-    timed: system.Command = ["time", "--format=%M", "--output=peak", *command]
-    cpu, start = children_cpu_seconds(), time.perf_counter()
-    outcome = system.run(timed, folder, TIMEOUT, environment)
-    wall, cpu = time.perf_counter() - start, children_cpu_seconds() - cpu
-    if outcome.status != 0:
-        raise CheckError(f"on {vm.name}: {outcome}")
-    peak_mib = int((folder / "peak").read_text()) / 1024
-    return Sample(workloads.job_result(outcome.stdout, folder), [wall * 1000, cpu * 1000, peak_mib])
+def measure(group: Group, benchmark: Benchmark, chosen: Sequence[Vm], options: argparse.Namespace) -> Figures:
+    referee, launch = Referee(group, benchmark), benchmark.launch("A")
+    for vm in chosen:
+        for run in vm.train(launch):
+            referee.check(vm, run)
+    referee, launch = Referee(group, benchmark), benchmark.launch("B")
+    samples: list[dict[str, list[float]]] = [defaultdict(list) for _ in group.costs]
+    turns, end = 0, time.monotonic() + (0 if options.check else group.least_seconds * len(chosen))
+    while turns < options.rounds or time.monotonic() < end:
+        turns += 1
+        for vm in chosen:
+            run = vm.measure(launch)
+            referee.check(vm, run)
+            for cost, columns in zip(group.costs, samples, strict=True):
+                if (value := cost.read(run)) is not None:
+                    columns[vm.name].append(value)
+    return [{name: statistics.median(values) for name, values in columns.items()} for columns in samples]
 
 
-def run_kernel(vm: Vm, launch: Launch) -> Sample:
-    process = run_job(vm, launch)
-    checksum, _, nanoseconds = process.result.splitlines()[-1].rpartition(" ")
-    return Sample(checksum, [float(nanoseconds) / 1000, process.costs[-1]])
+def vms_for(group: Group, options: argparse.Namespace) -> list[Vm]:
+    wanted = {*(options.vms or group.vm_names), oracle_of(options.home)}
+    return [vms.named(name, options.home, options.flags, options.peer_flags) for name in SETTINGS if name in wanted]
 
 
-def take_turn(vms: Sequence[Vm], run: Callable[[Vm, Launch], Sample], launch: Launch, evidence: str) -> list[Sample]:
-    carafe, peer = samples = [run(vm, launch) for vm in vms]
-    if evidence not in peer.result:
-        raise CheckError(f"HotSpot's result lacks '{evidence}':\n{peer.result}")
-    if carafe.result != peer.result:
-        lines = difflib.unified_diff(peer.result.splitlines(), carafe.result.splitlines(), "HotSpot", "Carafe", n=0)
-        raise CheckError("the results differ\n" + "\n".join(line.rstrip() for line in lines))
-    return samples
-
-
-def launch_of(name: str, which: str, options: argparse.Namespace) -> Launch:
-    kind, _, short_name = name.partition("/")
-    if kind == "jobs":
-        return workloads.ALL_JOBS[short_name].launch(which)
-    return workloads.kernel_launch(short_name, "0" if options.check else str(options.kernel_millis))
-
-
-def measure(name: str, vms: Sequence[Vm], options: argparse.Namespace) -> list[list[Sample]]:
-    """One pair of samples for each turn."""
-    launch = launch_of(name, "B", options)
-    if name.startswith("kernels/"):
-        return [take_turn(vms, run_kernel, launch, "checksum") for _ in range(options.rounds)]
-    evidence = workloads.ALL_JOBS[name.removeprefix("jobs/")].evidence
-    take_turn(vms, run_job, launch_of(name, "A", options), evidence)
-    turns: list[list[Sample]] = []
-    end = time.monotonic() + (0 if options.check else LEAST_JOB_SECONDS)
-    while len(turns) < options.rounds or time.monotonic() < end:
-        turns.append(take_turn(vms, run_job, launch, evidence))
-    return turns
-
-
-def print_row(name: str, cells: Sequence[str]) -> None:
-    print(f"{name:<24}" + "".join(f"{cell:>30}" for cell in cells), flush=True)
-
-
-def print_costs(name: str, turns: list[list[Sample]]) -> list[float]:
-    """Prints the medians and returns their ratios."""
-    carafe, peer = (
-        [statistics.median(column) for column in zip(*(sample.costs for sample in samples), strict=True)]
-        for samples in zip(*turns, strict=True)
-    )
-    pairs = list(zip(carafe, peer, strict=True))
-    print_row(name, [f"{ours:.1f} /{theirs:8.1f} ={ours / theirs:6.2f}" for ours, theirs in pairs])
-    return [ours / theirs for ours, theirs in pairs]
-
-
-def run_group(kind: str, names: list[str], vms: Sequence[Vm], options: argparse.Namespace) -> int:
-    """Returns the number of failures."""
-    if not options.check:
-        print_row(f"\n{kind:<24}", COLUMNS[kind])
-    ratios, failures = [], 0
-    for name in names:
+def run_group(kind: str, benchmarks: dict[str, Benchmark], options: argparse.Namespace) -> int:
+    """Prints the first cost as it goes, and the others at the end. Returns the number of failures."""
+    group = GROUPS[kind]
+    chosen = vms_for(group, options)
+    vm_names = [vm.name for vm in chosen]
+    first = None if options.check else Table(kind, group.costs[0], vm_names)
+    rows: dict[str, Figures] = {}
+    for name, benchmark in benchmarks.items():
         try:
-            turns = measure(name, vms, options)
+            rows[name] = measure(group, benchmark, chosen, options)
         except CheckError as error:
-            print("\n    ".join([f"FAIL {name}", *str(error).splitlines()[:20]]), flush=True)
-            failures += 1
-        else:
-            if not options.check:
-                ratios.append(print_costs(name.partition("/")[2], turns))
-    if ratios:
-        means = [f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios, strict=True)]
-        print_row(f"geometric mean of {len(ratios)}", means)
-    return failures
+            print("\n    ".join([f"FAIL {kind}/{name}", *str(error).splitlines()[:20]]), flush=True)
+        if first and name in rows:
+            first.add_row(name, rows[name][0])
+    if first:
+        first.close()
+        for index, cost in enumerate(group.costs[1:], 1):
+            table = Table(kind, cost, vm_names)
+            for name, figures in rows.items():
+                table.add_row(name, figures[index])
+            table.close()
+    return len(benchmarks) - len(rows)
+
+
+def vm_list(text: str) -> list[str]:
+    """An argparse type."""
+    for name in text.split(","):
+        if name not in SETTINGS:
+            raise argparse.ArgumentTypeError(f"no VM is called '{name}'; choose from {', '.join(SETTINGS)}")
+    return text.split(",")
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, allow_abbrev=False)
+    legend = "; ".join(f"{name}: {setting.purpose}" for name, setting in SETTINGS.items())
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, epilog=legend, allow_abbrev=False)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="jobs, kernels, or one of them such as h2 (default: all)")
+    add("names", nargs="*", metavar="NAME", help="jobs, kernels, steady, or one such as jobs/h2 (default: all)")
     add("--home", type=system.java_home, help="measure this home without building")
+    add("--vms", type=vm_list, metavar="A,B", help="run only these VMs, and the HotSpot that checks Carafe's results")
     add("--flags", default="", help="flags for Carafe, as in --flags=-Xint")
-    add("--peer", type=system.java_home, default=system.HOTSPOT, metavar="HOME", help="the HotSpot to compare with")
     add("--peer-flags", default="", metavar="FLAGS", help="flags for HotSpot, as in --peer-flags=-Xint")
-    add("--rounds", type=system.positive, default=1, metavar="N", help="turns to take the median of (default: 1)")
-    add("--kernel-millis", type=system.positive, default=500, metavar="MS", help="time to warm up, and to measure")
+    add("--rounds", type=system.positive, default=1, metavar="N", help="least turns to take the median of (default: 1)")
+    add("--kernel-millis", type=system.positive, default=300, metavar="MS", help="a kernel's window (default: 300)")
+    add("--steady-millis", type=system.positive, default=2500, metavar="MS", help="a repeated job's (default: 2500)")
     add("--check", action="store_true", help="only check the results, as briefly as possible")
     add("--command", choices=["A", "B"], help="only print Carafe's command line for this input")
     add("--list", action="store_true", help="print the names")
     add("--build", type=Path, default=system.ROOT / "build/release", help=argparse.SUPPRESS)
-    return parser.parse_intermixed_args()
+    options = parser.parse_intermixed_args()
+    options.home = options.home or options.build / "home"
+    if options.check:
+        options.vms, options.kernel_millis, options.steady_millis = options.vms or ["warm"], 0, 0
+    return options
 
 
 def main() -> int:
     options = parse_options()
-    known = [f"jobs/{name}" for name in workloads.ALL_JOBS] + [f"kernels/{name}" for name in workloads.kernel_names()]
-    chosen = system.select(known, options.names)
-    names = [name for name in known if name in chosen]
-    vms = [
-        Vm("Carafe", options.home or options.build / "home", shlex.split(options.flags)),
-        Vm("HotSpot", options.peer, shlex.split(options.peer_flags)),
-    ]
-    if options.list:
-        print("\n".join(names))
-        return 0
-    if options.command:
-        for name in names:
-            environment, command = vms[0].command(launch_of(name, options.command, options))
-            print(system.quote(["env", *(f"{key}={value}" for key, value in environment.items()), *command]))
-        return 0
-    print(" / ".join(f"{vm.name} ({system.quote([vm.home, *vm.flags])})" for vm in vms))
+    groups = {
+        "jobs": jobs.ALL_JOBS,
+        "kernels": steady_state.kernels(options.kernel_millis),
+        "steady": steady_state.repeated_jobs(options.steady_millis),
+    }
+    names = system.select([f"{kind}/{name}" for kind, group in groups.items() for name in group], options.names)
     failures = 0
-    for kind in COLUMNS:
-        if group := [name for name in names if name.startswith(f"{kind}/")]:
-            failures += run_group(kind, group, vms, options)
-    return system.report_totals(len(names) - failures, failures)
+    for kind, group in groups.items():
+        chosen = {name: benchmark for name, benchmark in group.items() if f"{kind}/{name}" in names}
+        if options.list:
+            print("".join(f"{kind}/{name}\n" for name in chosen), end="")
+        elif options.command:
+            for benchmark in chosen.values():
+                carafe = vms.named("cold", options.home, options.flags, "")
+                environment, command = carafe.command(benchmark.launch(options.command))
+                print(system.quote(["env", *(f"{key}={value}" for key, value in environment.items()), *command]))
+        elif chosen:
+            failures += run_group(kind, chosen, options)
+    return 0 if options.list or options.command else system.report_totals(len(names) - failures, failures)
 
 
 if __name__ == "__main__":

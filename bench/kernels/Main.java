@@ -4,6 +4,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Map;
 import java.util.TreeMap;
+import steady.Timer;
 
 /**
  * Times one kernel, or lists them all when it has no arguments.
@@ -14,19 +15,6 @@ import java.util.TreeMap;
 public final class Main {
   private static final Class<?>[] GROUPS = {
       Numeric.class, Memory.class, Containers.class, Text.class, Calls.class, Platform.class};
-
-  /** Runs at least one round, and returns the mean nanoseconds of a round, collections included. */
-  private static long repeat(Method kernel, Object checksum, long millis) throws Exception {
-    long start = System.nanoTime(), elapsed, rounds = 0;
-    do {
-      Object result = kernel.invoke(null);
-      if (!result.equals(checksum))
-        throw new AssertionError("the checksum went from " + checksum + " to " + result);
-      rounds++;
-      elapsed = System.nanoTime() - start;
-    } while (elapsed < millis * 1_000_000);
-    return elapsed / rounds;
-  }
 
   public static void main(String[] args) throws Exception {
     Map<String, Method> kernels = new TreeMap<>();
@@ -41,9 +29,6 @@ public final class Main {
       return;
     }
     Method kernel = kernels.get(args[0]);
-    long millis = Long.parseLong(args[1]);
-    Object checksum = kernel.invoke(null);
-    repeat(kernel, checksum, millis);
-    System.out.println("checksum " + checksum + " " + repeat(kernel, checksum, millis));
+    Timer.report(() -> kernel.invoke(null), Long.parseLong(args[1]));
   }
 }

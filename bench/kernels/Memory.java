@@ -26,6 +26,7 @@ final class Memory {
 
   private static final int[][] CACHE = new int[100_000][];
   private static int cursor;
+  private static Vector outlier;
 
   public static long trees() {
     Tree lasting = Tree.ofDepth(13);
@@ -38,6 +39,18 @@ final class Memory {
     Vector position = new Vector(0, 0);
     for (int i = 0; i < 50_000; i++) position = position.plus(new Vector(i, -i).times(0.5)).times(0.999);
     return (long) (position.x() - position.y());
+  }
+
+  /** Each vector escapes on a branch that is taken once in about a thousand times. */
+  public static long rareEscapes() {
+    double sum = 0;
+    for (int i = 0; i < 200_000; i++) {
+      Vector step = new Vector(i, 1).times(0.25);
+      if (i % 1021 == 0)
+        outlier = step;
+      sum += step.x() + step.y();
+    }
+    return (long) (sum + outlier.x());
   }
 
   public static long survivors() {

@@ -1,0 +1,78 @@
+"""What the benchmarks fetch, once, into the user's cache folder: jars from Maven Central, and a JDK 25."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from bench.launch import BENCH, OUTPUT
+from tools import system
+from tools.system import CheckError
+
+DOWNLOADS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "carafe-bench"
+DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+MAVEN_VERSION = "3.9.16"
+
+
+def fetched(name: str, recipe: str, fetch: Callable[[Path], object]) -> Path:
+    """The folder's name covers the recipe, so that checkouts share what they agree on."""
+    return system.cached_folder(DOWNLOADS / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}", [], fetch)
+
+
+def run_maven(tool: str | Path, *arguments: str | Path) -> None:
+    environment = [f"JAVA_HOME={system.HOTSPOT}", f"MAVEN_OPTS={system.quote(system.QUICK_START)}"]
+    system.run_checked(["env", *environment, tool, "-B", "-q", *arguments], system.empty_folder(OUTPUT / "fetch"))
+
+
+def libraries(job: str) -> list[Path]:
+    """The jars that the job's pom.xml depends on."""
+    pom = BENCH / "jobs" / job / "pom.xml"
+
+    def fetch(folder: Path) -> None:
+        run_maven("mvn", "-f", pom, f"{DEPENDENCY_PLUGIN}:copy-dependencies", f"-DoutputDirectory={folder}")
+
+    return sorted(fetched(job, pom.read_text(), fetch).glob("*.jar"))
+
+
+def maven() -> Path:
+    """Apache's own mvn."""
+    artifact = f"org.apache.maven:apache-maven:{MAVEN_VERSION}:tar.gz:bin"
+
+    def fetch(folder: Path) -> None:
+        run_maven("mvn", f"{DEPENDENCY_PLUGIN}:unpack", f"-Dartifact={artifact}", f"-DoutputDirectory={folder}")
+
+    return fetched("maven", artifact, fetch) / f"apache-maven-{MAVEN_VERSION}/bin/mvn"
+
+
+def maven_repository(pom: Path, *goals: str) -> Path:
+    """A local repository with all that a project, whose parent lies above it, needs to build offline."""
+
+    def fetch(folder: Path) -> None:
+        run_maven(maven(), "-f", pom, f"-Dmaven.repo.local={folder}", *goals)
+
+    return fetched("repository", pom.read_text() + (pom.parent.parent / "pom.xml").read_text(), fetch)
+
+
+def release_of(home: Path) -> int:
+    fields = dict(line.partition("=")[::2] for line in (home / "release").read_text().splitlines())
+    return int(fields["JAVA_VERSION"].strip('"').partition(".")[0])
+
+
+@cache
+def hotspot(release: int) -> Path:
+    """An installed JDK of that release, or else conda-forge's."""
+    installed = sorted(path.parent.parent for path in Path("/usr/lib/jvm").glob("*/bin/javac"))
+    for home in [system.HOTSPOT, *installed]:
+        if (home / "release").exists() and release_of(home) == release:
+            return home
+    package = f"openjdk={release}"
+
+    def fetch(folder: Path) -> None:
+        micromamba = shutil.which("micromamba")
+        if not micromamba:
+            raise CheckError(f"Install a JDK {release} under /usr/lib/jvm, or micromamba so that one can be fetched")
+        system.run_checked([micromamba, "create", "-y", "-q", "-p", folder / "conda", "-c", "conda-forge", package])
+
+    return fetched("jdk", package, fetch) / "conda/lib/jvm"

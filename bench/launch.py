@@ -1,0 +1,46 @@
+"""What a benchmark is, and how its programs are prepared. HotSpot prepares everything once, under build/bench/."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools import system
+
+BENCH = system.ROOT / "bench"
+OUTPUT = system.ROOT / "build/bench"
+
+# A tool (java, javac, groovy or a path to mvn), followed by its arguments. It runs in an empty folder, and may write
+# `out` there.
+Launch = list[str | Path]
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    # Takes the name of an input: A to warm up on, or B to measure.
+    launch: Callable[[str], Launch]
+    # Text that the result of a complete run contains, so that two VMs cannot agree on a failure.
+    evidence: str
+
+
+def class_path(*entries: Path) -> str:
+    return ":".join(map(str, entries))
+
+
+def files_under(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def prepared(name: str, sources: list[Path], make: Callable[[Path], object]) -> Path:
+    return system.cached_folder(OUTPUT / name, [*BENCH.glob("*.py"), *sources], make)
+
+
+def compiled(name: str, sources: list[Path], *libraries: Path) -> Path:
+    """A jar, since HotSpot's AOT cache refuses a folder on the class path."""
+
+    def build(folder: Path) -> None:
+        classes = folder / "classes"
+        system.javac("-parameters", "-proc:none", "-cp", class_path(classes, *libraries), "-d", classes, *sources)
+        Path(shutil.make_archive(str(classes), "zip", classes)).rename(folder / f"{name}.jar")
+
+    return prepared(name, sources, build) / f"{name}.jar"

@@ -1,0 +1,122 @@
+"""The VMs that are compared, and how one is trained and run. None touches the user's own warm cache."""
+
+import resource
+import shlex
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bench import downloads
+from bench.launch import OUTPUT, Launch
+from tools import system
+from tools.system import CheckError
+
+TIMEOUT = 600
+# The scripts that start a JVM, and the variable from which each takes its flags.
+SCRIPT_FLAGS = {"groovy": "JAVA_OPTS", "mvn": "MAVEN_OPTS"}
+
+
+@dataclass(frozen=True)
+class Setting:
+    purpose: str
+    # HotSpot's release, or None for Carafe.
+    release: int | None
+    flags: tuple[str, ...] = ()
+    runs_on_a: int = 1
+    has_aot_cache: bool = False
+    keeps_warm_cache: bool = False
+
+
+FOR_TIME = tuple(system.QUICK_START)
+FOR_SIZE = (*FOR_TIME, "-Xms8m", "-XX:+UseCompactObjectHeaders")
+# Peers come first: they give the results that Carafe's must equal.
+SETTINGS = {
+    "17": Setting("HotSpot 17", 17),
+    "17-bare": Setting("HotSpot 17 without its class archive", 17, ("-Xshare:off",), runs_on_a=0),
+    "25": Setting("HotSpot 25", 25),
+    "25-aot": Setting("HotSpot 25 with an AOT cache trained on A", 25, has_aot_cache=True),
+    "25-fast": Setting("the same, tuned for time", 25, FOR_TIME, has_aot_cache=True),
+    "25-small": Setting("the same, tuned for size", 25, FOR_SIZE, has_aot_cache=True),
+    "cold": Setting("Carafe with an empty cache", None),
+    "warm": Setting("Carafe after three runs on A", None, runs_on_a=3, keeps_warm_cache=True),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    stdout: str
+    # The next run empties it.
+    folder: Path
+    wall_seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+@dataclass(frozen=True)
+class Vm:
+    name: str
+    home: Path
+    flags: tuple[str, ...]
+
+    @property
+    def setting(self) -> Setting:
+        return SETTINGS[self.name]
+
+    @property
+    def learnt(self) -> Path:
+        """What training left: an AOT cache or a warm cache."""
+        return OUTPUT / "learnt" / self.name
+
+    def with_flags(self, *flags: str) -> "Vm":
+        return replace(self, flags=(*self.flags, *flags))
+
+    def command(self, launch: Launch) -> tuple[dict[str, str], system.Command]:
+        tool, *arguments = launch
+        environment = {"JAVA_HOME": str(self.home)}
+        if variable := SCRIPT_FLAGS.get(Path(tool).name):
+            return environment | {variable: shlex.join(self.flags)}, launch
+        flags = self.flags if tool == "java" else [f"-J{flag}" for flag in self.flags]
+        return environment, [self.home / "bin" / tool, *flags, *arguments]
+
+    def train(self, launch: Launch) -> Iterator[Run]:
+        """Forgets the last benchmark, and runs input A."""
+        system.empty_folder(self.learnt)
+        vm = self.with_flags(f"-XX:AOTCacheOutput={self.learnt}/aot") if self.setting.has_aot_cache else self
+        for _ in range(self.setting.runs_on_a):
+            yield vm.run(launch, self.learnt)
+
+    def measure(self, launch: Launch) -> Run:
+        """Runs with what training left, and leaves that as it is."""
+        cache = system.empty_folder(OUTPUT / "cache")
+        if self.setting.keeps_warm_cache:
+            shutil.copytree(self.learnt, cache, dirs_exist_ok=True)
+        if self.setting.has_aot_cache:
+            # In this mode HotSpot stops when it cannot use the cache, where by default it would go on without.
+            return self.with_flags(f"-XX:AOTCache={self.learnt}/aot", "-XX:AOTMode=on").run(launch, cache)
+        return self.run(launch, cache)
+
+    def run(self, launch: Launch, cache: Path) -> Run:
+        folder = system.empty_folder(OUTPUT / "run")
+        environment, command = self.command(launch)
+        # A child's peak RSS starts at its parent's, so the small program `time` stands between Python and the VM.
+        timed: system.Command = ["time", "--format=%M", "--output=peak", *command]
+        cpu, start = children_cpu_seconds(), time.perf_counter()
+        outcome = system.run(timed, folder, TIMEOUT, environment | {"XDG_CACHE_HOME": str(cache)})
+        wall, cpu = time.perf_counter() - start, children_cpu_seconds() - cpu
+        if outcome.status != 0:
+            raise CheckError(f"on {self.name}: {outcome}")
+        return Run(outcome.stdout, folder, wall, cpu, int((folder / "peak").read_text()) * 1024)
+
+
+def named(name: str, carafe: Path, carafe_flags: str, peer_flags: str) -> Vm:
+    setting = SETTINGS[name]
+    if setting.release is None:
+        return Vm(name, carafe, (*setting.flags, *shlex.split(carafe_flags)))
+    return Vm(name, downloads.hotspot(setting.release), (*setting.flags, *shlex.split(peer_flags)))
