@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "runtime/engine.h"
+#include "runtime/events.h"
 #include "runtime/safepoint.h"
 
 namespace carafe {
@@ -37,6 +38,7 @@ int available_processors() {
 
 void stop_vm(Thread& thread) {
   static std::mutex last_thread;
+  if (observer) observer->vm_ending(thread);
   // Never unlocked, so a second thread that comes to stop the VM waits for the process to end.
   lock_safely(thread, last_thread).release();
   engine->stop();

@@ -40,6 +40,13 @@ struct AssertionOption {
   bool is_enabled;
 };
 
+// One -agentlib, -agentpath, -javaagent or -Xrun option.
+struct AgentOption {
+  std::string library;  // "instrument" for -javaagent.
+  std::optional<std::string> options;
+  bool is_path;
+};
+
 // Written during start-up and only read afterwards, apart from `phase`.
 struct Vm {
   std::atomic<VmPhase> phase = VmPhase::absent;
@@ -52,6 +59,7 @@ struct Vm {
   std::string java_home;
   std::string boot_class_path;  // -Xbootclasspath/a
   std::vector<ModulePatch> patches;
+  std::vector<AgentOption> agents;
   bool enables_preview = false;
   bool traces_jni = false;  // -verbose:jni
 
