@@ -1,0 +1,18 @@
+// The objects that the class library offers to an archive, in static fields that it asks the VM to fill in.
+#pragma once
+
+#include "base/hash_map.h"
+#include "warm/image/format.h"
+
+namespace carafe::image {
+
+// Makes the built-in loaders forget the program. This is the last Java code that runs.
+Result<void> reset_loaders(Thread& thread, std::span<Loader* const> loaders);
+
+// Before the static fields of the classes that are not `pure` are cleared.
+std::vector<ArchivedField> collect_archived_fields(std::span<Class* const> classes, const HashSet<Class*>& pure);
+
+// Makes those that the level allows available to hand_over_archived_objects().
+void offer_archived_fields(std::span<const ArchivedField> fields, Level level);
+
+}  // namespace carafe::image
