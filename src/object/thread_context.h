@@ -37,6 +37,14 @@ struct LocalHandles {
   Ref<Object>* free = nullptr;
 };
 
+// References that the thread has overwritten during concurrent marking, and not yet handed to the marker.
+struct SnapshotBuffer {
+  static constexpr uint32_t capacity = 127;
+
+  uint32_t count = 0;
+  HeapReference entries[capacity];
+};
+
 // The link of a Rooted.
 struct RootedSlot {
   Ref<Object> value;
@@ -67,6 +75,7 @@ struct ThreadContext {
   uintptr_t stack_limit = 0;
   RootedSlot* newest_root = nullptr;
   uint64_t allocated_bytes = 0;  // In buffers given to this thread, less what it gave back.
+  SnapshotBuffer snapshot;
 };
 
 }  // namespace carafe

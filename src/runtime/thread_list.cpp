@@ -59,6 +59,7 @@ Thread& ThreadList::add(bool is_daemon) {
   spare_threads.pop_back();
   thread->jni_functions = jni_table;
   thread->is_daemon = is_daemon;
+  thread->is_marking = heap::is_marking;
   create_lock_stack(*thread);
   create_local_handles(*thread);
   if (!is_daemon) non_daemon_count++;

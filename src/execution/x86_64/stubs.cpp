@@ -152,6 +152,7 @@ class StubGenerator : StubAssembler {
   void emit_stub(Stub stub) {
     PreservingFunction function = function_of(stub);
     if (!function) return emit_stub_without_function(stub);
+    if (stub == Stub::keep_alive) emit_add_to_snapshot();
     enter_exit_frame(ExitKind::preserving, -saved_registers_offset);
     mov(qword, saved_address(rax), rax);
     mov(rax, function_address(function));
@@ -168,6 +169,27 @@ class StubGenerator : StubAssembler {
       case Stub::is_subtype: return emit_is_subtype();
       default: UNREACHABLE();
     }
+  }
+
+  // Falls through if the thread's buffer is full.
+  void emit_add_to_snapshot() {
+    Label done;
+    Label full;
+    for (Register each : {rax, rcx}) push(each);
+    mov(qword, rax, Address{rsp, 3 * 8});
+    test(qword, rax, rax);
+    jump_if(Condition::zero, done, Reach::short_);
+    mov(dword, rcx, THREAD_ADDRESS(snapshot.count));
+    cmp(dword, rcx, SnapshotBuffer::capacity);
+    jump_if(Condition::equal, full, Reach::short_);
+    mov(dword, Address{thread_register, rcx, 2, offsetof(ThreadContext, snapshot.entries)}, rax);
+    add(dword, rcx, 1);
+    mov(dword, THREAD_ADDRESS(snapshot.count), rcx);
+    bind(done);
+    for (Register each : {rcx, rax}) pop(each);
+    ret();
+    bind(full);
+    for (Register each : {rcx, rax}) pop(each);
   }
 
   void emit_is_subtype() {
