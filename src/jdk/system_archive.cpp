@@ -13,6 +13,13 @@ Result<void> refuse(Thread& thread) {
 CARAFE_EXPORT jboolean JVM_IsSharingEnabled(JNIEnv*) { return JNI_FALSE; }
 CARAFE_EXPORT jboolean JVM_IsCDSDumpingEnabled(JNIEnv*) { return JNI_FALSE; }
 CARAFE_EXPORT jboolean JVM_IsDumpingClassList(JNIEnv*) { return JNI_FALSE; }
+// Since release 25 one word holds these three answers.
+CARAFE_EXPORT jint JVM_GetCDSConfigStatus() {
+  constexpr jint dumping = 1 << 0, using_archive = 1 << 4;
+  return (JVM_IsCDSDumpingEnabled(nullptr) ? dumping : 0) | (JVM_IsSharingEnabled(nullptr) ? using_archive : 0);
+}
+// No class's statics are in place before it is initialised.
+CARAFE_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv*, jclass) { return JNI_FALSE; }
 // Zero lets the immutable collections choose their own salt.
 CARAFE_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
 // The class finds its archived fields null, and computes them.

@@ -9,6 +9,7 @@
 #include "libjvm/properties.h"
 #include "libjvm/start_up.h"
 #include "runtime/threads.h"
+#include "runtime/release.h"
 
 namespace carafe {
 namespace {
@@ -81,6 +82,7 @@ jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   vm.start_nanos = start_nanos;
   vm.start_epoch_millis = os::epoch_nanos() / 1'000'000;
   vm.java_home = find_java_home();
+  if (std::optional<std::string> error = choose_release(vm.java_home)) fail_start_up(*error);
   add_vm_properties(flags, vm);
   vm.phase = VmPhase::starting;
 

@@ -29,7 +29,7 @@ struct System : Object {
 struct ThreadGroup : Object {
   JAVA_CLASS("java/lang/ThreadGroup");
   JAVA_METHOD(make_root, "<init>", "()V");
-  JAVA_METHOD(make_child, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+  JAVA_METHOD(make_child, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 };
 
 struct UnsafeConstants : Object {
@@ -63,7 +63,7 @@ Result<void> set_unsafe_constants(Thread& thread) {
 Result<void> create_main_thread(Thread& thread) {
   vm.system_thread_group = keep(TRY(construct(thread, ThreadGroup::make_root)));
   Rooted name{thread, TRY(make_string(thread, "main"))};
-  vm.main_thread_group = keep(TRY(construct(thread, ThreadGroup::make_child, nullptr, vm.system_thread_group, name)));
+  vm.main_thread_group = keep(TRY(construct(thread, ThreadGroup::make_child, vm.system_thread_group, name)));
   return create_thread_object(thread, vm.main_thread_group, "main");
 }
 

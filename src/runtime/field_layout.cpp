@@ -1,5 +1,7 @@
 #include "runtime/field_layout.h"
 
+#include <algorithm>
+
 #include "base/flags.h"
 #include "runtime/loader.h"
 
@@ -19,6 +21,9 @@ InjectedField injected_fields[] = {
     {.holder = "java/lang/ClassLoader", .name = "$loader", .type = BasicType::long_},
     {.holder = "java/lang/Module", .name = "$module", .type = BasicType::long_},
     {.holder = "java/lang/invoke/MemberName", .name = "$target", .type = BasicType::long_},
+    {.holder = "java/lang/invoke/ResolvedMethodName", .name = "$target", .type = BasicType::long_},
+    {.holder = "jdk/internal/vm/StackChunk", .name = "$words", .type = BasicType::reference},
+    {.holder = "jdk/internal/vm/StackChunk", .name = "$references", .type = BasicType::reference},
 };
 
 struct Slot {
@@ -97,6 +102,7 @@ void lay_out_instance_fields(Class& type, bool is_privileged) {
   }
   for (InjectedField& field : injected_fields) {
     if (field.holder != type.name || !type.loader->is_bootstrap()) continue;
+    if (std::ranges::count(type.fields, field.name.substr(1), &Field::name) != 0) continue;
     slots.push_back({.type = field.type, .offset = &field.offset});
     if (field.type == BasicType::reference) references.push_back(&field.offset);
   }
