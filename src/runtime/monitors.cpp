@@ -70,14 +70,24 @@ bool try_lock(Ref<Object> object) {
          (header_of(object).fetch_or(header::locked) & header::locked) == 0;
 }
 
-// Backs off, so that the owner keeps the cache line and gets its work done.
+// Backs off, so that the owner keeps the cache line and gets its work done. Threads that do little but take one lock
+// would snatch it from each other at every release. So one that has to wait again at once begins with a longer pause,
+// and they come to take turns in batches.
 bool spin_for_lock(Ref<Object> object) {
-  static const int longest_pause = os::processor_count() > 1 ? 128 : 0;
-  for (int pauses = 1; pauses <= longest_pause; pauses *= 2) {
+  static const int longest_pause = os::processor_count() > 1 ? 512 : 0;
+  constexpr int64_t at_once_nanos = 500;
+  thread_local int first_pause = 1;
+  thread_local int64_t at_once_until = 0;
+  const int64_t start = os::monotonic_nanos();
+  first_pause = start < at_once_until ? std::min(2 * first_pause, 256) : std::max(first_pause / 2, 1);
+  bool is_locked = false;
+  for (int pauses = first_pause; pauses <= longest_pause && !is_locked; pauses *= 2) {
     for (int i = 0; i < pauses; i++) __builtin_ia32_pause();
-    if (try_lock(object)) return true;
+    is_locked = try_lock(object);
   }
-  return false;
+  const int64_t end = os::monotonic_nanos();
+  at_once_until = end + at_once_nanos + (3 * (end - start));
+  return is_locked;
 }
 
 // Does nothing if the object is no longer locked.
