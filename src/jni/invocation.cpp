@@ -2,6 +2,7 @@
 
 #include "runtime/calls.h"
 #include "runtime/native_handles.h"
+#include "runtime/release.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
 
@@ -109,6 +110,10 @@ bool is_supported_jni_version(jint version) {
     case JNI_VERSION_1_8:
     case JNI_VERSION_9:
     case JNI_VERSION_10: return true;
+    case 19 << 16:
+    case 20 << 16:
+    case 21 << 16:
+    case 24 << 16: return version <= newest_jni_version();
     default: return false;
   }
 }
