@@ -5,6 +5,7 @@
 #include "runtime/calls.h"
 #include "runtime/class_creation.h"
 #include "runtime/class_errors.h"
+#include "runtime/class_origin.h"
 #include "runtime/loader_constraints.h"
 #include "runtime/modules.h"
 #include "runtime/monitors.h"
@@ -180,6 +181,9 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   outline.file = TRY(parse(thread, loader, definition, is_privileged));
   outline.name = outline.file.name();
   outline.is_hidden = definition.is_hidden;
+  if (!definition.is_hidden) {
+    outline.origin = definition.bytes_persist ? ClassOrigin::jdk : origin_of_source(definition.source);
+  }
   if (outline.name.starts_with("java/") && !loader.is_privileged()) {
     return thread.raise<SecurityException>("Class loader (instance of): {} tried to load prohibited package name: {}",
                                            loader.name_and_id(), dotted(package_of(outline.name)));
