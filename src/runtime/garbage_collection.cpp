@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "runtime/engine.h"
+#include "runtime/events.h"
 #include "runtime/garbage_collection_heap.h"
 #include "runtime/lifetime.h"
 #include "runtime/monitors.h"
@@ -23,7 +24,9 @@ class RuntimeHost final : public heap::Host {
   void stop_world(ThreadContext& thread, FunctionRef<void()> work) override {
     StoppedWorld world{static_cast<Thread&>(thread)};
     threads_ = world.threads();
+    if (observer) observer->collection_starting();
     work();
+    if (observer) observer->collection_ended();
   }
 
   void for_each_thread(FunctionRef<void(ThreadContext&)> visit) override {
