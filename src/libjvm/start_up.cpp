@@ -10,6 +10,7 @@
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/class_loading.h"
+#include "runtime/events.h"
 #include "runtime/garbage_collection.h"
 #include "runtime/initialization.h"
 #include "runtime/strings.h"
@@ -40,6 +41,11 @@ struct UnsafeConstants : Object {
 };
 
 constinit JavaMethod get_system_loader{LoaderObject::java_class, "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
+
+void reach(Thread& thread, VmPhase phase) {
+  vm.phase = phase;
+  if (observer) observer->phase_reached(thread);
+}
 
 Result<void> initialize_all(Thread& thread, std::initializer_list<std::string_view> names) {
   for (std::string_view name : names) TRY(JavaClass(name).initialize(thread));
@@ -73,10 +79,11 @@ Result<void> start_library(Thread& thread) {
   TRY(set_unsafe_constants(thread));
   TRY(prepare_exceptions(thread));
   TRY(create_main_thread(thread));
+  reach(thread, VmPhase::starting);
   // Reflection registers its shared secrets, and Finalizer starts the threads that process references.
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(call(thread, System::set_up_library));
-  vm.phase = VmPhase::library_ready;
+  reach(thread, VmPhase::library_ready);
   // These need one another, so two threads that each began with a different one would deadlock.
   return initialize_all(
       thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
@@ -88,12 +95,14 @@ Result<void> start_java(Thread& thread) {
   constexpr bool to_standard_error = true, with_stack_trace = false;
   // It has printed the reason itself.
   if (TRY(call<int32_t>(thread, System::set_up_modules, to_standard_error, with_stack_trace)) != 0) std::_Exit(1);
-  vm.phase = VmPhase::modules_ready;
+  reach(thread, VmPhase::modules_ready);
   TRY(call(thread, System::set_up_system_loader));
   vm.system_loader = keep(TRY(call<Ref<LoaderObject>>(thread, get_system_loader)));
   vm.live_epoch_millis = os::epoch_nanos() / 1'000'000;
-  vm.phase = VmPhase::live;
-  return engine->start(thread);
+  // An agent's premain may run for long, so the compilers are up before it.
+  TRY(engine->start(thread));
+  reach(thread, VmPhase::live);
+  return {};
 }
 
 }  // namespace

@@ -79,6 +79,8 @@ struct Class {
   bool has_finalizer;
   bool is_hidden;
   bool is_unloaded;
+  bool is_obsolete;
+  uint8_t version;  // Counts redefinitions, and wraps.
   bool is_cloneable;
   bool declares_default_methods;
   ClassOrigin origin;
@@ -107,6 +109,9 @@ struct Class {
   // Zero until warm/classes/identity.h is asked, and again when the class is redefined.
   Digest content_digest;
   Digest fingerprint;
+  // Redefinition changes the class in place. What it was before lives on as an obsolete copy with the same index, which
+  // holds the methods that old frames run; see runtime/redefinition.h.
+  Class* previous_version;
 
   // The table follows the Class: the virtual methods, then each interface's, which are null until first selected.
   Method** dispatch_table() { return reinterpret_cast<Method**>(this + 1); }

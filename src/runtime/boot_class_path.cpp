@@ -74,6 +74,21 @@ class SearchPath {
     }
   }
 
+  // Returns whether the path is a folder or a jar.
+  bool add(const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return false;
+    char* error = nullptr;
+    if (S_ISDIR(status.st_mode)) {
+      entries_.push_back({.path = path, .jar = nullptr});
+    } else if (void* jar = libzip<void*(const char*, char**)>("ZIP_Open")(path.c_str(), &error)) {
+      entries_.push_back({.path = path, .jar = jar});
+    } else {
+      return false;
+    }
+    return true;
+  }
+
   std::optional<BootClassBytes> find_class(std::string_view name) const {
     for (const Entry& entry : entries_) {
       std::string file = format("{}.class", name);
@@ -93,19 +108,11 @@ class SearchPath {
     void* jar;  // Null for a folder.
   };
 
-  void add(const std::string& path) {
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0) return;
-    char* error = nullptr;
-    if (S_ISDIR(status.st_mode)) {
-      entries_.push_back({.path = path, .jar = nullptr});
-    } else if (void* jar = libzip<void*(const char*, char**)>("ZIP_Open")(path.c_str(), &error)) {
-      entries_.push_back({.path = path, .jar = jar});
-    }
-  }
-
   std::vector<Entry> entries_;
 };
+
+std::mutex added_mutex;
+SearchPath added_by_agents{""};
 
 std::optional<BootClassBytes> find_in_module(std::string_view module, std::string_view name) {
   static const JdkImage image{vm.java_home + "/lib/modules"};
@@ -139,7 +146,14 @@ std::optional<BootClassBytes> find_boot_class(std::string_view name) {
   Package* package = find_package(Loader::bootstrap(), package_of(name));
   if (package && package->module->is_named()) return find_in_module(package->module->name, name);
   static const SearchPath appended{vm.boot_class_path};
-  return appended.find_class(name);
+  if (std::optional<BootClassBytes> found = appended.find_class(name)) return found;
+  std::scoped_lock lock(added_mutex);
+  return added_by_agents.find_class(name);
+}
+
+bool add_to_boot_class_path(const std::string& path) {
+  std::scoped_lock lock(added_mutex);
+  return added_by_agents.add(path);
 }
 
 }  // namespace carafe

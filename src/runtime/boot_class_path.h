@@ -18,6 +18,9 @@ struct BootClassBytes {
 // Looks only where the class's package may be: in its module, or else on the appended path. Touches no Java object.
 std::optional<BootClassBytes> find_boot_class(std::string_view name);
 
+// After all others. Returns false unless the path is a folder or a jar.
+bool add_to_boot_class_path(const std::string& path);
+
 // Null unless it is a regular file that can be read.
 std::optional<std::vector<uint8_t>> read_file(const std::string& path);
 
