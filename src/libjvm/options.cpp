@@ -293,7 +293,7 @@ class Parser {
     } else if (starts_with_any(option, {"-Xbootclasspath:", "-Xbootclasspath/p:"})) {
       return fail("{} is no longer a supported option.", option.substr(0, option.find(':')));
     } else if (starts_with_any(option, {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"})) {
-      return fail("Carafe does not implement agents: {}", option);
+      return add_agent(option);
     } else if (option == "-Xshare:dump") {
       return fail("Carafe has no class data archive: {}", option);
     } else if (option.starts_with("--illegal-access=")) {
@@ -365,6 +365,20 @@ class Parser {
     if (std::string_view(row.prefix) == "--patch-module=") TRY(add_patch(value));
     int& count = module_option_counts_[&row - module_options];
     vm_.set_property(row.is_numbered ? format("{}.{}", row.property, count++) : row.property, value);
+    return {};
+  }
+
+  Result<void> add_agent(std::string_view option) {
+    if (auto jar = after(option, "-javaagent:")) {
+      vm_.agents.push_back({.library = "instrument", .options = std::string(*jar), .is_path = false});
+      return apply("--add-modules=java.instrument");
+    }
+    bool is_old_form = option.starts_with("-Xrun");
+    std::string_view text = is_old_form ? *after(option, "-Xrun") : option.substr(option.find(':') + 1);
+    size_t end = text.find(is_old_form ? ':' : '=');
+    AgentOption agent{.library = std::string(text.substr(0, end)), .is_path = option.starts_with("-agentpath:")};
+    if (end != std::string_view::npos) agent.options = text.substr(end + 1);
+    vm_.agents.push_back(std::move(agent));
     return {};
   }
 

@@ -63,7 +63,6 @@ TEST(Options, WrongOnesAreNamed) {
   EXPECT_EQ(error_of({"-XX:MaxRAMPercentage=101"}), "Improperly specified VM option 'MaxRAMPercentage=101'");
   EXPECT_EQ(error_of({"-Xmx1q"}), "Invalid maximum heap size: -Xmx1q");
   EXPECT_EQ(error_of({"-Xss1"}), "The Java thread stack size specified is too small. Specify at least 136k");
-  EXPECT_EQ(error_of({"-javaagent:a.jar"}), "Carafe does not implement agents: -javaagent:a.jar");
   EXPECT_EQ(error_of({"-XX:VMOptionsFile=/missing"}), "Could not open options file '/missing'");
 }
 

@@ -14,6 +14,9 @@ namespace carafe {
 // Verifies and prepares the class and its supertypes (JVMS 5.4).
 Result<void> link_class(Thread& thread, Class& type);
 
+// Verification alone, as the flags ask for it. Redefinition checks a new version so.
+Result<void> verify_class(Thread& thread, Class& type);
+
 Result<void> run_initialization(Thread& thread, Class& type);
 
 // Returns when the class is initialised, or is being initialised by this thread.

@@ -5,6 +5,7 @@
 #include "runtime/access.h"
 #include "runtime/class_errors.h"
 #include "runtime/class_loading.h"
+#include "runtime/events.h"
 #include "runtime/initialization.h"
 #include "runtime/loader_constraints.h"
 #include "runtime/old_verifier.h"
@@ -123,6 +124,8 @@ Result<void> impose_constraints(Thread& thread, Class& type) {
 
 }  // namespace
 
+Result<void> verify_class(Thread& thread, Class& type) { return verify(thread, type); }
+
 Result<void> link_class(Thread& thread, Class& type) {
   if (type.is_linked()) return {};
   if (thread.is_quiet) return Thrown{};
@@ -132,7 +135,8 @@ Result<void> link_class(Thread& thread, Class& type) {
   TRY(verify(thread, type));
   TRY(impose_constraints(thread, type));
   ClassState expected = ClassState::loaded;
-  std::atomic_ref(type.state).compare_exchange_strong(expected, ClassState::linked);
+  bool is_first = std::atomic_ref(type.state).compare_exchange_strong(expected, ClassState::linked);
+  if (is_first && observer) observer->class_linked(thread, type);
   return {};
 }
 
