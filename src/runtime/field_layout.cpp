@@ -137,6 +137,13 @@ void lay_out_static_fields(Class& type, uint32_t mirror_data_size) {
   type.mirror_size = pack(primitives, end);
 }
 
+void lay_out_injected_fields() {
+  for (const InjectedField& field : injected_fields) {
+    Class* holder = field.offset == 0 ? Loader::bootstrap().find_loaded(field.holder) : nullptr;
+    if (holder) lay_out_instance_fields(*holder, /*is_privileged=*/true);
+  }
+}
+
 uint32_t injected_field_offset(std::string_view holder, std::string_view name) {
   for (const InjectedField& field : injected_fields) {
     if (field.holder == holder && field.name == name) return field.offset;

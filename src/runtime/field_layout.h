@@ -15,4 +15,7 @@ void lay_out_static_fields(Class& type, uint32_t mirror_data_size);
 // Zero if the VM injects no such field.
 uint32_t injected_field_offset(std::string_view holder, std::string_view name);
 
+// Finds the offsets again for the classes that come from the JDK image.
+void lay_out_injected_fields();
+
 }  // namespace carafe
