@@ -12,13 +12,14 @@ namespace carafe {
 
 // One word of the table that installed code reads.
 struct Link {
-  enum class Kind : uint8_t {
-    class_,    // The Class*.
-    method,    // The Method*.
-    object,    // A reference, which the collector updates.
-    stub,      // Its address.
-    function,  // The address of a C++ function.
-    zero,      // A word that the code may change.
+  enum class Kind : uint32_t {  // NOLINT(performance-enum-size): links are stored, so they have no padding.
+    class_,                     // The Class*.
+    method,                     // The Method*.
+    object,                     // A reference, which the collector updates.
+    stub,                       // Its address.
+    function,                   // The address of a C++ function.
+    budget,                     // What tiers 2 and 3 count down.
+    zero,                       // A word that the code may change.
   };
   static constexpr int kind_count = static_cast<int>(Kind::zero) + 1;
 
@@ -35,6 +36,7 @@ struct Relocation {
     stub_code,     // The distance from the field's end to the stub.
     class_index,   // The class's index.
     class_header,  // The header of a new instance of the class.
+    gate,          // Nothing if the gate with the number `link` is open. Otherwise the field ends a call that traps.
   };
 
   uint32_t offset;
@@ -142,10 +144,25 @@ class SiteTableWriter {
   size_t size_ = 1;
 };
 
+// A CompiledCode, or one that an earlier run stored.
+struct CodeView {
+  std::span<const uint8_t> bytes;
+  std::span<const Link> links;
+  std::span<const Relocation> relocations;
+  std::span<const SiteTable::Entry> site_entries;
+  std::span<const uint8_t> site_records;
+  uint32_t frame_size;
+  bool outlives_vm;  // The sites may then be used where they lie.
+};
+
 struct CompiledCode {
   // Invalidation overwrites this many bytes at each call and slow-path site, so no two of them are closer.
   static constexpr uint32_t patch_size = 5;
   static constexpr uint32_t alignment = 32;
+
+  CodeView view() const {
+    return {bytes, links, relocations, sites.table().entries(), sites.records(), frame_size, false};
+  }
 
   std::vector<uint8_t> bytes;  // Entered at the start.
   std::vector<Link> links;     // The first is the method that was compiled.

@@ -14,6 +14,7 @@ class LinkSubjects {
   virtual Method& method_of(uint32_t subject) = 0;
   virtual Ref<Object> object_of(uint32_t subject) = 0;
   virtual const void* function_of(uint32_t subject) = 0;
+  virtual bool is_open(uint32_t /*gate*/) { return true; }
 
  protected:
   ~LinkSubjects() = default;
@@ -24,7 +25,7 @@ class InstalledCode : public CodeBlob {
  public:
   // Null if the code cache is full. The calling thread is running, and reaches no safepoint here. Nothing calls the
   // code until its entry is stored in a Method. `owner` is the caller's own.
-  static InstalledCode* install(const CompiledCode& code, LinkSubjects& subjects, void* owner);
+  static InstalledCode* install(const CodeView& code, LinkSubjects& subjects, void* owner);
   // Null unless `pc` is in installed code. May be called in a signal handler.
   static InstalledCode* at(const void* pc);
 
@@ -32,6 +33,11 @@ class InstalledCode : public CodeBlob {
   // any longer. Code that is merely replaced, or that traps too often, needs no more than a new entry in its Method.
   void invalidate();
   bool is_valid() const { return is_valid_; }
+
+  // Sets what code of tiers 2 and 3 may spend before it traps.
+  void set_budget(int32_t amount) {
+    if (budget_) *budget_ = static_cast<uint32_t>(amount);
+  }
 
   const uint8_t* entry() const { return start; }
   uint32_t frame_size() const { return frame_size_; }
@@ -44,10 +50,12 @@ class InstalledCode : public CodeBlob {
  private:
   explicit InstalledCode(SiteTable sites) : CodeBlob{.kind = CodeKind::compiled}, sites_(sites) {}
 
-  void relocate(const Relocation& relocation);
+  void relocate(const Relocation& relocation, LinkSubjects& subjects);
+  void call_deoptimizer_at(uint32_t offset);
 
   uint32_t frame_size_ = 0;
   uint64_t* links_ = nullptr;
+  uint64_t* budget_ = nullptr;  // Among the links.
   SiteTable sites_;
   void* owner_ = nullptr;
   bool is_valid_ = true;

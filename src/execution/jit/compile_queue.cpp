@@ -39,6 +39,7 @@ void publish(Entry& entry, uint32_t id, const compiler::CompileTask& task, Insta
   entry.compile_id = id;
   entry.tier = task.tier;
   entry.budget = task.budget;
+  refill_budget(entry);
   entry.traps = 0;
   entry.has_news = false;
   if (entry.is_loop()) {
@@ -120,7 +121,7 @@ void compile_now(Thread& thread, Entry& entry) {
 
   std::unique_lock lock = lock_safely(thread, hierarchy_mutex());
   if (!query.are_assumptions_true()) return give_up(entry, id, Entry::Status::idle, "an assumption broke meanwhile");
-  InstalledCode* code = query.install(result.code);
+  InstalledCode* code = query.install(result.code.view());
   code ? publish(entry, id, task, *code) : give_up(entry, id, Entry::Status::refused, "the code cache is full");
 }
 

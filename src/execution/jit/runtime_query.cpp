@@ -58,7 +58,7 @@ bool RuntimeQuery::are_assumptions_true() {
   return std::ranges::all_of(unique_targets_, is_unique) && std::ranges::all_of(call_site_targets_, is_current);
 }
 
-InstalledCode* RuntimeQuery::install(const CompiledCode& code) {
+InstalledCode* RuntimeQuery::install(const CodeView& code) {
   InstalledCode* installed = InstalledCode::install(code, *this, &entry_);
   if (!installed) return nullptr;
   for (const UniqueTarget& assumption : unique_targets_) depend_on(assumption, *installed);

@@ -28,7 +28,7 @@ class RuntimeQuery final : public compiler::VmQuery, public compiler::Profiles, 
   MethodId id_of(Method* method);
   // These two need hierarchy_mutex().
   bool are_assumptions_true();
-  InstalledCode* install(const CompiledCode& code);
+  InstalledCode* install(const CodeView& code);
 
   ClassId resolve_class(MethodId accessor, uint16_t index) override;
   std::optional<compiler::FieldFacts> resolve_field(MethodId accessor, uint16_t index, Bytecode code) override;

@@ -66,7 +66,10 @@ bool promote(Entry& entry) {
   return true;
 }
 
-void refill_budget(Entry& entry) { counter_at(entry.budget) = budget_of(entry.tier); }
+void refill_budget(Entry& entry) {
+  if (entry.budget != 0) counter_at(entry.budget) = budget_of(entry.tier);
+  entry.code->set_budget(budget_of(entry.tier));
+}
 
 void profile_again(Entry& entry) {
   bool has_profiled = entry.profile_rounds > 0;
