@@ -17,3 +17,5 @@ add_compile_options(
   -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.)
 add_compile_definitions(CARAFE_CHECKS=$<BOOL:${CARAFE_CHECKS}>)
 add_link_options(-fuse-ld=mold -Wl,--gc-sections)
+# The warm cache tells builds apart by it.
+add_link_options(-Wl,--build-id)

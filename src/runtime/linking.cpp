@@ -1,7 +1,8 @@
 // Linking (JVMS 5.4): verification, and the loading constraints that overriding imposes. It changes nothing but the
 // state, so threads may link a class at the same time, and a class that fails fails again.
+#include "runtime/linking.h"
+
 #include "base/flags.h"
-#include "classfile/verifier.h"
 #include "runtime/access.h"
 #include "runtime/class_errors.h"
 #include "runtime/class_loading.h"
@@ -52,13 +53,17 @@ class LoadingHierarchy final : public ClassHierarchy {
   Class& verified_;
 };
 
-Result<void> verify(Thread& thread, Class& type) {
+Result<void> check_types(Class& type, ClassHierarchy& hierarchy, ClassFileError& error) {
+  return verify_by_type_checking(type.file, hierarchy, error);
+}
+
+Result<void> verify(Thread& thread, Class& type, TypeChecker* check) {
   if (!(type.loader->is_bootstrap() ? flags.verify_local : flags.verify_remote) || is_magic_accessor(type)) return {};
   constexpr int first_version_with_stack_maps = 50;
   if (type.file.major_version < first_version_with_stack_maps) return verify_by_type_inference(thread, type);
   LoadingHierarchy hierarchy(thread, type);
   ClassFileError error;
-  if (verify_by_type_checking(type.file, hierarchy, error).ok()) return {};
+  if (check(type, hierarchy, error).ok()) return {};
   if (type.file.major_version == first_version_with_stack_maps && !thread.pending_exception) {
     return verify_by_type_inference(thread, type);
   }
@@ -124,7 +129,9 @@ Result<void> impose_constraints(Thread& thread, Class& type) {
 
 }  // namespace
 
-Result<void> verify_class(Thread& thread, Class& type) { return verify(thread, type); }
+TypeChecker* type_checker = check_types;
+
+Result<void> verify_class(Thread& thread, Class& type) { return verify(thread, type, check_types); }
 
 Result<void> link_class(Thread& thread, Class& type) {
   if (type.is_linked()) return {};
@@ -132,7 +139,7 @@ Result<void> link_class(Thread& thread, Class& type) {
   TRY(thread.check_stack());
   if (type.super) TRY(link_class(thread, *type.super));
   for (Class* interface : type.interfaces) TRY(link_class(thread, *interface));
-  TRY(verify(thread, type));
+  TRY(verify(thread, type, type_checker));
   TRY(impose_constraints(thread, type));
   ClassState expected = ClassState::loaded;
   bool is_first = std::atomic_ref(type.state).compare_exchange_strong(expected, ClassState::linked);

@@ -36,6 +36,14 @@ int available_processors() {
   return flags.active_processor_count > 0 ? static_cast<int>(flags.active_processor_count) : os::processor_count();
 }
 
+namespace {
+
+std::vector<void (*)()> stop_hooks;
+
+}  // namespace
+
+void when_vm_has_stopped(void (*hook)()) { stop_hooks.push_back(hook); }
+
 void stop_vm(Thread& thread) {
   static std::mutex last_thread;
   if (observer) observer->vm_ending(thread);
@@ -44,6 +52,7 @@ void stop_vm(Thread& thread) {
   engine->stop();
   static StoppedWorld world{thread};
   vm.phase = VmPhase::dead;
+  for (auto* hook : stop_hooks) hook();
 }
 
 void halt_vm(Thread& thread, int status) {

@@ -95,6 +95,8 @@ int available_processors();
 
 // Stops the engine and then every other thread, for good. `thread` is running.
 void stop_vm(Thread& thread);
+// The hook runs at the end of stop_vm().
+void when_vm_has_stopped(void (*hook)());
 // Ends the process, without running shutdown hooks.
 [[noreturn]] void halt_vm(Thread& thread, int status);
 

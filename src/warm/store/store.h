@@ -15,6 +15,9 @@ namespace carafe::store {
 
 enum class Kind : uint8_t { program, verification, linkage, profile, code };
 
+// Once the options are read, and before anything else here. The store closes itself when the VM stops.
+void open();
+
 // False with -XX:-WarmCache.
 bool is_on();
 // False also if the cache cannot be written, so that making a record would be wasted.
@@ -26,8 +29,12 @@ std::optional<Bytes> find(Kind kind, Digest key);
 // Copies the bytes, and now and then writes to a file. The last put of a key wins.
 void put(Kind kind, Digest key, Bytes bytes);
 
+// Says that a class that is worth storing has no records, so that those of a related program may be looked for.
+void note_unknown_class(Digest content);
+
 // The hook is called before each save, to put what has changed. While the program runs, that happens on a thread that
-// the VM does not know. The last call is at exit, on the exiting thread, with all other Java threads stopped.
+// the VM does not know. The last call is at exit, on the exiting thread, with all other Java threads stopped. Hooks
+// run in the reverse of the order in which they were added.
 void before_each_save(void (*hook)(bool is_last));
 
 // Covers the flags that change what the compiler makes of a method. It belongs in the key of compiled code.

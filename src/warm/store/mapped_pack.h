@@ -1,0 +1,29 @@
+// Looking up records in a pack that is mapped for the rest of the run.
+#pragma once
+
+#include <mutex>
+
+#include "warm/store/pack.h"
+
+namespace carafe::store {
+
+class MappedPack {
+ public:
+  // Null if there is no address space for it.
+  static MappedPack* map(const File& file, const PackHeader& header);
+
+  std::optional<Bytes> find(Kind kind, Digest key);
+
+ private:
+  MappedPack(const uint8_t* start, const PackHeader& header);
+  std::optional<Bytes> read(uint64_t offset, Kind kind, Digest key);
+  void make_room_for(uint64_t offset, uint64_t size);
+
+  const uint8_t* start_;
+  uint64_t records_end_;
+  std::span<const Slot> slots_;
+  std::mutex mutex_;
+  std::vector<uint32_t> resident_chunks_;
+};
+
+}  // namespace carafe::store

@@ -1,0 +1,53 @@
+// Writing a run's records. They go into a draft as they come, so that little is left to do at exit. A thread finishes
+// the draft now and then, and merges old packs once the run has lasted long enough to afford it.
+#pragma once
+
+#include <mutex>
+
+#include "warm/store/keys.h"
+#include "warm/store/merge.h"
+
+namespace carafe::store {
+
+class Saver {
+ public:
+  Saver(CacheFolder cache, ProgramId program, std::string label, Digest maker, uint64_t size_limit);
+
+  bool is_working() const { return !has_given_up_.load(std::memory_order_relaxed); }
+  void put(Kind kind, Digest key, Bytes bytes);
+  void note_use(Kind kind, Digest key);
+  void note_landmark(Digest landmark);
+  // Hooks run in the reverse of this order.
+  void add_hook(void (*hook)(bool is_last));
+  void finish();
+
+ private:
+  void start_thread();
+  void work();
+  void save(bool is_last);
+  bool finish_pack();
+  void merge(int64_t affordable_nanos);
+  int64_t age() const;
+
+  const CacheFolder cache_;
+  const ProgramId id_;
+  const ProgramFolder folder_;
+  const std::string label_;
+  const Digest maker_;
+  const uint64_t size_limit_;
+  const int64_t start_nanos_;
+
+  std::atomic<bool> has_given_up_ = false;
+  std::atomic<bool> is_finishing_ = false;
+  std::atomic<uint32_t> alarm_ = 0;
+  std::timed_mutex saving_;  // Held for a whole save or merge.
+
+  std::mutex mutex_;  // Guards the rest.
+  std::optional<PackWriter> draft_;
+  std::vector<uint32_t> uses_;
+  std::vector<Digest> landmarks_;
+  std::vector<void (*)(bool)> hooks_;
+  bool has_thread_ = false;
+};
+
+}  // namespace carafe::store
