@@ -16,6 +16,7 @@
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
+#include "warm/warm_cache.h"
 
 namespace carafe {
 namespace {
@@ -110,6 +111,7 @@ Result<void> start_java(Thread& thread) {
 Thread& start_vm() {
   if (std::optional<std::string> error = create_heap()) fail_start_up(*error);
   install_fault_handlers();
+  start_warm_cache();
   engine = flags.use_bytecode_interpreter ? &create_portable_engine() : &create_template_engine();
   if (vm.enables_preview) enable_preview_features();
   ThreadList::set_jni_functions(&jni_table());
