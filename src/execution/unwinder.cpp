@@ -35,14 +35,16 @@ const Continuation* unwind_into(Thread& thread, const Frame& frame) {
   if (frame.is(CodeKind::entry)) return continue_at({.fp = frame.fp, .sp = frame.sp, .pc = frame.pc});
   if (frame.is(CodeKind::interpreter)) {
     InterpretedFrame interpreted{frame.fp};
-    if (!interpreted.state().may_lock && !is_covered_by_handler(interpreted)) return nullptr;
+    bool stops = interpreted.state().may_lock || thread.is_unwinding_observed || is_covered_by_handler(interpreted);
+    if (!stops) return nullptr;
     return continue_at({.fp = frame.fp, .sp = interpreted.empty_sp(), .pc = routines.catch_exception});
   }
   if (!frame.is(CodeKind::compiled)) return nullptr;
 
   CompiledFrame compiled = compiled_frame_of(frame);
-  if (compiled.catches() == CompiledFrame::Catch::no) return nullptr;
-  if (compiled.catches() == CompiledFrame::Catch::landing_pad) {
+  CompiledFrame::Catch catches = thread.is_unwinding_observed ? CompiledFrame::Catch::deoptimize : compiled.catches();
+  if (catches == CompiledFrame::Catch::no) return nullptr;
+  if (catches == CompiledFrame::Catch::landing_pad) {
     return continue_at({.fp = frame.fp,
                         .sp = compiled.stack_pointer(),
                         .pc = compiled.landing_pad(),

@@ -53,7 +53,7 @@ bool is_left_alone(int number) { return flags.reduce_signal_usage && (ends_the_p
 
 void dispatch(Thread& thread, int number) {
   if (number == SIGQUIT) {
-    print("{}", dump_threads(thread));
+    if (!quit_listener || !quit_listener(thread)) print("{}", dump_threads(thread));
   } else if (!call(thread, Signal::dispatch, number).ok()) {
     print_error("Signal {} could not be dispatched to its handler:\n", number);
     print_throwable(thread.take_exception());

@@ -74,6 +74,8 @@ struct ThreadContext {
   // Java frames must stay above this address. The VM's and native code have ample room below it.
   uintptr_t stack_limit = 0;
   RootedSlot* newest_root = nullptr;
+  // Not zero while a debugger sees each instruction that the thread runs: the distance to the dispatch tables for that.
+  uint32_t observing_tables = 0;
   uint64_t allocated_bytes = 0;  // In buffers given to this thread, less what it gave back.
   SnapshotBuffer snapshot;
 };

@@ -114,6 +114,10 @@ class Thread : public ThreadContext {
   // While set, whatever would load a class, run Java code or throw just fails, with no exception pending.
   bool is_quiet = false;
 
+  // A debugger wants an exception to stop in each frame that it passes, as an interpreted one.
+  bool is_unwinding_observed = false;
+  // What tooling/jvmti keeps for the thread.
+  void* tool_state = nullptr;
   // The first chunk of runtime/native_handles.h.
   void* local_handle_chunks = nullptr;
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "runtime/calls.h"
+#include "runtime/events.h"
 #include "runtime/garbage_collection.h"
 #include "runtime/monitors.h"
 #include "runtime/native_handles.h"
@@ -36,6 +37,7 @@ void report_uncaught_exception(Thread& thread) {
 void end_thread_object(Thread& thread) {
   if (thread.pending_exception) report_uncaught_exception(thread);
   if (!call(thread, ThreadMethods::exit, thread.object()).ok()) thread.take_exception();
+  if (observer) observer->thread_ending(thread);
   {
     std::scoped_lock lock(list_mutex);
     thread_counts.live--;

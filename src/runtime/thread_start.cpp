@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "runtime/allocation.h"
+#include "runtime/events.h"
 #include "runtime/strings.h"
 #include "runtime/thread_host.h"
 #include "runtime/threads.h"
@@ -36,6 +37,7 @@ void* run_thread(void* argument) {
   std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
   set_host_thread_name(launch->name);
   ThreadList::enter(launch->thread);
+  if (observer && launch->thread.object()) observer->thread_started(launch->thread);
   launch->body(launch->thread);
   ThreadList::detach(launch->thread);
   return nullptr;

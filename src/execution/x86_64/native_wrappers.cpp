@@ -1,5 +1,6 @@
 // Calling a native method by JNI's rules. A reference argument's handle is the address of the argument itself, which
 // the collector finds in the wrapper's frame, so a call makes no handles and takes one atomic instruction.
+#include "execution/interpreter/debugger.h"
 #include "execution/x86_64/stub_assembler.h"
 #include "runtime/monitors.h"
 #include "runtime/native_handles.h"
@@ -27,12 +28,14 @@ class WrapperGenerator : StubAssembler {
     bind(linked_);
     if (shape_.is_synchronized) lock_monitor();
     open_local_handles();
+    report_to_debugger(function_address(report_method_entry));
     pass_arguments();
 
     mov(dword, THREAD_ADDRESS(state), static_cast<int>(ThreadState::safe));
     call(kept);
     keep_result();
     become_running();
+    report_to_debugger(function_address(report_native_return));
 
     if (shape_.is_synchronized) unlock_monitor();
     test_exception();
@@ -68,6 +71,16 @@ class WrapperGenerator : StubAssembler {
       mov(dword, rax, THREAD_ADDRESS(locks.top));
       mov(dword, first_lock, rax);
     }
+  }
+
+  void report_to_debugger(const void* function) {
+    if (!debugger) return;
+    Label unobserved;
+    cmp(dword, THREAD_ADDRESS(observing_tables), 0);
+    jump_if(Condition::equal, unobserved, Reach::short_);
+    mov(qword, rsi, kept);
+    call_with_thread(function);
+    bind(unobserved);
   }
 
   // The handle of the receiver, or of the class.
