@@ -3,6 +3,7 @@
 import hashlib
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from bench import downloads
@@ -30,18 +31,23 @@ def jar_of(job: str, *libraries: Path) -> Path:
     return compiled(job, sorted((JOBS / job).glob("*.java")), *libraries)
 
 
-def javac_module(which: str) -> Launch:
-    module = JDK_MODULES[which]
+def module_sources(module: str, release: int) -> system.Command:
+    """A module uses the internals of java.base, so each JDK compiles its own version."""
+    sources_zip = downloads.hotspot(release) / "lib/src.zip"
 
     def extract(folder: Path) -> None:
-        with zipfile.ZipFile(system.HOTSPOT / "lib/src.zip") as archive:
+        with zipfile.ZipFile(sources_zip) as archive:
             names = sorted(name for name in archive.namelist() if name.startswith(f"{module}/"))
             sources = [name for name in names if name.endswith(".java") and not name.endswith("module-info.java")]
             archive.extractall(folder, sources)
         (folder / "files").write_text("".join(f'"{folder / name}"\n' for name in sources))
 
-    folder = system.cached_folder(OUTPUT / module, [], extract)
-    return ["javac", "-nowarn", "--patch-module", f"{module}={folder / module}", "-d", "out", f"@{folder}/files"]
+    folder = system.cached_folder(OUTPUT / f"{module}-{release}", [downloads.hotspot(release) / "release"], extract)
+    return ["--patch-module", f"{module}={folder / module}", f"@{folder}/files"]
+
+
+def javac_module(which: str) -> Launch:
+    return ["javac", "-nowarn", "-d", "out", partial(module_sources, JDK_MODULES[which])]
 
 
 def felix(which: str) -> Launch:

@@ -17,20 +17,20 @@ def window(which: str, millis: int) -> str:
     return str(millis if which == "B" else 0)
 
 
-def kernel_launch(*arguments: str) -> Launch:
+def kernel_arguments() -> system.Command:
     def build(out: Path) -> None:
         system.compile_c("-O2", "-shared", "-o", out / "libkernels.so", KERNELS / "natives.c")
 
     natives = prepared("natives", [KERNELS / "natives.c"], build)
     classes = compiled("kernels", [TIMER, *KERNELS.glob("*.java")])
-    return ["java", f"-Djava.library.path={natives}", "-cp", classes, "kernels.Main", *arguments]
+    return [f"-Djava.library.path={natives}", "-cp", classes, "kernels.Main"]
 
 
 def kernels(window_millis: int) -> dict[str, Benchmark]:
     def launch(name: str, which: str) -> Launch:
-        return kernel_launch(name, window(which, window_millis))
+        return ["java", *kernel_arguments(), name, window(which, window_millis)]
 
-    names = system.run_checked([system.HOTSPOT / "bin/java", *kernel_launch()[1:]]).split()
+    names = system.run_checked([system.HOTSPOT / "bin/java", *kernel_arguments()]).split()
     return {name: Benchmark(partial(launch, name), EVIDENCE) for name in names}
 
 

@@ -78,10 +78,11 @@ class Vm:
         return replace(self, flags=(*self.flags, *flags))
 
     def command(self, launch: Launch) -> tuple[dict[str, str], system.Command]:
-        tool, *arguments = launch
+        release = downloads.release_of(self.home)
+        tool, *arguments = (word for part in launch for word in (part(release) if callable(part) else [part]))
         environment = {"JAVA_HOME": str(self.home)}
         if variable := SCRIPT_FLAGS.get(Path(tool).name):
-            return environment | {variable: shlex.join(self.flags)}, launch
+            return environment | {variable: shlex.join(self.flags)}, [tool, *arguments]
         flags = self.flags if tool == "java" else [f"-J{flag}" for flag in self.flags]
         return environment, [self.home / "bin" / tool, *flags, *arguments]
 

@@ -20,10 +20,10 @@ fun Term.parts(): Sequence<Term> = sequence {
 
 inline fun <reified T : Term> Term.count(): Int = parts().count { it is T }
 
-class Scope(private val values: MutableMap<String, Double> = mutableMapOf()) : Map<String, Double> by values {
+class Scope(private val known: MutableMap<String, Double> = mutableMapOf()) : Map<String, Double> by known {
     var steps: Int by Delegates.vetoable(0) { _, old, new -> new > old }
 
-    infix fun String.means(value: Double) = values.put(this, value)
+    infix fun String.means(value: Double) = known.put(this, value)
 
     fun evaluate(term: Term): Double = when (term) {
         is Term.Number -> term.value
