@@ -57,7 +57,10 @@ enum Hint : uint16_t {
   hint_contended = 1 << 7,
   hint_reserved_stack_access = 1 << 8,
   hint_scoped = 1 << 9,
+  hint_injected = 1 << 10,  // The VM added the method for its own use, and reflection does not show it.
 };
+
+inline constexpr std::string_view injected_annotation = "Lcarafe/Injected;";
 
 enum class ConstantTag : uint8_t {
   unusable = 0,

@@ -44,7 +44,8 @@ Result<Ref<ObjectArray>> declared_executables(Thread& thread, Class& type, bool 
   std::vector<Method*> methods;
   for (Method& method : type.methods) {
     bool is_of_kind = method.is_constructor() == std::is_same_v<T, ConstructorObject> && !method.is_class_initializer();
-    if (is_of_kind && (method.is_public() || !public_only)) methods.push_back(&method);
+    if (is_of_kind && !method.has_hint(hint_injected) && (method.is_public() || !public_only))
+      methods.push_back(&method);
   }
   return make_array<T>(thread, methods.size(), [&](size_t i) { return reflect_method(thread, *methods[i]); });
 }

@@ -14,7 +14,7 @@ enum class Dispatch : uint8_t {
 
 struct LinkedCall {
   // A signature-polymorphic call or an `invokedynamic` becomes a static call to an invoker that the class library
-  // made. The invoker takes the instruction's operands, receiver included, and then the appendix if there is one.
+  // or the VM made. It takes the instruction's operands, receiver included, and then the appendix if there is one.
   Method* method;
   const Ref<Object>* appendix;
 

@@ -40,6 +40,16 @@ BasicType boxed_type(const Class& type) {
   return BasicType::reference;
 }
 
+JavaClass& wrapper_class(BasicType primitive) { return wrapper_of(primitive).type; }
+
+bool is_widening(BasicType from, BasicType to) {
+  // A type widens to those on its right. A char widens as a short does, and nothing widens to it.
+  constexpr std::string_view order = "BSIJFD";
+  size_t from_rank = order.find(facts_of(from == BasicType::char_ ? BasicType::short_ : from).letter);
+  size_t to_rank = order.find(facts_of(to).letter);
+  return from_rank < to_rank && to_rank != std::string_view::npos;
+}
+
 Value unbox(Ref<Object> wrapper) {
   BasicType type = boxed_type(wrapper->type());
   return load_value(wrapper, wrapper_of(type).value.offset(), type);

@@ -4,6 +4,7 @@
 #include "runtime/calls.h"
 #include "runtime/loader_constraints.h"
 #include "runtime/monitors.h"
+#include "runtime/release.h"
 #include "runtime/strings.h"
 
 namespace carafe {
@@ -13,11 +14,6 @@ struct System : Object {
   JAVA_CLASS("java/lang/System");
   JAVA_FIELD(Ref<Object>, security_manager, "security");
 };
-
-bool has_security_manager() {
-  Class* system = System::java_class.if_loaded();
-  return system && system->mirror.as<System>()->security_manager();
-}
 
 struct ArrayName {
   size_t dimensions;
@@ -97,6 +93,12 @@ Result<void> check_package_access(Thread& thread, Loader& loader, Class& type, H
 }
 
 }  // namespace
+
+bool has_security_manager() {
+  if (jdk_has(Change::no_security_manager)) return false;
+  Class* system = System::java_class.if_loaded();
+  return system && system->mirror.as<System>()->security_manager();
+}
 
 Result<Class*> try_load_class(Thread& thread, Loader& given_loader, std::string_view name, Handle<Object> domain) {
   // Reflection's loaders define one accessor each, and leave every name to their parent.

@@ -10,6 +10,7 @@ namespace carafe {
 Result<void> load_core_classes(Thread& thread);
 // Java's --enable-preview.
 void enable_preview_features();
+bool has_security_manager();
 
 // Null if the bootstrap loader does not find the class; another loader's ClassNotFoundException stays pending. With a
 // protection domain and a security manager, the loader checks package access.

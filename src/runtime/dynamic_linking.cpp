@@ -4,6 +4,7 @@
 #include "runtime/allocation.h"
 #include "runtime/boxing.h"
 #include "runtime/bytecode_errors.h"
+#include "runtime/call_sites/known_sites.h"
 #include "runtime/class_loading.h"
 #include "runtime/member_lookup.h"
 #include "runtime/method_handles.h"
@@ -42,10 +43,14 @@ struct BootstrapError : BootstrapMethodError {
   JAVA_METHOD(init_with_cause, "<init>", "(Ljava/lang/Throwable;)V");
 };
 
-Result<Class*> load_accessible_type(Thread& thread, Class& accessor, std::string_view descriptor) {
-  Class* type = TRY(load_type_for(thread, accessor, descriptor));
-  TRY(check_class_access(thread, accessor, *type));
-  return type;
+// A type that means the same in every class and is accessible to all, or null.
+Result<Class*> load_universal_type(Thread& thread, std::string_view descriptor) {
+  if (descriptor.size() == 1) return &primitive_class(basic_type_of(descriptor[0]));
+  std::string_view element = descriptor.substr(descriptor.find_first_not_of('['));
+  std::string_view package = package_of(class_name_of(element));
+  if (element.size() != 1 && package != "java/lang" && package != "java/lang/invoke") return nullptr;
+  Class* type = TRY(try_load_class(thread, Loader::bootstrap(), class_name_of(descriptor)));
+  return type && type->innermost_element().is_public() ? type : nullptr;
 }
 
 // A MethodType for a method's descriptor, a Class for a field's.
@@ -98,10 +103,9 @@ Result<Ref<Object>> try_bootstrap(Thread& thread, Class& accessor, uint16_t inde
                            extra...);
 }
 
-template <typename... Extra>
-Result<Ref<Object>> run_bootstrap(Thread& thread, Class& accessor, uint16_t index, JavaMethod& upcall,
-                                  const Extra&... extra) {
-  Result<Ref<Object>> result = try_bootstrap(thread, accessor, index, upcall, extra...);
+// What a bootstrap throws is wrapped, unless it is an Error.
+template <typename T>
+Result<T> as_bootstrap_outcome(Thread& thread, Result<T> result) {
   if (result.ok() || thread.has_pending<Error>()) return result;
   Rooted<Throwable> cause{thread, thread.take_exception()};
   return thread.raise(TRY(construct(thread, BootstrapError::init_with_cause, cause)));
@@ -116,20 +120,45 @@ LinkedCall call_of_invoker(Class& accessor, Ref<Object> invoker, Ref<ObjectArray
           .dispatch = Dispatch::static_};
 }
 
-}  // namespace
-
-Result<Ref<MethodType>> make_method_type(Thread& thread, Class& accessor, std::string_view descriptor) {
-  std::vector<Class*> types;
-  for (std::string_view parameter : Parameters(descriptor))
-    types.push_back(TRY(load_accessible_type(thread, accessor, parameter)));
-  Class* result = TRY(load_accessible_type(thread, accessor, result_of(descriptor)));
-  auto count = static_cast<int32_t>(types.size());
-  Rooted<ObjectArray> parameters{thread, TRY(allocate_object_array(thread, ClassMirror::java_class.get(), count))};
-  for (int32_t i = 0; i < count; i++) heap::store_element(parameters.get(), i, types[i]->mirror);
-  return call<Ref<MethodType>>(thread, MethodHandleNatives::find_method_type, mirror_of(*result), parameters);
+Result<LinkedCall> try_call_site(Thread& thread, Method& caller, uint32_t bci, uint16_t index) {
+  if (std::optional<LinkedCall> call = TRY(call_sites::link_known_site(thread, caller, bci, index))) return *call;
+  Class& accessor = *caller.holder;
+  Rooted<ObjectArray> appendix{thread, TRY(make_objects(thread, 1))};
+  Ref<Object> invoker = TRY(try_bootstrap(thread, accessor, index, MethodHandleNatives::link_call_site, appendix));
+  return call_of_invoker(accessor, invoker, appendix.get());
 }
 
-Result<Ref<Object>> link_method_handle_constant(Thread& thread, Class& accessor, uint16_t index) {
+}  // namespace
+
+Result<Class*> load_accessible_type(Thread& thread, Class& accessor, std::string_view descriptor) {
+  Class* type = TRY(load_type_for(thread, accessor, descriptor));
+  TRY(check_class_access(thread, accessor, *type));
+  return type;
+}
+
+Result<Signature> load_signature(Thread& thread, Class& accessor, std::string_view descriptor) {
+  Signature signature{.descriptor = descriptor};
+  // As on HotSpot, the accessor's loader is asked only from the first type on that is not universal.
+  bool asks_loader = false;
+  auto load = [&](std::string_view type) -> Result<Class*> {
+    if (Class* universal = asks_loader ? nullptr : TRY(load_universal_type(thread, type))) return universal;
+    asks_loader = true;
+    return load_accessible_type(thread, accessor, type);
+  };
+  for (std::string_view parameter : Parameters(descriptor)) signature.parameters.push_back(TRY(load(parameter)));
+  signature.result = TRY(load(result_of(descriptor)));
+  return signature;
+}
+
+Result<Ref<MethodType>> make_method_type(Thread& thread, Class& accessor, std::string_view descriptor) {
+  Signature signature = TRY(load_signature(thread, accessor, descriptor));
+  auto count = static_cast<int32_t>(signature.parameters.size());
+  Rooted<ObjectArray> parameters{thread, TRY(allocate_object_array(thread, ClassMirror::java_class.get(), count))};
+  for (int32_t i = 0; i < count; i++) heap::store_element(parameters.get(), i, signature.parameters[i]->mirror);
+  return call<Ref<MethodType>>(thread, MethodHandleNatives::find_method_type, mirror_of(*signature.result), parameters);
+}
+
+Result<HandleTarget> look_up_handle_target(Thread& thread, Class& accessor, uint16_t index) {
   const ClassFile& file = accessor.file;
   uint16_t member_index = file.method_handle_member_index(index);
   NameAndType member = file.member(member_index);
@@ -145,29 +174,35 @@ Result<Ref<Object>> link_method_handle_constant(Thread& thread, Class& accessor,
   }
   // Resolving here throws the errors that the same reference would give an instruction.
   MemberReference reference{.referenced = *holder, .member = member, .accessor = &accessor};
-  ReferenceKind kind = file.method_handle_kind(index);
+  HandleTarget target{.kind = file.method_handle_kind(index), .referenced = holder};
   if (tag == ConstantTag::field) {
     reference.checks_access = false;
-    TRY(look_up_field(thread, reference));
+    target.field = TRY(look_up_field(thread, reference));
   } else {
-    TRY(look_up_call(thread, reference,
-                     kind == ReferenceKind::new_invoke_special ? ReferenceKind::invoke_special : kind));
+    bool constructs = target.kind == ReferenceKind::new_invoke_special;
+    target.method =
+        TRY(look_up_call(thread, reference, constructs ? ReferenceKind::invoke_special : target.kind)).method;
   }
+  return target;
+}
+
+Result<Ref<Object>> link_method_handle_constant(Thread& thread, Class& accessor, uint16_t index) {
+  HandleTarget target = TRY(look_up_handle_target(thread, accessor, index));
+  NameAndType member = accessor.file.member(accessor.file.method_handle_member_index(index));
   Rooted<String> name{thread, TRY(intern(thread, member.name))};
   Rooted<Object> type{thread, TRY(make_type(thread, accessor, member.descriptor))};
   return call<Ref<Object>>(thread, MethodHandleNatives::link_method_handle, mirror_of(accessor),
-                           static_cast<int32_t>(kind), mirror_of(*holder), name, type);
+                           static_cast<int32_t>(target.kind), mirror_of(*target.referenced), name, type);
 }
 
 Result<Ref<Object>> link_dynamic_constant(Thread& thread, Class& accessor, uint16_t index) {
-  return run_bootstrap(thread, accessor, index, MethodHandleNatives::link_dynamic_constant);
+  return as_bootstrap_outcome(thread,
+                              try_bootstrap(thread, accessor, index, MethodHandleNatives::link_dynamic_constant));
 }
 
-Result<LinkedCall> link_call_site(Thread& thread, Class& accessor, uint16_t index) {
+Result<LinkedCall> link_call_site(Thread& thread, Method& caller, uint32_t bci, uint16_t index) {
   if (thread.is_quiet) return Thrown{};
-  Rooted<ObjectArray> appendix{thread, TRY(make_objects(thread, 1))};
-  Ref<Object> invoker = TRY(run_bootstrap(thread, accessor, index, MethodHandleNatives::link_call_site, appendix));
-  return call_of_invoker(accessor, invoker, appendix.get());
+  return as_bootstrap_outcome(thread, try_call_site(thread, caller, bci, index));
 }
 
 Result<LinkedCall> link_polymorphic_call(Thread& thread, Class& accessor, Method& declared,

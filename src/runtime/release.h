@@ -29,6 +29,10 @@ enum class Change : uint8_t {  // NOLINT(readability-enum-initial-value)
   long_buffer_capacity = 21,
   // java.lang.foreign, whose memory has a session where the incubator's had a scope.
   foreign_functions = 21,
+  // The name of a lambda's class has no number.
+  unnumbered_lambdas = 21,
+  // StringConcatHelper.prepend is given an empty prefix for none, and not null.
+  concatenation_needs_prefixes = 21,
 
   // A virtual thread that holds, enters or waits on a monitor leaves its carrier.
   monitors_unmount = 25,

@@ -89,7 +89,6 @@ ReferenceKind kind_of(Bytecode code) {
 }
 
 Result<LinkedCall> link_call(Thread& thread, Class& accessor, uint16_t index, Bytecode code) {
-  if (code == Bytecode::invokedynamic) return link_call_site(thread, accessor, index);
   const ClassFile& file = accessor.file;
   Class* referenced = TRY(resolve_class(thread, accessor, file.member_class_index(index)));
   MemberReference reference{.referenced = *referenced,
@@ -176,7 +175,9 @@ Result<const LinkedCall*> resolve_call(Thread& thread, Method& method, uint32_t 
   const void* user = code == Bytecode::invokedynamic ? static_cast<const void*>(&instructions[bci]) : &facts_of(code);
   return resolve_once<const LinkedCall>(
       thread, accessor, call_outcome(accessor, index, user), [&]() -> Result<const LinkedCall*> {
-        return accessor.loader->make<LinkedCall>(TRY(link_call(thread, accessor, index, code)));
+        return accessor.loader->make<LinkedCall>(TRY(code == Bytecode::invokedynamic
+                                                         ? link_call_site(thread, method, bci, index)
+                                                         : link_call(thread, accessor, index, code)));
       });
 }
 
@@ -201,6 +202,22 @@ Result<Value> resolve_constant(Thread& thread, Class& accessor, uint16_t index) 
       return constant_type(file, index) == BasicType::reference ? object : unbox(object);
     }
   }
+}
+
+Result<void> resolve_partly(Thread& thread, Class& accessor, uint16_t index, FunctionRef<Result<void>()> step) {
+  void*& word = accessor.resolved[index];
+  if (void* known = load_acquire(word); is_failure(known)) return raise_again(thread, known);
+  if (step().ok()) return {};
+  if (thread.has_pending<LinkageError>()) {
+    void* none = nullptr;
+    void* failure = record_failure(accessor, thread.pending_exception.as<Throwable>());
+    std::atomic_ref(word).compare_exchange_strong(none, failure);
+  }
+  return Thrown{};
+}
+
+void preset_class(Class& accessor, uint16_t index, Class& type) {
+  store_release(accessor.resolved[index], static_cast<void*>(&type));
 }
 
 Class* resolve_class_quietly(Thread& thread, Class& accessor, uint16_t index) {

@@ -24,6 +24,12 @@ Result<const Ref<Object>*> resolve_object_constant(Thread& thread, Class& access
 // What `ldc` pushes for any loadable constant, whose type constant_type() gives.
 Result<Value> resolve_constant(Thread& thread, Class& accessor, uint16_t index);
 
+// For a caller that takes a step of a constant's resolution without making its object. An earlier failure of the
+// constant is thrown again, and the step's becomes the constant's.
+Result<void> resolve_partly(Thread& thread, Class& accessor, uint16_t index, FunctionRef<Result<void>()> step);
+// Decides what a class constant means, without asking the loader.
+void preset_class(Class& accessor, uint16_t index, Class& type);
+
 // The same for the compiler: null unless resolution has happened, or would succeed now without loading a class or
 // running Java code. The thread is running and may reach a safepoint, but nothing is thrown.
 Class* resolve_class_quietly(Thread& thread, Class& accessor, uint16_t index);

@@ -5,7 +5,7 @@ namespace {
 
 struct HintAnnotation {
   std::string_view descriptor;
-  Hint hint;
+  uint16_t hint;
   uint8_t places;
 };
 
@@ -18,6 +18,7 @@ constexpr HintAnnotation hint_annotations[] = {
     {"Ljdk/internal/vm/annotation/DontInline;", hint_dont_inline, in_method},
     {"Ljdk/internal/vm/annotation/ReservedStackAccess;", hint_reserved_stack_access, in_method},
     {"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", hint_scoped, in_method},
+    {injected_annotation, hint_injected | hint_force_inline, in_method},
     {"Ljdk/internal/vm/annotation/Stable;", hint_stable, in_field},
     {"Ljdk/internal/vm/annotation/Contended;", hint_contended, in_field | in_class},
 };

@@ -1,0 +1,52 @@
+// What the linkers of the known bootstrap methods share: the site, its arguments, and defining a written class.
+#pragma once
+
+#include "classfile/class_writer.h"
+#include "runtime/call_sites/known_sites.h"
+#include "runtime/dynamic_linking.h"
+
+namespace carafe::call_sites {
+
+inline constexpr std::string_view object_descriptor = "Ljava/lang/Object;";
+inline constexpr std::string_view string_descriptor = "Ljava/lang/String;";
+inline constexpr uint16_t written_class_access = acc_final | acc_super | acc_synthetic;
+
+struct Site {
+  Thread& thread;
+  Class& host;
+  Method& caller;
+  uint32_t bci;
+  uint16_t index;
+  std::string_view name;
+  Signature type;
+  IndexList arguments;
+
+  bool has_argument(size_t position, ConstantTag tag) const {
+    return position < arguments.size() && host.file.tag(arguments[position]) == tag;
+  }
+
+  // Each resolves a static argument as far as the VM would before it calls up, with the same errors.
+  Result<Signature> method_type_argument(size_t position) const;
+  // `member_type` gets the member's types: for a field only the result.
+  Result<HandleTarget> method_handle_argument(size_t position, Signature& member_type) const;
+
+  // Makes the class's bytes differ from those of every other site, so that its digest names it alone.
+  void sign(ClassWriter& writer) const;
+  // Defines a hidden nestmate of the host, and links it. Null if that fails with anything but a lack of room.
+  Result<Class*> define_nestmate(const ClassWriter& writer, std::string_view suffix) const;
+  LinkedCall call_with_appendix(Method& method, Ref<Object> appendix) const;
+};
+
+// Whether a step that the class library would repeat has failed. Its error is dropped, unless room has run out.
+Result<bool> has_failed(Thread& thread, bool is_ok);
+
+// The last method of a hidden class of the bootstrap loader that all sites share. `write` is called at its first use.
+Result<Method*> shared_method(Thread& thread, const std::string& class_name, FunctionRef<void(ClassWriter&)> write);
+
+Linkage link_plain_lambda(const Site& site);
+Linkage link_lambda_with_options(const Site& site);
+Linkage link_plain_concatenation(const Site& site);
+Linkage link_concatenation_by_recipe(const Site& site);
+Linkage link_record_method(const Site& site);
+
+}  // namespace carafe::call_sites
