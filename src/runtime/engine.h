@@ -14,6 +14,19 @@ struct JavaFrame {
   uint32_t first_lock;  // The frame holds the lock stack's entries above this index, up to its callee's.
 };
 
+using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
+
+// Why a continuation cannot leave its carrier, as Continuation.pinnedReason numbers it.
+enum class Pinning : int32_t { none = 0, critical_section = 2, native_frame = 3, monitor = 4 };
+
+struct StackChunk;
+
+// A parked continuation's part of the lock stack, and the monitor that it is entering or waiting on.
+struct ParkedMonitors {
+  std::vector<uint64_t> locks;
+  Ref<Object> blocker;
+};
+
 class Engine {
  public:
   // Sets the method's entries. Called once for each, before it can run.
@@ -30,6 +43,16 @@ class Engine {
   // Reaches no safepoint.
   virtual Ref<Object> reference_local(Thread& thread, size_t depth, uint16_t index) = 0;
   virtual void visit_frame_roots(Thread& thread, RootVisitor& visitor) = 0;
+
+  // Without continuations, the class library gives each virtual thread a platform thread, and calls none of these.
+  virtual bool has_continuations() { return false; }
+  // Whether native code or the VM has called Java since the current thread's continuation was entered.
+  virtual bool has_native_frames(Thread&, const ContinuationEntry&) { return true; }
+  // Moves the frames of the newest continuation into the heap, with its monitors and the thread's `waiter`. The stub
+  // that called the VM then returns to the continuation's caller.
+  virtual Result<Pinning> unmount(Thread&) { return Pinning::native_frame; }
+  // `visit` must not reach a safepoint. A frame's `first_lock` counts in `monitors`, which is filled first.
+  virtual void walk_parked_frames(Ref<StackChunk>, ParkedMonitors& /*monitors*/, FrameVisitor) {}
 
   // The references that compiled code and compilations hold.
   virtual void visit_code_roots(RootVisitor&) {}
