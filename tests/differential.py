@@ -23,7 +23,16 @@ MODES = {
     "mixed": [],
     "stress": ["-XX:GCStressInterval={stress}", "-XX:+VerifyHeap"],
 }
-DEFAULTS = {"flags": "", "javac": "", "modes": " ".join(MODES), "stress": "101", "status": "0", "timeout": "60"}
+DEFAULTS = {
+    "flags": "",
+    "javac": "",
+    "modes": " ".join(MODES),
+    "release": "17",
+    "stress": "101",
+    "status": "0",
+    "timeout": "60",
+    "until": "99",
+}
 # Carafe keeps the message and trace of an exception from hot code, which HotSpot does only on request.
 ORACLE_FLAGS = [*system.QUICK_START, "-XX:-OmitStackTraceInFastThrow"]
 
@@ -97,6 +106,7 @@ class JavaTest:
 
 def cases(subject: Subject) -> Iterator[Case]:
     tests = [JavaTest(source) for source in sorted((TESTS / "java").glob("*/*.java"))]
+    tests = [test for test in tests if int(test.settings["release"]) <= system.RELEASE <= int(test.settings["until"])]
     for mode in MODES:
         for test in tests:
             if mode in test.settings["modes"].split():

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.system import ROOT
+from tools.system import RELEASE, ROOT
 
 TESTS = ROOT / "tests"
-OUTPUT = ROOT / "build/tests"
+OUTPUT = ROOT / "build/tests" / ("" if RELEASE == 17 else f"jdk-{RELEASE}")
 
 
 @dataclass(frozen=True)

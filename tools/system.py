@@ -5,6 +5,7 @@ import contextlib
 import fcntl
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -15,7 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-HOTSPOT = Path("/usr/lib/jvm/java-17-openjdk-amd64")
+# The JDK under the VM that is tested; `./dev COMMAND --jdk` chooses another.
+HOTSPOT = Path(os.environ.get("CARAFE_JDK", "/usr/lib/jvm/java-17-openjdk-amd64"))
+RELEASE = int(re.findall(r'JAVA_VERSION="(\d+)', (HOTSPOT / "release").read_text())[0])
 CORES = len(os.sched_getaffinity(0))
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
