@@ -47,6 +47,11 @@ struct Routines {
   const void* enter_loop;            // Turns an interpreted frame into an osr_adapter.
   const uint8_t* after_deoptimized;  // Where the outermost deoptimised frame returns to.
 
+  const uint8_t* after_continuation;  // Where a continuation's oldest frame returns to. Null until one has run.
+  // Each returns from the exit frame that it is given: a preserving one, or one that a template called.
+  const void* return_preserving;
+  const void* return_into_interpreter;
+
   // In the interpreter. Each takes its place in the bytecode from the frame.
   const void* dispatch_tables;
   const void* lock_method;

@@ -11,19 +11,6 @@ bool is_native(const Frame& frame) {
   return frame.is(ExitKind::native_from_interpreted) || frame.is(ExitKind::native_from_compiled);
 }
 
-// Lowers `lock_top` past the monitors that the frame holds.
-bool visit_activations(const Frame& frame, uint32_t& lock_top, FunctionRef<bool(const JavaFrame&)> visit) {
-  if (frame.is(CodeKind::compiled)) return compiled_frame_of(frame).walk(lock_top, visit);
-  if (frame.is(CodeKind::interpreter)) {
-    InterpretedFrame interpreted{frame.fp};
-    if (interpreted.state().may_lock) lock_top = interpreted.first_lock();
-    return visit({.method = &interpreted.method(), .bci = interpreted.bci(), .first_lock = lock_top});
-  }
-  if (!is_native(frame)) return true;
-  if (frame.exit_method().is_synchronized()) lock_top = frame.at<uint32_t>(native_first_lock_offset);
-  return visit({.method = &frame.exit_method(), .bci = 0, .first_lock = lock_top});
-}
-
 void visit_arguments(const Frame& frame, RootVisitor& visitor) {
   auto visit = [&](BasicType type, Value& argument) {
     if (type == BasicType::reference) visitor(reinterpret_cast<Ref<Object>&>(argument));
@@ -42,6 +29,18 @@ CompiledFrame compiled_frame_of(const Frame& frame) {
   return {*InstalledCode::at(frame.pc), reinterpret_cast<uint64_t*>(frame.fp), frame.pc};
 }
 
+bool visit_activations(const Frame& frame, uint32_t& lock_top, FunctionRef<bool(const JavaFrame&)> visit) {
+  if (frame.is(CodeKind::compiled)) return compiled_frame_of(frame).walk(lock_top, visit);
+  if (frame.is(CodeKind::interpreter)) {
+    InterpretedFrame interpreted{frame.fp};
+    if (interpreted.state().may_lock) lock_top = interpreted.first_lock();
+    return visit({.method = &interpreted.method(), .bci = interpreted.bci(), .first_lock = lock_top});
+  }
+  if (!is_native(frame)) return true;
+  if (frame.exit_method().is_synchronized()) lock_top = frame.at<uint32_t>(native_first_lock_offset);
+  return visit({.method = &frame.exit_method(), .bci = 0, .first_lock = lock_top});
+}
+
 void walk_java_frames(FrameWalker walker, uint32_t lock_top, FunctionRef<bool(const JavaFrame&)> visit) {
   while (!walker.is_done() && visit_activations(walker.frame(), lock_top, visit)) walker.advance();
 }
@@ -57,17 +56,18 @@ Ref<Object> find_reference_local(const ThreadContext& thread, size_t depth, uint
   }
 }
 
-void visit_stack_roots(const ThreadContext& thread, RootVisitor& visitor) {
-  for (FrameWalker walker{thread}; !walker.is_done(); walker.advance()) {
-    const Frame& frame = walker.frame();
-    if (frame.is(CodeKind::interpreter)) {
-      InterpretedFrame{frame.fp}.visit_roots(frame.sp, visitor);
-    } else if (frame.is(CodeKind::compiled)) {
-      compiled_frame_of(frame).visit_roots(visitor, frame.registers ? frame.registers->general : nullptr);
-    } else if (!frame.code && !frame.is(ExitKind::plain) && !frame.is(ExitKind::preserving)) {
-      visit_arguments(frame, visitor);
-    }
+void visit_frame_roots(const Frame& frame, RootVisitor& visitor) {
+  if (frame.is(CodeKind::interpreter)) {
+    InterpretedFrame{frame.fp}.visit_roots(frame.sp, visitor);
+  } else if (frame.is(CodeKind::compiled)) {
+    compiled_frame_of(frame).visit_roots(visitor, frame.registers ? frame.registers->general : nullptr);
+  } else if (!frame.code && !frame.is(ExitKind::plain) && !frame.is(ExitKind::preserving)) {
+    visit_arguments(frame, visitor);
   }
+}
+
+void visit_stack_roots(const ThreadContext& thread, RootVisitor& visitor) {
+  for (FrameWalker walker{thread}; !walker.is_done(); walker.advance()) visit_frame_roots(walker.frame(), visitor);
 }
 
 }  // namespace carafe

@@ -17,6 +17,13 @@ const Continuation* preserving(Thread& thread, Value* pushed) {
   return body(thread, pushed).ok() ? nullptr : deoptimize_caller(thread, pushed);
 }
 
+// For a stub whose instruction may just as well be run again, by the interpreter.
+template <Result<void> (*body)(Thread&, Value*)>
+const Continuation* repeatable(Thread& thread, Value* pushed) {
+  thread.must_deoptimize = false;
+  return body(thread, pushed).ok() && !thread.must_deoptimize ? nullptr : deoptimize_caller(thread, pushed);
+}
+
 Result<void> poll(Thread& thread, Value*) { return thread.poll_in_java(); }
 
 Result<void> new_instance(Thread& thread, Value* pushed) {
@@ -30,7 +37,7 @@ Result<void> new_array(Thread& thread, Value* pushed) {
 }
 
 Result<void> lock(Thread& thread, Value* pushed) {
-  enter_monitor(thread, Rooted{thread, pushed[0].as<Ref<Object>>()});
+  enter_monitor_or_unmount(thread, Rooted{thread, pushed[0].as<Ref<Object>>()});
   return {};
 }
 
@@ -54,9 +61,9 @@ PreservingFunction function_of(Stub stub) {
     case Stub::find_interface_method:
     case Stub::is_subtype: return nullptr;
     case Stub::deoptimize: return deoptimize_caller;
-    case Stub::poll: return preserving<poll>;
-    case Stub::allocate_instance: return preserving<new_instance>;
-    case Stub::allocate_array: return preserving<new_array>;
+    case Stub::poll: return repeatable<poll>;
+    case Stub::allocate_instance: return repeatable<new_instance>;
+    case Stub::allocate_array: return repeatable<new_array>;
     case Stub::enter_monitor: return preserving<lock>;
     case Stub::exit_monitor: return preserving<unlock>;
     case Stub::keep_alive: return preserving<keep_alive>;

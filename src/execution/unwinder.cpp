@@ -15,12 +15,6 @@
 namespace carafe {
 namespace {
 
-const Continuation* continue_at(const Continuation& where) {
-  thread_local Continuation continuation;
-  continuation = where;
-  return &continuation;
-}
-
 bool is_covered_by_handler(InterpretedFrame frame) {
   Code code = frame.method().code();
   uint32_t bci = code.handler_count() == 0 ? 0 : frame.bci();
@@ -39,6 +33,7 @@ const Continuation* unwind_into(Thread& thread, const Frame& frame) {
     if (!stops) return nullptr;
     return continue_at({.fp = frame.fp, .sp = interpreted.empty_sp(), .pc = routines.catch_exception});
   }
+  if (frame.code && frame.pc == routines.after_continuation) thread.continuation = thread.continuation->older;
   if (!frame.is(CodeKind::compiled)) return nullptr;
 
   CompiledFrame compiled = compiled_frame_of(frame);
@@ -95,6 +90,12 @@ class StackImage {
 };
 
 }  // namespace
+
+const Continuation* continue_at(const Continuation& where) {
+  [[gnu::tls_model("initial-exec")]] thread_local Continuation continuation;
+  continuation = where;
+  return &continuation;
+}
 
 const Continuation* unwind(Thread& thread, FrameWalker walker) {
   for (;; walker.advance()) {

@@ -7,6 +7,9 @@
 
 namespace carafe {
 
+// A copy that lasts until the thread makes the next.
+const Continuation* continue_at(const Continuation& where);
+
 // Passes over the frames, from the walker's on, that the pending exception means nothing to. Reaches no safepoint.
 const Continuation* unwind(Thread& thread, FrameWalker walker);
 

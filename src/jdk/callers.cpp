@@ -1,5 +1,6 @@
 // Who is calling: the stack walks behind caller-sensitive methods, the security manager and AccessController.
 #include "jni/entry.h"
+#include "runtime/continuations.h"
 #include "runtime/loader.h"
 #include "runtime/reflection.h"
 
@@ -90,7 +91,7 @@ struct Callers {
 Callers find_callers(Thread& thread) {
   Callers callers;
   size_t depth = 0;
-  engine->walk_frames(thread, [&](const JavaFrame& frame) {
+  walk_current_frames(thread, [&](const JavaFrame& frame) {
     Class& holder = *frame.method->holder;
     if (is_boot_class(holder, "java/security/AccessController") && frame.method->name() == "executePrivileged") {
       callers.privileged_depth = depth;
@@ -128,7 +129,7 @@ Result<Ref<Object>> stack_context(Thread& thread) {
   return context;
 }
 
-Ref<Object> inherited_context(Thread& thread) { return thread.object()->inherited_access_context(); }
+Ref<Object> inherited_context(Thread& thread) { return thread.current_object()->inherited_access_context(); }
 
 }  // namespace
 

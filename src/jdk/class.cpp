@@ -16,6 +16,9 @@ bool is_hidden(Thread&, Class& type) { return type.has_class_file() && type.is_h
 bool is_record(Thread&, Class& type) { return type.has_class_file() && type.is_record(); }
 int32_t modifiers(Thread&, Class& type) { return source_modifiers(type); }
 int32_t access_flags(Thread&, Class& type) { return type.has_class_file() ? type.access : source_modifiers(type); }
+int32_t file_version(Thread&, Class& type) {
+  return type.has_class_file() ? (type.file.minor_version << 16) | type.file.major_version : highest_supported_version;
+}
 Result<Ref<String>> name(Thread& thread, Class& type) { return class_name_string(thread, type); }
 Ref<Object> protection_domain(Thread&, Class& type) { return type.innermost_element().mirror->protection_domain(); }
 
@@ -102,6 +105,7 @@ CARAFE_EXPORT jboolean JVM_IsHiddenClass(JNIEnv* env, jclass type) { return ente
 CARAFE_EXPORT jboolean JVM_IsRecord(JNIEnv* env, jclass type) { return enter<is_record>(env, type); }
 CARAFE_EXPORT jint JVM_GetClassModifiers(JNIEnv* env, jclass type) { return enter<modifiers>(env, type); }
 CARAFE_EXPORT jint JVM_GetClassAccessFlags(JNIEnv* env, jclass type) { return enter<access_flags>(env, type); }
+CARAFE_EXPORT jint JVM_GetClassFileVersion(JNIEnv* env, jclass type) { return enter<file_version>(env, type); }
 CARAFE_EXPORT jstring JVM_InitClassName(JNIEnv* env, jclass type) { return enter<name>(env, type); }
 CARAFE_EXPORT jobject JVM_GetProtectionDomain(JNIEnv* env, jclass type) { return enter<protection_domain>(env, type); }
 CARAFE_EXPORT jobjectArray JVM_GetClassInterfaces(JNIEnv* env, jclass type) { return enter<interfaces>(env, type); }

@@ -187,9 +187,11 @@ CARAFE_EXPORT void Java_java_lang_invoke_MethodHandleNatives_registerNatives(JNI
                                     "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
        native<set_call_site_target>("setCallSiteTargetVolatile",
                                     "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
-       native<named_constant>("getNamedCon", "(I[Ljava/lang/Object;)I"),
-       native<clear_call_site_context>("clearCallSiteContext",
-                                       "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V")});
+       native<named_constant>("getNamedCon", "(I[Ljava/lang/Object;)I")});
+  if (jdk_has(Change::bootstraps_without_index)) return;
+  register_natives(env, type,
+                   {native<clear_call_site_context>("clearCallSiteContext",
+                                                    "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V")});
 }
 
 }  // namespace carafe

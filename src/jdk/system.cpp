@@ -1,9 +1,11 @@
 // What the class library asks about the process: time, processors, properties, libraries and the way out.
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <cstdarg>
 #include <mutex>
 
+#include "base/flags.h"
 #include "jni/entry.h"
 #include "jni/invocation.h"
 #include "runtime/native_linking.h"
@@ -53,6 +55,17 @@ CARAFE_EXPORT jlong JVM_GetNanoTimeAdjustment(JNIEnv*, jclass, jlong offset) {
 
 CARAFE_EXPORT jint JVM_ActiveProcessorCount() { return available_processors(); }
 CARAFE_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+// Whether a control group keeps some of the machine from the process.
+CARAFE_EXPORT jboolean JVM_IsContainerized() {
+  return os::physical_memory() < static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * os::page_size ||
+         os::processor_count() < sysconf(_SC_NPROCESSORS_ONLN);
+}
+CARAFE_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
+CARAFE_EXPORT jboolean JVM_IsPreviewEnabled() { return vm.enables_preview; }
+CARAFE_EXPORT jboolean JVM_IsFinalizationEnabled(JNIEnv*) { return flags.finalization; }
+// Only a flight recorder would count these.
+CARAFE_EXPORT void JVM_ReportFinalizationComplete(JNIEnv*, jobject) {}
+CARAFE_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return !vm.is_given("EnableDynamicAgentLoading"); }
 CARAFE_EXPORT jboolean JVM_SupportsCX8() { return std::atomic<int64_t>::is_always_lock_free; }
 
 // Keys and values in turn.
@@ -94,6 +107,7 @@ CARAFE_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throws) {
   return library;
 }
 
+CARAFE_EXPORT void* JVM_LoadZipLibrary() { return open_jdk_library("zip"); }
 CARAFE_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 CARAFE_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
 CARAFE_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) { return is_supported_jni_version(version); }

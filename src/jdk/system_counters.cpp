@@ -62,7 +62,9 @@ CARAFE_EXPORT void Java_jdk_internal_perf_Perf_registerNatives(JNIEnv* env, jcla
   register_natives(env, type,
                    {native<create_long>("createLong", "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;"),
                     native<create_text>("createByteArray", "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;"),
-                    native<refuse_sharing>("attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;"),
+                    jdk_has(Change::attach_by_process_id)
+                        ? native<refuse_sharing>("attach0", "(I)Ljava/nio/ByteBuffer;")
+                        : native<refuse_sharing>("attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;"),
                     native<refuse_sharing>("detach", "(Ljava/nio/ByteBuffer;)V"),
                     native<ticks>("highResCounter", "()J"), native<ticks_per_second>("highResFrequency", "()J")});
 }

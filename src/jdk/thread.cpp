@@ -5,6 +5,7 @@
 #include "jni/entry.h"
 #include "runtime/backtrace.h"
 #include "runtime/class_loading.h"
+#include "runtime/continuations.h"
 #include "runtime/lifetime.h"
 #include "runtime/monitors.h"
 #include "runtime/reflection.h"
@@ -16,7 +17,7 @@
 namespace carafe {
 namespace {
 
-Handle<ThreadObject> current_thread(Thread& thread) { return thread.object(); }
+Handle<ThreadObject> current_thread(Thread& thread) { return thread.current_object(); }
 void interrupt_thread(Thread&, Ref<ThreadObject> target) { interrupt(target); }
 void resume_thread(Thread&, Ref<ThreadObject> target) { resume(target); }
 
@@ -35,7 +36,7 @@ Result<bool> holds_lock(Thread& thread, Ref<Object> object) {
 
 // A thread that native code attached keeps the name that its owner gave it.
 void set_native_name(Thread& thread, Ref<ThreadObject> target, Ref<String> name) {
-  if (target != thread.thread_object || thread.is_attached_by_jni) return;
+  if (target != thread.carrier_object || thread.is_attached_by_jni) return;
   set_host_thread_name(to_modified_utf8(name));
 }
 
@@ -50,16 +51,23 @@ Result<Ref<ObjectArray>> all_threads(Thread& thread) {
                                   [&](size_t i) -> Result<Ref<Object>> { return resolve_handle(objects[i]); });
 }
 
+Result<void> sleep_millis(Thread& thread, int64_t millis) {
+  return sleep_for(thread, std::clamp<int64_t>(millis, -1, os::forever / nanos_per_milli) * nanos_per_milli);
+}
+
+size_t trace_limit() {
+  return flags.max_stack_trace_depth > 0 ? static_cast<size_t>(flags.max_stack_trace_depth) : SIZE_MAX;
+}
+
 using Stack = std::optional<std::vector<CodePosition>>;
 
 // Nothing for a thread that is not alive.
 std::vector<Stack> capture_stacks(Thread& thread, Handle<ObjectArray> targets) {
-  size_t limit = flags.max_stack_trace_depth > 0 ? static_cast<size_t>(flags.max_stack_trace_depth) : SIZE_MAX;
   std::vector<Stack> stacks(targets->length());
   StoppedWorld world{thread};
   for (int32_t i = 0; i < targets->length(); i++) {
     Ref<ThreadObject> target = targets->get<ThreadObject>(i);
-    if (target && target->thread()) stacks[i] = capture_frames(*target->thread(), limit);
+    if (target && target->thread()) stacks[i] = capture_frames(*target->thread(), trace_limit());
   }
   return stacks;
 }
@@ -73,6 +81,23 @@ Result<Ref<ObjectArray>> dump_threads(Thread& thread, Handle<ObjectArray> target
   return make_array(thread, *trace_type, stacks.size(), [&](size_t i) -> Result<Ref<ObjectArray>> {
     return stacks[i] ? make_stack_trace(thread, *stacks[i]) : nullptr;
   });
+}
+
+// Nothing unless the thread is a live platform thread, or mounted.
+Stack capture_stack(Thread& thread, Handle<ThreadObject> target) {
+  StoppedWorld world{thread};
+  if (target->thread()) return capture_frames(*target->thread(), trace_limit());
+  for (Thread* carrier : world.threads()) {
+    if (carrier->thread_object == target.get() && carrier->continuation)
+      return capture_frames(*carrier, trace_limit(), true);
+  }
+  return std::nullopt;
+}
+
+Result<Ref<ObjectArray>> stack_trace(Thread& thread, Handle<ThreadObject> target) {
+  NoUnloading no_unloading;
+  Stack stack = capture_stack(thread, target);
+  return stack ? make_stack_trace(thread, *stack) : nullptr;
 }
 
 }  // namespace
@@ -92,7 +117,16 @@ CARAFE_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject target, jstring 
   enter<set_native_name>(env, target, name);
 }
 CARAFE_EXPORT void JVM_Yield(JNIEnv*, jclass) { sched_yield(); }
-CARAFE_EXPORT void JVM_Sleep(JNIEnv* env, jclass, jlong millis) { enter<sleep_for>(env, millis); }
+CARAFE_EXPORT void JVM_Sleep(JNIEnv* env, jclass, jlong time) {
+  jdk_has(Change::virtual_threads) ? enter<sleep_for>(env, time) : enter<sleep_millis>(env, time);
+}
+CARAFE_EXPORT void JVM_SleepNanos(JNIEnv* env, jclass, jlong nanos) { enter<sleep_for>(env, nanos); }
+CARAFE_EXPORT jobject JVM_GetStackTrace(JNIEnv* env, jobject target) { return enter<stack_trace>(env, target); }
+// The class library counts there with Unsafe. The first thread has the id before.
+CARAFE_EXPORT jlong JVM_GetNextThreadIdOffset(JNIEnv*, jclass) {
+  static int64_t next_id = jdk_has(Change::reserved_thread_ids) ? 4 : 2;
+  return reinterpret_cast<jlong>(&next_id);
+}
 CARAFE_EXPORT jboolean JVM_HoldsLock(JNIEnv* env, jclass, jobject object) { return enter<holds_lock>(env, object); }
 CARAFE_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass) { return enter<all_threads>(env); }
 CARAFE_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass, jobjectArray targets) {
@@ -100,6 +134,9 @@ CARAFE_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass, jobjectArray tar
 }
 
 CARAFE_EXPORT void Java_java_lang_Object_wait(JNIEnv* env, jobject object, jlong millis) {
+  enter<wait_on_monitor>(env, object, millis);
+}
+CARAFE_EXPORT void Java_java_lang_Object_wait0(JNIEnv* env, jobject object, jlong millis) {
   enter<wait_on_monitor>(env, object, millis);
 }
 CARAFE_EXPORT void Java_java_lang_Object_notify(JNIEnv* env, jobject object) {

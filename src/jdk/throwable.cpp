@@ -8,9 +8,10 @@
 namespace carafe {
 namespace {
 
-Result<void> describe_frames(Thread& thread, Handle<ObjectArray> elements, Handle<Throwable> throwable) {
-  if (!elements || !throwable) return thread.raise<NullPointerException>();
-  std::vector<CodePosition> frames = remembered_frames(throwable.get());
+Result<void> describe_frames(Thread& thread, Handle<ObjectArray> elements, Handle<Object> source) {
+  if (!elements || !source) return thread.raise<NullPointerException>();
+  std::vector<CodePosition> frames =
+      remembered_frames(jdk_has(Change::bare_backtraces) ? source.get() : source.as<Throwable>()->backtrace());
   if (std::cmp_not_equal(frames.size(), elements->length())) return thread.raise<IndexOutOfBoundsException>();
   for (int32_t i = 0; i < elements->length(); i++) {
     Rooted<StackTraceElement> element{thread, elements->get<StackTraceElement>(i)};
@@ -31,8 +32,8 @@ Result<Ref<String>> null_message(Thread& thread, Ref<Throwable> exception) {
 }  // namespace
 
 CARAFE_EXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) { enter<fill_in_stack_trace>(env, throwable); }
-CARAFE_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobjectArray elements, jobject throwable) {
-  enter<describe_frames>(env, elements, throwable);
+CARAFE_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobjectArray elements, jobject source) {
+  enter<describe_frames>(env, elements, source);
 }
 CARAFE_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv* env, jthrowable exception) {
   return enter<null_message>(env, exception);

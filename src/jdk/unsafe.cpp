@@ -223,8 +223,6 @@ CARAFE_EXPORT void Java_jdk_internal_misc_Unsafe_registerNatives(JNIEnv* env, jc
           native<put_reference<false>>("putReference", "(" PLACE OBJECT ")V"),
           native<put_reference<true>>("putReferenceVolatile", "(" PLACE OBJECT ")V"),
           native<get_root>("getUncompressedObject", "(J)" OBJECT),
-          plain("loadFence", "()V", &fence<std::memory_order_acquire>),
-          plain("storeFence", "()V", &fence<std::memory_order_release>),
           plain("fullFence", "()V", &fence<std::memory_order_seq_cst>),
           plain("allocateMemory0", "(J)J", allocate_memory),
           plain("reallocateMemory0", "(JJ)J", reallocate_memory),
@@ -251,6 +249,10 @@ CARAFE_EXPORT void Java_jdk_internal_misc_Unsafe_registerNatives(JNIEnv* env, jc
           native<unpark_thread>("unpark", "(" OBJECT ")V"),
           native<load_average>("getLoadAverage0", "([DI)I"),
       });
+  if (jdk_has(Change::fences_in_java)) return;
+  register_natives(env, type,
+                   {plain("loadFence", "()V", &fence<std::memory_order_acquire>),
+                    plain("storeFence", "()V", &fence<std::memory_order_release>)});
 }
 
 }  // namespace carafe

@@ -8,7 +8,7 @@ const JniTable& jni_table() {
   // Filled at run time, which costs less than relocating as many pointers.
   static const JniTable table = [] {
     JniTable table{};
-    table.GetVersion = [](JNIEnv*) -> jint { return JNI_VERSION_10; };
+    table.GetVersion = [](JNIEnv*) -> jint { return newest_jni_version(); };
     table.GetJavaVM = [](JNIEnv*, JavaVM** result) -> jint {
       *result = java_vm();
       return JNI_OK;

@@ -10,7 +10,12 @@
 
 namespace carafe {
 
-using JniTable = JNINativeInterface_;
+// The library is built with the oldest release's jni.h.
+struct JniTable : JNINativeInterface_ {
+  jboolean (*IsVirtualThread)(JNIEnv*, jobject);
+  jlong (*GetStringUTFLengthAsLong)(JNIEnv*, jstring);
+};
+static_assert(sizeof(JNINativeInterface_) == offsetof(JNINativeInterface_, GetModule) + sizeof(void*));
 
 const JniTable& jni_table();
 

@@ -13,9 +13,11 @@ struct Buffer : Object {
   JAVA_FIELD(int32_t, capacity, "capacity");
 };
 
+constinit JavaClass base_virtual_thread{"java/lang/BaseVirtualThread"};
 constinit JavaClass direct_buffer{"sun/nio/ch/DirectBuffer"};
 constinit JavaClass direct_byte_buffer{"java/nio/DirectByteBuffer"};
 constinit JavaMethod wrap_memory{direct_byte_buffer, "<init>", "(JI)V"};
+constinit JavaMethod wrap_long_memory{direct_byte_buffer, "<init>", "(JJ)V"};
 
 Ref<Object> new_local(Thread&, Ref<Object> object) { return object; }
 jobject new_global(Thread&, Ref<Object> object) { return make_global_handle(object); }
@@ -43,6 +45,8 @@ Ref<Object> pop_frame(Thread& thread, Ref<Object> result) {
 bool is_same_object(Thread&, Ref<Object> first, Ref<Object> second) { return first == second; }
 Class* class_of(Thread&, Ref<Object> object) { return &object->type(); }
 bool is_instance(Thread&, Ref<Object> object, Class& type) { return !object || object->is_instance_of(type); }
+
+bool is_virtual_thread(Thread&, Ref<Object> object) { return base_virtual_thread.has_instance(object); }
 
 jint monitor_enter(Thread& thread, Handle<Object> object) {
   if (!object) return status_of(thread.raise<NullPointerException>());
@@ -72,6 +76,8 @@ Result<Ref<Object>> allocate_unconstructed(Thread& thread, Class& type) {
 }
 
 Result<Ref<Object>> make_direct_buffer(Thread& thread, void* address, int64_t capacity) {
+  if (jdk_has(Change::long_buffer_capacity))
+    return construct(thread, wrap_long_memory, reinterpret_cast<int64_t>(address), capacity);
   if (!fits<int32_t>(capacity)) {
     return thread.raise<IllegalArgumentException>("A direct buffer cannot have a capacity of {}", capacity);
   }
@@ -93,6 +99,7 @@ void add_object_functions(JniTable& table) {
   table.AllocObject = entered<allocate_unconstructed>;
   table.GetObjectClass = entered<class_of>;
   table.IsInstanceOf = entered<is_instance>;
+  table.IsVirtualThread = entered<is_virtual_thread>;
   table.MonitorEnter = entered<monitor_enter>;
   table.MonitorExit = entered<monitor_exit>;
   table.NewDirectByteBuffer = entered<make_direct_buffer>;

@@ -19,8 +19,9 @@ Result<Ref<String>> new_utf8_string(Thread& thread, const char* text) {
 // AllocObject makes a string with no value. Native code finds it empty, and gets null for its characters.
 jsize length_of(Thread&, Ref<String> string) { return string->value() ? string->length() : 0; }
 
-jsize utf8_length_of(Thread&, Ref<String> string) {
-  return string->value() ? static_cast<jsize>(to_modified_utf8(string).size()) : 0;
+template <typename Length>
+Length utf8_length_of(Thread&, Ref<String> string) {
+  return string->value() ? static_cast<Length>(to_modified_utf8(string).size()) : 0;
 }
 
 Result<const jchar*> get_chars(Thread& thread, Ref<String> string, jboolean* is_copy) {
@@ -62,7 +63,8 @@ void add_string_functions(JniTable& table) {
   table.NewString = entered<new_string>;
   table.NewStringUTF = entered<new_utf8_string>;
   table.GetStringLength = entered<length_of>;
-  table.GetStringUTFLength = entered<utf8_length_of>;
+  table.GetStringUTFLength = entered<utf8_length_of<jsize>>;
+  table.GetStringUTFLengthAsLong = entered<utf8_length_of<jlong>>;
   table.GetStringChars = table.GetStringCritical = entered<get_chars>;
   table.GetStringUTFChars = entered<get_utf8>;
   table.ReleaseStringChars = table.ReleaseStringCritical = release<jchar>;

@@ -52,14 +52,13 @@ void add_vm_properties(const Flags& flags, Vm& vm) {
   const std::string* more = vm.property("sun.boot.library.path");
   vm.set_property("sun.boot.library.path", format("{}/lib{}", vm.java_home, more ? ':' + *more : ""));
 
-  int release = highest_supported_version - version_of_java(0);
   vm.set_property("java.vm.specification.name", "Java Virtual Machine Specification");
   vm.set_property("java.vm.specification.vendor", "Oracle Corporation");
-  vm.set_property("java.vm.specification.version", std::to_string(release));
+  vm.set_property("java.vm.specification.version", std::to_string(jdk_release));
   vm.set_property("java.vm.name", vm_name);
   vm.set_property("java.vm.vendor", vm_vendor);
   // Libraries parse it as a version of the JDK.
-  vm.set_property("java.vm.version", format("{}-carafe", release));
+  vm.set_property("java.vm.version", format("{}-carafe", jdk_release));
   vm.set_property("java.vm.compressedOopsMode", "Non-zero based");
   vm.set_property("jdk.debug", "release");
   if (compiles(flags)) vm.set_property("sun.management.compiler", "Carafe 64-Bit Compiler");

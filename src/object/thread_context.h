@@ -51,6 +51,15 @@ struct RootedSlot {
   RootedSlot* previous;
 };
 
+// Lies in the frame that runs a jdk.internal.vm.Continuation. The newer frames are the continuation's.
+struct ContinuationEntry {
+  ContinuationEntry* older;
+  Ref<Object> object;
+  uint32_t first_lock;  // What `locks.top` was.
+  uint32_t pin_count;
+  bool is_virtual_thread;
+};
+
 struct ThreadContext {
   static constexpr uintptr_t poll_requested = UINTPTR_MAX;
 
@@ -68,7 +77,7 @@ struct ThreadContext {
   // The engine's link to the thread's newest Java frame while the thread is outside Java code; null if there is none.
   void* exit_frame = nullptr;
   Ref<Object> pending_exception;
-  Ref<Object> thread_object;
+  Ref<Object> thread_object;  // What Thread.currentThread() gives: the mounted virtual thread, or else the carrier.
   LocalHandles local_handles;
 
   // Java frames must stay above this address. The VM's and native code have ample room below it.
@@ -78,6 +87,11 @@ struct ThreadContext {
   uint32_t observing_tables = 0;
   uint64_t allocated_bytes = 0;  // In buffers given to this thread, less what it gave back.
   SnapshotBuffer snapshot;
+
+  Ref<Object> carrier_object;  // The platform thread's own Thread.
+  Ref<Object> scoped_value_cache;
+  int* error_number = nullptr;                // The thread's `errno`.
+  ContinuationEntry* continuation = nullptr;  // The newest that runs on this thread.
 };
 
 }  // namespace carafe

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "runtime/continuations.h"
 #include "runtime/modules.h"
 #include "runtime/reflection.h"
 #include "runtime/strings.h"
@@ -23,8 +24,7 @@ static_assert(sizeof(PackedFrame) == sizeof(LongArray::Element));
 constexpr int native_line_number = -2;
 constexpr size_t usual_depth = 64;
 
-std::span<PackedFrame> packed_frames(Ref<Throwable> throwable) {
-  Ref<Object> backtrace = throwable->backtrace();
+std::span<PackedFrame> packed_frames(Ref<Object> backtrace) {
   if (!backtrace) return {};
   bool has_mirrors = backtrace->type().kind == ClassKind::object_array;
   auto words = has_mirrors ? backtrace.as<ObjectArray>()->get<LongArray>(0) : backtrace.as<LongArray>();
@@ -59,7 +59,7 @@ std::vector<PackedFrame> pack_current_frames(Thread& thread, const Class& throwa
   frames.reserve(usual_depth);
   OwnFrames own_frames(throwable_type);
   bool follows_hidden_frame = false;
-  engine->walk_frames(thread, [&](const JavaFrame& frame) {
+  walk_current_frames(thread, [&](const JavaFrame& frame) {
     Method& method = *frame.method;
     if (own_frames.includes(method)) return true;
     bool is_left_out = method.is_hidden() && !flags.show_hidden_frames;
@@ -123,26 +123,27 @@ void fill_in_stack_trace(Thread& thread, Handle<Throwable> throwable) {
   if (!backtrace) return;
   throwable->set_backtrace(backtrace);
   throwable->set_depth(depth);
-  std::ranges::copy(frames, packed_frames(throwable.get()).begin());
+  std::ranges::copy(frames, packed_frames(backtrace).begin());
 }
 
-std::vector<CodePosition> remembered_frames(Ref<Throwable> throwable) {
-  std::span<PackedFrame> packed = packed_frames(throwable);
+std::vector<CodePosition> remembered_frames(Ref<Object> backtrace) {
+  std::span<PackedFrame> packed = packed_frames(backtrace);
   std::vector<CodePosition> frames(packed.size());
   std::ranges::transform(packed, frames.begin(), unpack);
   return frames;
 }
 
 std::optional<CodePosition> origin_of(Ref<Throwable> throwable) {
-  std::span<PackedFrame> packed = packed_frames(throwable);
+  std::span<PackedFrame> packed = packed_frames(throwable->backtrace());
   if (packed.empty() || packed.front().follows_hidden_frame) return std::nullopt;
   return unpack(packed.front());
 }
 
-std::vector<CodePosition> capture_frames(Thread& target, size_t limit) {
+std::vector<CodePosition> capture_frames(Thread& target, size_t limit, bool of_virtual_thread) {
   std::vector<CodePosition> frames;
-  engine->walk_frames(target, [&](const JavaFrame& frame) {
+  (of_virtual_thread ? walk_current_frames : walk_carrier_frames)(target, [&](const JavaFrame& frame) {
     if (frames.size() == limit) return false;
+    if (jdk_has(Change::virtual_threads) && frame.method->is_hidden() && !flags.show_hidden_frames) return true;
     frames.push_back({.method = frame.method, .bci = frame.bci});
     return true;
   });
@@ -186,7 +187,8 @@ void print_throwable(Ref<Throwable> throwable) {
   for (; throwable && std::ranges::count(printed, throwable) == 0; throwable = throwable->cause()) {
     std::string message = throwable->detail_message() ? ": " + to_modified_utf8(throwable->detail_message()) : "";
     print_error("{}{}{}\n", printed.empty() ? "" : "Caused by: ", throwable->type().external_name(), message);
-    for (CodePosition position : remembered_frames(throwable)) print_error("\tat {}\n", frame_text(position));
+    for (CodePosition position : remembered_frames(throwable->backtrace()))
+      print_error("\tat {}\n", frame_text(position));
     printed.push_back(throwable);
   }
 }

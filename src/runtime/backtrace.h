@@ -29,13 +29,14 @@ struct CodePosition {
 // Runs no Java code, and leaves the trace empty if there is no memory for it. Any pending exception stays as it is.
 void fill_in_stack_trace(Thread& thread, Handle<Throwable> throwable);
 
-// Newest first.
-std::vector<CodePosition> remembered_frames(Ref<Throwable> throwable);
+// Of a throwable's `backtrace`, newest first.
+std::vector<CodePosition> remembered_frames(Ref<Object> backtrace);
 // Where the throwable was made; nothing if that frame was left out of the trace.
 std::optional<CodePosition> origin_of(Ref<Throwable> throwable);
 
-// The newest `limit` frames, hidden ones too. `target` is the current thread, or the world is stopped.
-std::vector<CodePosition> capture_frames(Thread& target, size_t limit = SIZE_MAX);
+// The newest `limit` frames of the platform thread, or of the virtual one that it carries. `target` is the current
+// thread, or the world is stopped.
+std::vector<CodePosition> capture_frames(Thread& target, size_t limit = SIZE_MAX, bool of_virtual_thread = false);
 
 Result<void> describe_frame(Thread& thread, Handle<StackTraceElement> element, CodePosition position);
 // A StackTraceElement[].

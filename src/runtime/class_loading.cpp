@@ -96,6 +96,7 @@ Result<void> check_package_access(Thread& thread, Loader& loader, Class& type, H
 
 bool has_security_manager() {
   if (jdk_has(Change::no_security_manager)) return false;
+  if (jdk_has(Change::no_security_manager)) return false;
   Class* system = System::java_class.if_loaded();
   return system && system->mirror.as<System>()->security_manager();
 }

@@ -1,9 +1,10 @@
 // The classes that the whole VM knows. All are loaded before the first bytecode runs. A field whose name starts with
-// '$' is injected: the VM adds it to the layout, and Java cannot see it.
+// '$' is injected: the VM adds it to the layout, and Java cannot see it, unless the release declares it after all.
 #pragma once
 
 #include "object/handles.h"
 #include "runtime/java_class.h"
+#include "runtime/release.h"
 
 namespace carafe {
 
@@ -53,6 +54,9 @@ struct ClassMirror : MirrorHeader {
   JAVA_FIELD(Ref<ClassMirror>, component_type, "componentType");
   JAVA_FIELD(Ref<Object>, protection_domain, "$protectionDomain");
   JAVA_FIELD(Ref<ObjectArray>, signers, "$signers");
+  // Only with Change::mirror_facts.
+  JAVA_FIELD(uint16_t, modifiers, "modifiers");
+  JAVA_FIELD(bool, is_primitive, "primitive");
 };
 
 inline Handle<ClassMirror> mirror_of(const Class& type) { return Handle<ClassMirror>::of_root(type.mirror); }
@@ -67,21 +71,50 @@ struct Throwable : Object {
   JAVA_METHOD(init_cause, "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;");
 };
 
+// What only a platform thread has. Releases without virtual threads keep it in the Thread itself.
+#define PLATFORM_THREAD_FIELDS(X)     \
+  X(Ref<Object>, group, "group")      \
+  X(int32_t, priority, "priority")    \
+  X(bool, daemon, "daemon")           \
+  X(int64_t, stack_size, "stackSize") \
+  X(int32_t, status, "threadStatus")
+
+struct ThreadFieldHolder : Object {
+  JAVA_CLASS("java/lang/Thread$FieldHolder");
+#define X(Type, member, name) JAVA_FIELD(Type, member, name);
+  PLATFORM_THREAD_FIELDS(X)
+#undef X
+};
+
 struct ThreadObject : Object {
   JAVA_CLASS("java/lang/Thread");
   JAVA_FIELD(Ref<String>, name, "name");
-  JAVA_FIELD(Ref<Object>, group, "group");
-  JAVA_FIELD(int32_t, priority, "priority");
-  JAVA_FIELD(bool, daemon, "daemon");
   JAVA_FIELD(bool, interrupted, "interrupted");
-  JAVA_FIELD(bool, stillborn, "stillborn");
-  JAVA_FIELD(int64_t, stack_size, "stackSize");
   JAVA_FIELD(int64_t, id, "tid");
-  JAVA_FIELD(int32_t, status, "threadStatus");
   JAVA_FIELD(Ref<Object>, park_blocker, "parkBlocker");
   JAVA_FIELD(Ref<Object>, inherited_access_context, "inheritedAccessControlContext");
-  JAVA_FIELD(Thread*, thread, "eetop");  // Null unless the thread is alive.
+  JAVA_FIELD(Thread*, thread, "eetop");  // Null unless it is a platform thread and alive.
+  JAVA_FIELD(Ref<Object>, scoped_value_bindings, "scopedValueBindings");
+  JAVA_FIELD(bool, stillborn, "stillborn");
+  JAVA_FIELD(Ref<ThreadFieldHolder>, holder, "holder");  // Null in a virtual thread, and until it is constructed.
+
+  // NOLINTBEGIN(bugprone-macro-parentheses)
+#define X(Type, member, name)                                              \
+  JAVA_FIELD(Type, own_##member, name);                                    \
+  Type member() {                                                          \
+    if (!jdk_has(Change::virtual_threads)) return own_##member();          \
+    return holder() ? holder()->member() : Type{};                         \
+  }                                                                        \
+  void set_##member(Type value) {                                          \
+    if (!jdk_has(Change::virtual_threads)) return set_own_##member(value); \
+    if (holder()) holder()->set_##member(value);                           \
+  }
+  PLATFORM_THREAD_FIELDS(X)
+#undef X
+  // NOLINTEND(bugprone-macro-parentheses)
 };
+
+#undef PLATFORM_THREAD_FIELDS
 
 struct ReferenceObject : Object {
   JAVA_CLASS("java/lang/ref/Reference");

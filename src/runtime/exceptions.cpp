@@ -33,6 +33,13 @@ Result<Ref<T>> make_traced_error(Thread& thread, std::string_view message) {
   return error.get();
 }
 
+// The error may keep the class library from restoring them. It then finds them on the stack.
+void forget_scoped_values(Thread& thread) {
+  if (!jdk_has(Change::virtual_threads) || !thread.thread_object) return;
+  thread.scoped_value_cache = nullptr;
+  thread.current_object()->set_scoped_value_bindings(nullptr);
+}
+
 }  // namespace
 
 Result<void> prepare_exceptions(Thread& thread) {
@@ -71,6 +78,7 @@ Thrown Thread::raise(Class& type, const std::optional<std::string>& message, Han
 Thrown Thread::raise_stack_overflow() {
   if (is_quiet) return {};
   if (!spare_out_of_memory_error) fail_early("java/lang/StackOverflowError", "the stack is too small");
+  forget_scoped_values(*this);
   pending_exception = nullptr;
   return raise(TRY(make_traced_error<StackOverflowError>(*this, "")));
 }
@@ -79,6 +87,7 @@ Thrown Thread::raise_out_of_memory(std::string_view message) {
   if (is_quiet) return {};
   if (!spare_out_of_memory_error) fail_early("java/lang/OutOfMemoryError", message);
   act_on_out_of_memory(*this, message);
+  forget_scoped_values(*this);
   if (is_making_out_of_memory_error_) return raise(*spare_out_of_memory_error);
   pending_exception = nullptr;
   is_making_out_of_memory_error_ = true;

@@ -35,8 +35,9 @@ Class& JavaClass::must_find_loaded() {
 uint32_t JavaField::find_offset() {
   Class& holder = holder_.get();
   uint32_t offset = injected_field_offset(holder.name, name_);
+  std::string_view declared_name = name_.substr(name_.starts_with('$') ? 1 : 0);
   for (const Field& field : holder.fields) {
-    if (field.name() == name_) offset = field.offset;
+    if (field.name() == declared_name) offset = field.offset;
   }
   if (offset == 0) fatal("this JDK's {} has no field {}", holder.name, name_);
   store_release(offset_, offset);

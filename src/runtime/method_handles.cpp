@@ -7,11 +7,10 @@
 namespace carafe {
 namespace {
 
-constexpr std::pair<std::string_view, Linker> linker_names[] = {{"invokeBasic", Linker::invoke_basic},
-                                                                {"linkToStatic", Linker::link_to_static},
-                                                                {"linkToSpecial", Linker::link_to_special},
-                                                                {"linkToVirtual", Linker::link_to_virtual},
-                                                                {"linkToInterface", Linker::link_to_interface}};
+constexpr std::pair<std::string_view, Linker> linker_names[] = {
+    {"invokeBasic", Linker::invoke_basic},          {"linkToStatic", Linker::link_to_static},
+    {"linkToSpecial", Linker::link_to_special},     {"linkToVirtual", Linker::link_to_virtual},
+    {"linkToInterface", Linker::link_to_interface}, {"linkToNative", Linker::link_to_native}};
 
 std::mutex linkers_mutex;
 // By name and descriptor.
@@ -96,8 +95,8 @@ Method* find_signature_polymorphic(const Class& type, std::string_view name) {
 }
 
 Result<Method*> find_linker(Thread& thread, Method& declared, std::string_view descriptor) {
-  if (declared.name() == "linkToNative") {
-    return thread.raise<InternalError>("Carafe does not implement the foreign linker");
+  if (declared.name() == "linkToNative" && !jdk_has(Change::foreign_functions)) {
+    return thread.raise<InternalError>("Carafe does not implement the incubating foreign linker");
   }
   for (auto [name, kind] : linker_names) {
     if (name != declared.name()) continue;

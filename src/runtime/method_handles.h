@@ -13,6 +13,7 @@ enum MemberFlag : int32_t {
   member_is_field = 0x00040000,
   member_is_caller_sensitive = 0x00100000,
   member_is_trusted_final = 0x00200000,
+  member_is_hidden = 0x00400000,  // Only in what the stack walker gives.
 };
 inline constexpr int member_kind_shift = 24;
 

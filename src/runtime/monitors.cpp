@@ -1,139 +1,22 @@
-// Sleeping threads are queued in buckets chosen by the object's reference, and a bucket's mutex is never held across a
-// safepoint. An unlock that finds `parked` clears it and wakes one thread, which sets it again if it leaves others
-// behind; so while that thread is on its way, the owner keeps the fast paths.
+// The lock stack, and what a thread does that blocks or waits on its own stack.
 #include "runtime/monitors.h"
 
-#include <mutex>
-
+#include "runtime/events.h"
+#include "runtime/monitor_queues.h"
+#include "runtime/monitors_unmounted.h"
 #include "runtime/threads.h"
 
 namespace carafe {
 namespace {
 
-// First in, first out. Each thread's `blocker` says which of the bucket's objects it is queued for.
-class ThreadQueue {
- public:
-  void push(Thread& thread) {
-    thread.next_in_queue = nullptr;
-    (first_ ? last_->next_in_queue : first_) = &thread;
-    last_ = &thread;
-  }
-
-  template <typename Match>
-  Thread* take_first(Match match) {
-    Thread* previous = nullptr;
-    for (Thread* thread = first_; thread; previous = std::exchange(thread, thread->next_in_queue)) {
-      if (!match(*thread)) continue;
-      (previous ? previous->next_in_queue : first_) = thread->next_in_queue;
-      if (last_ == thread) last_ = previous;
-      return thread;
-    }
-    return nullptr;
-  }
-
-  Thread* take_first_for(Ref<Object> object) {
-    return take_first([&](const Thread& thread) { return thread.blocker == object; });
-  }
-  Thread* take_any() {
-    return take_first([](const Thread&) { return true; });
-  }
-
-  bool has_thread_for(Ref<Object> object) const {
-    for (Thread* thread = first_; thread; thread = thread->next_in_queue) {
-      if (thread->blocker == object) return true;
-    }
-    return false;
-  }
-
- private:
-  Thread* first_ = nullptr;
-  Thread* last_ = nullptr;
-};
-
-struct Bucket {
-  std::mutex mutex;
-  ThreadQueue entering;
-  ThreadQueue waiting;
-};
-
-constexpr int bucket_bits = 8;
-Bucket buckets[1 << bucket_bits];
-
-Bucket& bucket_for(Ref<Object> object) {
-  return buckets[(object.bits() * 0x9e3779b97f4a7c15ULL) >> (64 - bucket_bits)];
-}
-
-std::atomic_ref<uint32_t> header_of(Ref<Object> object) { return std::atomic_ref(object->header); }
-
-bool try_lock(Ref<Object> object) {
-  return (header_of(object).load(std::memory_order_relaxed) & header::locked) == 0 &&
-         (header_of(object).fetch_or(header::locked) & header::locked) == 0;
-}
-
-// Backs off, so that the owner keeps the cache line and gets its work done. Threads that do little but take one lock
-// would snatch it from each other at every release. So one that has to wait again at once begins with a longer pause,
-// and they come to take turns in batches.
-bool spin_for_lock(Ref<Object> object) {
-  static const int longest_pause = os::processor_count() > 1 ? 512 : 0;
-  constexpr int64_t at_once_nanos = 500;
-  thread_local int first_pause = 1;
-  thread_local int64_t at_once_until = 0;
-  const int64_t start = os::monotonic_nanos();
-  first_pause = start < at_once_until ? std::min(2 * first_pause, 256) : std::max(first_pause / 2, 1);
-  bool is_locked = false;
-  for (int pauses = first_pause; pauses <= longest_pause && !is_locked; pauses *= 2) {
-    for (int i = 0; i < pauses; i++) __builtin_ia32_pause();
-    is_locked = try_lock(object);
-  }
-  const int64_t end = os::monotonic_nanos();
-  at_once_until = end + at_once_nanos + (3 * (end - start));
-  return is_locked;
-}
-
-// Does nothing if the object is no longer locked.
-void enqueue_for_entry(Thread& thread) {
-  Bucket& bucket = bucket_for(thread.blocker);
-  std::scoped_lock lock(bucket.mutex);
-  uint32_t seen = header_of(thread.blocker).load();
-  do {
-    if ((seen & header::locked) == 0) return;
-  } while (!header_of(thread.blocker).compare_exchange_weak(seen, seen | header::parked));
-  thread.is_queued = true;
-  bucket.entering.push(thread);
-}
-
-// Locks the thread's `blocker`. The thread may be in the entry queue already.
-void lock_blocker(Thread& thread) {
-  for (;; enqueue_for_entry(thread)) {
-    sleep_until(thread, os::forever, [&] { return !thread.is_queued; });
+// Locks the thread's `blocker`. The waiter may be in the entry queue already.
+void lock_blocker(Thread& thread, MonitorWaiter& waiter) {
+  for (;; enqueue_for_entry(waiter)) {
+    sleep_until(thread, os::forever, [&] { return !waiter.is_queued; });
     if (try_lock(thread.blocker) || spin_for_lock(thread.blocker)) break;
   }
-
-  Bucket& bucket = bucket_for(thread.blocker);
-  std::scoped_lock lock(bucket.mutex);
-  if (bucket.entering.has_thread_for(thread.blocker)) header_of(thread.blocker).fetch_or(header::parked);
+  leave_entry_queue(waiter);
   thread.blocker = nullptr;
-}
-
-void lock(Thread& thread, Handle<Object> object) {
-  if (try_lock(object.get()) || spin_for_lock(object.get())) return;
-  thread.blocker = object.get();
-  thread.blocked_count++;
-  StatusChange status(thread, ThreadStatus::blocked);
-  lock_blocker(thread);
-}
-
-void unlock(Ref<Object> object) {
-  if ((header_of(object).fetch_and(~(header::locked | header::parked)) & header::parked) == 0) return;
-  Bucket& bucket = bucket_for(object);
-  Thread* successor = nullptr;
-  {
-    std::scoped_lock lock(bucket.mutex);
-    successor = bucket.entering.take_first_for(object);
-  }
-  if (!successor) return;
-  successor->is_queued = false;
-  successor->wake();
 }
 
 bool is_entry_for(uint64_t entry, Ref<Object> object) { return (entry & ~LockStack::reentered) == object.bits(); }
@@ -172,6 +55,46 @@ void resize(LockStack& locks, uint32_t capacity) {
   locks.limit = capacity - 1;
 }
 
+void push_entry(LockStack& locks, uint64_t entry) {
+  if (locks.top == locks.limit) resize(locks, 2 * (locks.limit + 1));
+  locks.entries[++locks.top] = entry;
+}
+
+bool try_enter(Thread& thread, Ref<Object> object) {
+  uint64_t mark = 0;
+  if (!try_lock(object)) {
+    if (owns_monitor(thread, object)) {
+      mark = LockStack::reentered;
+    } else if (!spin_for_lock(object)) {
+      return false;
+    }
+  }
+  push_entry(thread.locks, object.bits() | mark);
+  return true;
+}
+
+void enter_slowly(Thread& thread, Handle<Object> object) {
+  block_on_monitor(thread, object);
+  push_entry(thread.locks, object.get().bits());
+  if (observer) observer->monitor_used(thread, object, MonitorEvent::entered);
+}
+
+// Returns whether the thread was notified.
+bool wait_on_stack(Thread& thread, Handle<Object> object, int64_t millis) {
+  thread.blocker = object.get();
+  thread.waited_count++;
+  StatusChange status(thread, millis == 0 ? ThreadStatus::waiting : ThreadStatus::timed_waiting);
+  MonitorWaiter waiter{.monitor = object, .thread = &thread};
+  enqueue_for_notification(waiter);
+  unlock(object.get());
+  sleep_until(thread, millis == 0 ? os::forever : deadline_after_millis(millis),
+              [&] { return !waiter.is_queued || is_interrupted(thread); });
+  stop_waiting(waiter);
+  StatusChange reentering(thread, ThreadStatus::blocked);
+  lock_blocker(thread, waiter);
+  return waiter.was_notified;
+}
+
 Result<void> check_owner(Thread& thread, Ref<Object> object) {
   if (owns_monitor(thread, object)) return {};
   return thread.raise<IllegalMonitorStateException>("current thread is not owner");
@@ -188,18 +111,25 @@ bool owns_monitor(const Thread& thread, Ref<Object> object) {
   return thread.blocker != object && (newest_entry_for(thread.locks, object) != 0 || holds_through_jni(thread, object));
 }
 
+void push_lock_entries(Thread& thread, std::span<const uint64_t> entries) {
+  for (uint64_t entry : entries) push_entry(thread.locks, entry);
+}
+
+void block_on_monitor(Thread& thread, Handle<Object> object) {
+  thread.blocker = object.get();
+  thread.blocked_count++;
+  StatusChange status(thread, ThreadStatus::blocked);
+  if (observer) observer->monitor_used(thread, object, MonitorEvent::blocking);
+  MonitorWaiter waiter{.monitor = object, .thread = &thread};
+  lock_blocker(thread, waiter);
+}
+
 void enter_monitor(Thread& thread, Handle<Object> object) {
-  LockStack& locks = thread.locks;
-  if (locks.top == locks.limit) resize(locks, 2 * (locks.limit + 1));
-  uint64_t mark = 0;
-  if (!try_lock(object.get())) {
-    if (owns_monitor(thread, object.get())) {
-      mark = LockStack::reentered;
-    } else {
-      lock(thread, object);
-    }
-  }
-  locks.entries[++locks.top] = object.get().bits() | mark;
+  if (!try_enter(thread, object.get())) enter_slowly(thread, object);
+}
+
+void enter_monitor_or_unmount(Thread& thread, Handle<Object> object) {
+  if (!try_enter(thread, object.get()) && !unmount_to_enter(thread, object)) enter_slowly(thread, object);
 }
 
 Result<void> exit_monitor(Thread& thread, Handle<Object> object, uint32_t first_lock) {
@@ -221,7 +151,7 @@ void enter_monitor_for_jni(Thread& thread, Handle<Object> object) {
   if (uint64_t* entry = oldest_entry_for(thread.locks, object.get())) {
     *entry |= LockStack::reentered;
   } else if (!holds_through_jni(thread, object.get())) {
-    lock(thread, object);
+    if (!try_lock(object.get()) && !spin_for_lock(object.get())) block_on_monitor(thread, object);
   }
   thread.jni_locks.push_back(object.get().bits());
 }
@@ -249,30 +179,14 @@ void release_jni_monitors(Thread& thread) {
 Result<void> wait_on_monitor(Thread& thread, Handle<Object> object, int64_t millis) {
   if (millis < 0) return thread.raise<IllegalArgumentException>("timeout value is negative");
   TRY(check_owner(thread, object.get()));
+  if (observer) observer->monitor_used(thread, object, MonitorEvent::waiting, millis);
   if (take_interrupt(thread)) return thread.raise<InterruptedException>();
+  if (unmount_to_wait(thread, object, millis)) return {};
+  return end_wait(thread, object, wait_on_stack(thread, object, millis));
+}
 
-  bool was_notified = false;
-  {
-    thread.blocker = object.get();
-    thread.waited_count++;
-    StatusChange status(thread, millis == 0 ? ThreadStatus::waiting : ThreadStatus::timed_waiting);
-    {
-      std::scoped_lock lock(bucket_for(object.get()).mutex);
-      thread.is_queued = true;
-      bucket_for(object.get()).waiting.push(thread);
-    }
-    unlock(object.get());
-    sleep_until(thread, millis == 0 ? os::forever : deadline_after_millis(millis),
-                [&] { return !thread.is_queued || is_interrupted(thread); });
-    {
-      Bucket& bucket = bucket_for(object.get());
-      std::scoped_lock lock(bucket.mutex);
-      was_notified = !bucket.waiting.take_first([&](const Thread& other) { return &other == &thread; });
-      if (!was_notified) thread.is_queued = false;
-    }
-    StatusChange reentering(thread, ThreadStatus::blocked);
-    lock_blocker(thread);
-  }
+Result<void> end_wait(Thread& thread, Handle<Object> object, bool was_notified) {
+  if (observer) observer->monitor_used(thread, object, MonitorEvent::waited, !was_notified && !is_interrupted(thread));
   // A notified thread returns normally even if interrupted, or the notification would be lost.
   if (!was_notified && take_interrupt(thread)) return thread.raise<InterruptedException>();
   return {};
@@ -280,27 +194,8 @@ Result<void> wait_on_monitor(Thread& thread, Handle<Object> object, int64_t mill
 
 Result<void> notify_monitor(Thread& thread, Handle<Object> object, bool all) {
   TRY(check_owner(thread, object.get()));
-  Bucket& bucket = bucket_for(object.get());
-  std::scoped_lock lock(bucket.mutex);
-  // The waiter could only block on the monitor now, so it sleeps on in the entry queue.
-  while (Thread* waiter = bucket.waiting.take_first_for(object.get())) {
-    if (waiter->object()) waiter->object()->set_status(static_cast<int32_t>(ThreadStatus::blocked));
-    waiter->blocked_count++;
-    bucket.entering.push(*waiter);
-    header_of(object.get()).fetch_or(header::parked);
-    if (!all) break;
-  }
+  notify_waiters(object.get(), all);
   return {};
-}
-
-void rehash_monitor_queues() {
-  for (ThreadQueue Bucket::* queue : {&Bucket::entering, &Bucket::waiting}) {
-    ThreadQueue all;
-    for (Bucket& bucket : buckets) {
-      while (Thread* thread = (bucket.*queue).take_any()) all.push(*thread);
-    }
-    while (Thread* thread = all.take_any()) (bucket_for(thread->blocker).*queue).push(*thread);
-  }
 }
 
 }  // namespace carafe

@@ -17,6 +17,12 @@ void create_lock_stack(Thread& thread);
 void destroy_lock_stack(Thread& thread);
 
 void enter_monitor(Thread& thread, Handle<Object> object);
+// For the slow path of a monitorenter, or of a synchronized method: it may return with the caller's frames unmounted.
+void enter_monitor_or_unmount(Thread& thread, Handle<Object> object);
+// Sleeps until it has locked the object, and leaves the lock stack to the caller.
+void block_on_monitor(Thread& thread, Handle<Object> object);
+// For monitors that are locked already.
+void push_lock_entries(Thread& thread, std::span<const uint64_t> entries);
 // `first_lock` is what `locks.top` was when the frame began: a frame cannot release its callers' monitors.
 Result<void> exit_monitor(Thread& thread, Handle<Object> object, uint32_t first_lock = 0);
 
@@ -32,6 +38,8 @@ void release_jni_monitors(Thread& thread);
 bool owns_monitor(const Thread& thread, Ref<Object> object);
 
 Result<void> wait_on_monitor(Thread& thread, Handle<Object> object, int64_t millis);
+// Its last step, once the thread has the monitor again.
+Result<void> end_wait(Thread& thread, Handle<Object> object, bool was_notified);
 Result<void> notify_monitor(Thread& thread, Handle<Object> object, bool all);
 
 // Called in each pause that may have moved objects, after the roots are updated.

@@ -16,18 +16,13 @@ namespace {
 
 constinit JavaMethod find_native{LoaderObject::java_class, "findNative",
                                  "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
+constinit JavaMethod find_restricted_native{
+    LoaderObject::java_class, "findNative",
+    "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J"};
 
-// By its real path, so that the library finds its own dependencies beside it.
-void* open_jdk_library(std::string_view library) {
-  std::string path = format("{}/lib/lib{}.so", vm.java_home, library);
-  char real_path[PATH_MAX];
-  void* handle = dlopen(realpath(path.c_str(), real_path) ? real_path : path.c_str(), RTLD_LAZY);
-  if (!handle) fail_start_up(format("Unable to load native library: {}", dlerror()));
-  return handle;
-}
-
-Result<void*> find_function(Thread& thread, Loader& loader, const std::string& name) {
+Result<void*> find_function(Thread& thread, Method& method, const std::string& name) {
   if (name.empty()) return nullptr;
+  Loader& loader = *method.holder->loader;
   if (loader.is_bootstrap()) {
     // This finds the VM's own natives too, as libjava depends on libjvm.
     static void* const libjava = open_jdk_library("java");
@@ -36,7 +31,12 @@ Result<void*> find_function(Thread& thread, Loader& loader, const std::string& n
   // The class library cannot be asked before it has set up its properties.
   if (!vm.has_reached(VmPhase::library_ready)) return nullptr;
   Rooted text{thread, TRY(make_string(thread, name))};
-  return reinterpret_cast<void*>(TRY(call<int64_t>(thread, find_native, loader.object(), text)));
+  if (!jdk_has(Change::restricted_natives)) {
+    return reinterpret_cast<void*>(TRY(call<int64_t>(thread, find_native, loader.object(), text)));
+  }
+  Rooted java_name{thread, TRY(make_string(thread, method.name()))};
+  return reinterpret_cast<void*>(
+      TRY(call<int64_t>(thread, find_restricted_native, loader.object(), mirror_of(*method.holder), text, java_name)));
 }
 
 // The descriptor comes from native code, and may be anything.
@@ -58,10 +58,9 @@ void set_native_code(Method& method, void* code, std::string_view how) {
 Result<void*> link_native_method(Thread& thread, Method& method) {
   if (void* linked = load_acquire(method.native_code)) return linked;
   Class& holder = *method.holder;
-  void* code = TRY(find_function(thread, *holder.loader, short_native_name(holder.name, method.name())));
+  void* code = TRY(find_function(thread, method, short_native_name(holder.name, method.name())));
   if (!code) {
-    code =
-        TRY(find_function(thread, *holder.loader, long_native_name(holder.name, method.name(), method.descriptor())));
+    code = TRY(find_function(thread, method, long_native_name(holder.name, method.name(), method.descriptor())));
   }
   if (!code) return thread.raise<UnsatisfiedLinkError>("'{}'", method.external_name());
   set_native_code(method, code, "Dynamic-linking");
@@ -81,6 +80,15 @@ Result<void> bind_native_method(Thread& thread, Class& type, std::string_view na
   }
   set_native_code(*method, code, "Registering JNI");
   return {};
+}
+
+// By its real path, so that the library finds its own dependencies beside it.
+void* open_jdk_library(std::string_view library) {
+  std::string path = format("{}/lib/lib{}.so", vm.java_home, library);
+  char real_path[PATH_MAX];
+  void* handle = dlopen(realpath(path.c_str(), real_path) ? real_path : path.c_str(), RTLD_LAZY);
+  if (!handle) fail_start_up(format("Unable to load native library: {}", dlerror()));
+  return handle;
 }
 
 void* jdk_library_symbol(std::string_view library, const char* symbol) {

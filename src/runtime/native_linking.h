@@ -13,7 +13,8 @@ Result<void*> link_native_method(Thread& thread, Method& method);
 Result<void> bind_native_method(Thread& thread, Class& type, std::string_view name, std::string_view descriptor,
                                 void* code);
 
-// A symbol of one of the JDK's own libraries, such as "verify" or "zip", which is loaded if need be. Fatal if missing.
+// One of the JDK's own libraries, such as "verify" or "zip", or a symbol of it. Fatal if missing.
+void* open_jdk_library(std::string_view library);
 void* jdk_library_symbol(std::string_view library, const char* symbol);
 
 // The JNI Specification's names of a method's function, without and with its parameters. Empty for a name that cannot

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/class_loading.h"
+#include "runtime/inner_classes.h"
 #include "runtime/strings.h"
 
 namespace carafe {
@@ -99,6 +100,12 @@ Result<Ref<ObjectArray>> make_string_array(Thread& thread, std::span<const std::
 Result<Ref<ObjectArray>> make_class_array(Thread& thread, std::span<Class* const> types) {
   return make_array<ClassMirror>(thread, types.size(),
                                  [&](size_t i) -> Result<Ref<Object>> { return types[i]->mirror; });
+}
+
+void describe_in_mirror(Ref<ClassMirror> mirror, Class& type) {
+  if (!jdk_has(Change::mirror_facts)) return;
+  mirror->set_modifiers(source_modifiers(type));
+  mirror->set_is_primitive(type.is_primitive());
 }
 
 Result<Ref<String>> class_name_string(Thread& thread, const Class& type) {

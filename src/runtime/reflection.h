@@ -73,6 +73,9 @@ Result<Ref<ObjectArray>> make_array(Thread& thread, size_t length, ElementAt ele
 Result<Ref<ObjectArray>> make_string_array(Thread& thread, std::span<const std::string_view> texts);
 Result<Ref<ObjectArray>> make_class_array(Thread& thread, std::span<Class* const> types);
 
+// Sets the fields in which the release's Class keeps what older ones ask the VM for.
+void describe_in_mirror(Ref<ClassMirror> mirror, Class& type);
+
 // Class.getName(), which the mirror remembers.
 Result<Ref<String>> class_name_string(Thread& thread, const Class& type);
 

@@ -27,6 +27,8 @@ enum class Change : uint8_t {  // NOLINT(readability-enum-initial-value)
   attach_by_process_id = 21,
   // The constructor of DirectByteBuffer that JNI uses takes its capacity as a long.
   long_buffer_capacity = 21,
+  // StringUTF16.compress gives how far it came, and not zero, when it stops early. Older callers take either.
+  compress_counts = 21,
   // java.lang.foreign, whose memory has a session where the incubator's had a scope.
   foreign_functions = 21,
   // The name of a lambda's class has no number.

@@ -35,6 +35,9 @@ void Thread::wake() {
 void Thread::visit_roots(RootVisitor& visitor) {
   visitor(pending_exception);
   visitor(thread_object);
+  visitor(carrier_object);
+  visitor(scoped_value_cache);
+  for (ContinuationEntry* entry = continuation; entry; entry = entry->older) visitor(entry->object);
   visitor(blocker);
   visitor(sent_exception);
   for (RootedSlot* slot = newest_root; slot; slot = slot->previous) visitor(slot->value);

@@ -24,6 +24,8 @@ enum class ThreadStatus : int32_t {
   blocked = 0x401,
 };
 
+struct MonitorWaiter;
+
 class Thread : public ThreadContext {
  public:
   // Null on a thread that is not attached. May be called in a signal handler.
@@ -31,8 +33,11 @@ class Thread : public ThreadContext {
   static Thread& of(JNIEnv_* env) { return *reinterpret_cast<Thread*>(env); }
   JNIEnv_* jni_env() { return reinterpret_cast<JNIEnv_*>(this); }
 
-  // Null for the VM's own threads.
-  Handle<ThreadObject> object() const { return Handle<ThreadObject>::of_root(thread_object); }
+  // The platform thread's. Null for the VM's own threads.
+  Handle<ThreadObject> object() const { return Handle<ThreadObject>::of_root(carrier_object); }
+  // The same, unless a virtual thread is mounted.
+  Handle<ThreadObject> current_object() const { return Handle<ThreadObject>::of_root(thread_object); }
+  bool runs_virtual_thread() const { return thread_object != carrier_object; }
 
   // Each makes an exception pending. Messages are in modified UTF-8.
   Thrown raise(Ref<Object> exception) {
@@ -103,13 +108,14 @@ class Thread : public ThreadContext {
   Ref<Object> blocker;
   // Monitors entered through JNI, which belong to no frame. The entries are as in the lock stack.
   std::vector<uint64_t> jni_locks;
-  // The links of the queue that the thread sleeps in; see runtime/monitors.cpp.
-  Thread* next_in_queue = nullptr;
-  std::atomic<bool> is_queued = false;
+  // Of a virtual thread that is leaving or coming back because of a monitor. It moves with the frames.
+  MonitorWaiter* waiter = nullptr;
 
   std::atomic<bool> has_park_permit = false;
   std::atomic<bool> is_suspended = false;
   Ref<Object> sent_exception;
+  // Makes the compiled frame that is stopped in a poll or an allocation go on in the interpreter.
+  bool must_deoptimize = false;
 
   // While set, whatever would load a class, run Java code or throw just fails, with no exception pending.
   bool is_quiet = false;

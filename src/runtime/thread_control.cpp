@@ -51,15 +51,15 @@ bool take_interrupt(Thread& thread) {
   return true;
 }
 
-Result<void> sleep_for(Thread& thread, int64_t millis) {
-  if (millis < 0) return thread.raise<IllegalArgumentException>("timeout value is negative");
-  if (millis == 0) {
+Result<void> sleep_for(Thread& thread, int64_t nanos) {
+  if (nanos < 0) return thread.raise<IllegalArgumentException>("timeout value is negative");
+  if (nanos == 0) {
     SafeRegion safe(thread);
     sched_yield();
   } else {
     StatusChange status(thread, ThreadStatus::sleeping);
     thread.waited_count++;
-    sleep_until(thread, deadline_after_millis(millis), [&] { return is_interrupted(thread); });
+    sleep_until(thread, deadline_after_nanos(nanos), [&] { return is_interrupted(thread); });
   }
   if (take_interrupt(thread)) return thread.raise<InterruptedException>("sleep interrupted");
   return {};

@@ -2,6 +2,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 #include "runtime/calls.h"
 #include "runtime/events.h"
 #include "runtime/garbage_collection.h"
@@ -75,6 +77,7 @@ void ThreadList::enter(Thread& thread) {
   guard_native_stack(thread.stack);
   thread.posix_thread = pthread_self();
   thread.native_id = gettid();
+  thread.error_number = &errno;
   Thread::set_current(&thread);
   // The first poll puts the limit in place.
   thread.poll_limit = Thread::poll_requested;
@@ -89,7 +92,7 @@ Thread& ThreadList::attach(bool is_daemon) {
 
 void ThreadList::bind(Thread& thread, Ref<ThreadObject> object) {
   std::scoped_lock lock(list_mutex);
-  thread.thread_object = object;
+  thread.thread_object = thread.carrier_object = object;
   object->set_thread(&thread);
   thread_counts.started++;
   thread_counts.daemons += thread.is_daemon ? 1 : 0;
@@ -99,7 +102,7 @@ void ThreadList::bind(Thread& thread, Ref<ThreadObject> object) {
 void ThreadList::unbind(Thread& thread) {
   std::scoped_lock lock(list_mutex);
   thread.object()->set_thread(nullptr);
-  thread.thread_object = nullptr;
+  thread.thread_object = thread.carrier_object = nullptr;
   thread_counts.started--;
   thread_counts.daemons -= thread.is_daemon ? 1 : 0;
   thread_counts.live--;

@@ -77,6 +77,15 @@ Result<void> construct_thread_object(Thread& thread, Handle<ThreadObject> object
   return call(thread, ThreadMethods::init_named, object, group, text);
 }
 
+Result<void> add_to_group(Thread& thread, Handle<Object> group, Handle<ThreadObject> object) {
+  if (jdk_has(Change::virtual_threads)) return {};
+  return call(thread, ThreadGroup::add, group, object);
+}
+
+bool was_stopped_before_start(Ref<ThreadObject> object) {
+  return !jdk_has(Change::virtual_threads) && object->stillborn();
+}
+
 }  // namespace
 
 std::string thread_name(const Thread& thread) {
@@ -91,7 +100,7 @@ Result<void> create_thread_object(Thread& thread, Handle<Object> group, const st
   object->set_priority(normal_priority);
   ThreadList::bind(thread, object);
   if (!construct_thread_object(thread, thread.object(), group, name).ok() ||
-      (!is_first && !call(thread, ThreadGroup::add, group, thread.object()).ok())) {
+      (!is_first && !add_to_group(thread, group, thread.object()).ok())) {
     ThreadList::unbind(thread);
     return Thrown{};
   }
@@ -107,7 +116,7 @@ Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object) {
   object->set_status(static_cast<int32_t>(ThreadStatus::runnable));
   auto body = [](Thread& self) {
     // Detaching reports an exception.
-    if (!self.object()->stillborn()) (void)call_virtual(self, ThreadMethods::run, self.object());
+    if (!was_stopped_before_start(self.object().get())) (void)call_virtual(self, ThreadMethods::run, self.object());
   };
   return launch_thread(thread, started, std::max<int64_t>(object->stack_size(), 0),
                        {.thread = started, .name = thread_name(started), .body = body});
@@ -120,7 +129,7 @@ Result<void> start_vm_thread(Thread& thread, const std::string& name, Handle<Obj
     object = TRY(allocate<ThreadObject>(thread));
     TRY(construct_thread_object(thread, object, group, name));
     object->set_daemon(true);
-    TRY(call(thread, ThreadGroup::add, group, object));
+    TRY(add_to_group(thread, group, object));
     object->set_status(static_cast<int32_t>(ThreadStatus::runnable));
   }
   Thread& started = ThreadList::add(true);

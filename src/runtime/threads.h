@@ -85,7 +85,7 @@ void interrupt(Ref<ThreadObject> target);
 bool is_interrupted(Thread& thread);
 // Reads and clears the current thread's `interrupted`.
 bool take_interrupt(Thread& thread);
-Result<void> sleep_for(Thread& thread, int64_t millis);
+Result<void> sleep_for(Thread& thread, int64_t nanos);
 // As Unsafe.park: `time` is epoch milliseconds if absolute, or else nanoseconds with zero for no limit.
 void park(Thread& thread, bool is_absolute, int64_t time);
 void unpark(Ref<ThreadObject> target);

@@ -79,11 +79,7 @@ class LinkerGenerator : StubAssembler {
       mov(dword, member, Address{rsp});
       return mov(qword, Address{rsp}, rax);
     }
-    ArgumentPlacer placer;
-    ArgumentPlace last{};
-    shape_.for_each_argument([&](BasicType type, int) { last = placer.next(type); });
-    bool is_on_stack = last.kind == ArgumentPlace::Kind::stack;
-    mov(dword, member, is_on_stack ? Operand{Address{rsp, 8 + (8 * last.number)}} : Operand{last.general()});
+    load_last_argument(member, shape_);
   }
 
   void load_receiver(int slots) {

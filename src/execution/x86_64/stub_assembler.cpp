@@ -66,6 +66,14 @@ void StubAssembler::load_argument(ArgumentPlace place, BasicType type, Address f
   mov(qword, Address{rsp, 8 * place.number}, rax);
 }
 
+void StubAssembler::load_last_argument(Register to, const CallShape& shape) {
+  ArgumentPlacer placer;
+  ArgumentPlace last{};
+  shape.for_each_argument([&](BasicType type, int) { last = placer.next(type); });
+  bool is_on_stack = last.kind == ArgumentPlace::Kind::stack;
+  mov(dword, to, is_on_stack ? Operand{Address{rsp, 8 + (8 * last.number)}} : Operand{last.general()});
+}
+
 void StubAssembler::return_popping(int slots) {
   if (slots == 0) return ret();
   constexpr uint8_t ret_with_immediate = 0xc2;

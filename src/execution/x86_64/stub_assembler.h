@@ -54,6 +54,8 @@ class StubAssembler : public MacroAssembler {
   void restore_argument_registers();
   // Destroys rax for an argument on the stack.
   void load_argument(ArgumentPlace place, BasicType type, Address from);
+  // A reference that was passed by the compiled convention, before a frame is opened.
+  void load_last_argument(Register to, const CallShape& shape);
 
   // An interpreted callee pops its arguments.
   void return_popping(int slots);

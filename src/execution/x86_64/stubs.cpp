@@ -141,6 +141,7 @@ class StubGenerator : StubAssembler {
     call(rax);
     test(qword, rax, rax);
     jump_if(Condition::not_zero, continue_elsewhere_);
+    starts_.emplace_back(&routines.return_preserving, offset());
     for (int i = 0; i < 16; i++) {
       if (needs_saving(Register(i))) mov(qword, Register(i), saved_address(Register(i)));
       fmov(qword, Xmm(i), saved_address(Xmm(i)));
