@@ -48,7 +48,7 @@ class FakeVm final : public VmQuery, public TextNames {
   ClassId only_implementor(ClassId) override { return {}; }
   ObjectId mirror_of(ClassId) override { return {}; }
   ClassId mirrored_class(ObjectId) override { return {}; }
-  int32_t array_length(ObjectId) override { return 0; }
+  std::optional<int32_t> array_length(ObjectId) override { return 0; }
   std::optional<Constant> constant_field(ObjectId, FieldId) override { return {}; }
   std::optional<Constant> constant_element(ObjectId, int32_t) override { return {}; }
   std::optional<CallFacts> linker_target(Linker, ObjectId) override { return {}; }

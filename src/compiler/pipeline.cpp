@@ -67,6 +67,7 @@ void optimize_objects_and_loops(Graph& graph) {
 }
 
 void optimize(Graph& graph) {
+  if (graph.gates) RUN(merge_gates);
   RUN(simplify_phis);
   RUN(expand_divisions);
   if (RUN(thread_jumps)) RUN(simplify_phis);
@@ -82,8 +83,10 @@ void optimize(Graph& graph) {
 
 Compilation compile(VmQuery& vm, const CompileTask& task) {
   Arena arena;
-  BuiltGraph built = timed(Phase::build_graph, [&] { return build_graph(arena, vm, task); });
-  Compilation result{.refusal = built.refusal, .wants_profile = built.lacks_profile && task.may_ask_for_profile};
+  Compilation result;
+  BuiltGraph built = timed(Phase::build_graph, [&] { return build_graph(arena, vm, task, result.gates); });
+  result.refusal = built.refusal;
+  result.wants_profile = built.lacks_profile && task.may_ask_for_profile;
   if (!built.graph || result.wants_profile) return result;
   timed(Phase::order_blocks, [&] { return order_blocks(*built.graph); });
   optimize(*built.graph);

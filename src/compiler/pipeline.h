@@ -10,6 +10,7 @@ struct Compilation {
   std::string_view refusal;    // Why there is no code, if there is none.
   bool wants_profile = false;  // There is no code, as another round of profiling would be worth it.
   CompiledCode code;
+  Gates gates;  // If the query wants them.
 };
 
 // Any number of threads may compile at once.

@@ -25,6 +25,8 @@ struct ClassFacts {
   bool has_finalizer;
   bool is_cloneable;
   bool is_bootstrap;
+  bool is_verified;           // When it got its id.
+  mutable bool is_consulted;  // The compiler has read these facts.
 
   bool is_array() const { return kind >= ClassKind::primitive_array; }
   bool is_interface() const { return (access & acc_interface) != 0; }
@@ -79,10 +81,17 @@ enum class Heat : uint8_t { unused, used, hot };
 // What the user asked for a method.
 enum class Directive : uint8_t { none, inline_, dont_inline, blackhole };
 
+// For each gate, the numbers of the answers that it needs. The first gate has no node, and stands for the entry.
+using Gates = std::vector<std::vector<uint32_t>>;
+
 // A query that cannot be answered without loading a class or running Java code gives nothing.
 class VmQuery {
  public:
-  const ClassFacts& facts(ClassId id) const { return *classes_[static_cast<size_t>(id) - 1]; }
+  const ClassFacts& facts(ClassId id) const {
+    const ClassFacts& known = *classes_[static_cast<size_t>(id) - 1];
+    known.is_consulted = true;
+    return known;
+  }
   const MethodFacts& facts(MethodId id) const { return *methods_[static_cast<size_t>(id) - 1]; }
 
   // The symbolic references in a method's code.
@@ -110,7 +119,7 @@ class VmQuery {
   virtual ClassId class_of(ObjectId object) = 0;
   virtual ObjectId mirror_of(ClassId type) = 0;
   virtual ClassId mirrored_class(ObjectId mirror) = 0;
-  virtual int32_t array_length(ObjectId array) = 0;
+  virtual std::optional<int32_t> array_length(ObjectId array) = 0;
   // Only what will never change, or what the code now depends on. A static field's object is its holder's mirror.
   virtual std::optional<Constant> constant_field(ObjectId object, FieldId field) = 0;
   virtual std::optional<Constant> constant_element(ObjectId array, int32_t index) = 0;
@@ -125,6 +134,11 @@ class VmQuery {
   virtual bool has_trapped(MethodId method, uint32_t bci, Reason reason) = 0;
   // Whether earlier code for the method that is being compiled lacked an exception edge that it needed.
   virtual bool expects_exceptions() = 0;
+
+  // Code that is to be stored may run before some of its answers have come true. Each of those adds its number here
+  // when it is given, and the graph builder takes it for the gate before the code that relies on it.
+  std::vector<uint32_t> doubtful_answers;
+  bool wants_gates = false;
 
  protected:
   ~VmQuery() = default;

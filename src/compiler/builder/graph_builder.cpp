@@ -11,7 +11,7 @@ MethodNotes& Build::notes_on(MethodId method) {
   return *notes[index];
 }
 
-BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task) {
+BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates) {
   bool is_osr = task.osr_bci != Graph::no_osr;
   MethodAnalysis analysis(vm.facts(task.method).code(), arena, is_osr ? task.osr_bci : 0);
   if (analysis.flow.has_subroutines()) return {.refusal = "it has subroutines"};
@@ -21,6 +21,11 @@ BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task) {
   for (;;) {
     Graph& graph = *arena.make<Graph>(arena, vm, task.method, task.osr_bci);
     graph.is_optimizing = task.tier == Tier::optimizing;
+    if (vm.wants_gates) {
+      vm.doubtful_answers.clear();
+      gates.assign(1, {});
+      graph.gates = &gates;
+    }
     Build build{.emit = Emitter(graph, graph.add_block()), .task = task, .notes = notes};
     Parser parser(build, task.method, analysis, nullptr, 1);
     is_osr ? parser.parse_from_loop(task.osr_bci, task.osr_lock_count) : parser.parse_from_start();

@@ -19,9 +19,8 @@ struct CompileTask {
   uint32_t osr_lock_count = 0;  // The monitors that the interpreted frame holds.
   Tier tier = Tier::plain;
   Profiles* profiles = nullptr;
-  // The offsets of two counters, which the code counts down and traps on when they are negative: one for calls and
-  // iterations, in the tiers that count, and one for blocks, unless it is zero.
   int32_t budget = 0;
+  // Unless it is zero, the offset of a counter that each block counts down, and traps on when it is negative.
   int32_t stress_counter = 0;
   // Whether an optimising compilation should rather give no code than do without a profile that it could have.
   bool may_ask_for_profile = false;
@@ -35,6 +34,6 @@ struct BuiltGraph {
 };
 
 // The graph lives in the arena. It has `refine` nodes, which Graph::apply_replacements() removes.
-BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task);
+BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates);
 
 }  // namespace carafe::compiler

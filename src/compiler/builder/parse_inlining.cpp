@@ -36,7 +36,7 @@ std::string_view Parser::judge_inlining(MethodId method, Arguments arguments, fl
   if (!flags.inline_methods || directive == Directive::dont_inline || callee.has_hint(hint_dont_inline))
     return "no: that is forbidden";
   // The verifier has not yet seen the code of such a class.
-  if (vm.state_of(callee.holder) == ClassState::loaded) return "no: its class is not linked";
+  if (!vm.facts(callee.holder).is_verified) return "no: its class is not linked";
 
   uint32_t depth = 0;
   uint32_t recursion = 0;
@@ -90,6 +90,7 @@ std::optional<Node*> Parser::try_to_inline(MethodId method, Arguments arguments,
   }
   report_inlining(method, verdict);
   if (verdict.starts_with("no")) return std::nullopt;
+  fill_gate();
   return Parser(build_, method, *analysis, this, frequency).parse_inlined(arguments);
 }
 

@@ -27,13 +27,18 @@ void Parser::count_entry() {
 
 void Parser::spend_budget(uint32_t bci, int32_t amount) {
   Tier tier = build_.task.tier;
-  if (tier == Tier::counting || tier == Tier::profiling) count_down(build_.task.budget, amount, bci, Reason::hot);
+  if (tier != Tier::counting && tier != Tier::profiling) return;
+  Node* node = graph.make(Op::spend, {});
+  node->index = amount;
+  node->reason = Reason::hot;
+  node->state = make_state(bci, frame_.top, Resume::before);
+  emit.add(node);
 }
 
-void Parser::count_down(int32_t counter, int32_t amount, uint32_t bci, Reason reason) {
-  Node* node = graph.make(Op::guard, {}, {add_to_counter(emit, counter, -amount), graph.i32(0)});
+void Parser::count_down_stress(uint32_t bci) {
+  Node* node = graph.make(Op::guard, {}, {add_to_counter(emit, build_.task.stress_counter, -1), graph.i32(0)});
   node->condition = Condition::greater_equal;
-  node->reason = reason;
+  node->reason = Reason::stress;
   node->state = make_state(bci, frame_.top, Resume::before);
   emit.add(node);
 }
@@ -134,7 +139,11 @@ Node* Parser::invoke_by_profile(const CallFacts& call, std::span<Node*> argument
       std::tie(emit.block, rest) = emit.branch(test, std::clamp(row.share / share_left, 0.001F, 0.999F));
     }
     arguments.front() = arrivals.empty() && !rest ? refine_everywhere(receiver, exact) : emit.refine(receiver, exact);
+    GatePlace* before_test = gate_place_;
+    if (needs_gate_place()) place_gate(state_before());
     arrive(invoke_directly(target, arguments, row.share));
+    fill_gate();
+    gate_place_ = before_test;
     emit.block = build_.is_abandoned ? nullptr : rest;
     share_left = std::max(share_left - row.share, 0.001F);
   }

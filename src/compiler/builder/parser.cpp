@@ -153,7 +153,8 @@ void Parser::parse_block(const BasicBlock& block) {
   block_ = &block;
   if (emit.is_reachable() && emit.block->nodes.empty() && emit.block->predecessors.size() == 1 && !block.is_loop_header)
     checkpoint(block.start);
-  if (build_.task.stress_counter != 0) count_down(build_.task.stress_counter, 1, block.start, Reason::stress);
+  if (needs_gate_place()) place_gate(make_state(block.start, frame_.top, Resume::before));
+  if (build_.task.stress_counter != 0) count_down_stress(block.start);
   Bytes code = facts_.code().instructions();
   for (next_bci_ = block.start; next_bci_ < block.end && emit.is_reachable();) {
     Instruction instruction(code, next_bci_);
@@ -164,6 +165,7 @@ void Parser::parse_block(const BasicBlock& block) {
   }
   if (emit.is_reachable()) block.successors.empty() ? refuse("it runs off its end") : flow_to(*block.successors[0]);
   dispatch_exceptions();
+  fill_gate();
 }
 
 Parser::Frame Parser::copy_of(const Frame& frame) const {

@@ -162,6 +162,19 @@ class Parser {
 
   Type declared_type(MethodId method, std::string_view descriptor);
 
+  // parse_gates.cpp
+  // Where a gate goes if what follows it gets a doubtful answer.
+  struct GatePlace {
+    Block* block;
+    size_t position;
+    FrameState* state;  // Null once the gate is there,
+    uint32_t gate;      // with this number.
+  };
+  GatePlace* first_gate_place() const;
+  bool needs_gate_place() const { return gate_place_ && emit.is_reachable() && emit.block != gate_place_->block; }
+  void place_gate(FrameState* state);
+  void fill_gate();
+
   // parse_inlining.cpp
   std::optional<Node*> try_to_inline(MethodId method, Arguments arguments, float share);
   std::string_view judge_inlining(MethodId method, Arguments arguments, float frequency);
@@ -179,7 +192,7 @@ class Parser {
   };
   void count_entry();
   void spend_budget(uint32_t bci, int32_t amount);
-  void count_down(int32_t counter, int32_t amount, uint32_t bci, Reason reason);
+  void count_down_stress(uint32_t bci);
   bool may_prune(uint64_t evidence) const;
   void branch(Test test);
   void leave_switch(Block& from, std::span<const BasicBlock* const> targets);
@@ -196,6 +209,7 @@ class Parser {
   const uint32_t depth_;  // Of inlining, without the levels that were forced.
 
   const ScopeProfile profile_;
+  GatePlace* gate_place_ = first_gate_place();  // It dominates what is being parsed.
 
   Frame frame_;
   const BasicBlock* block_ = nullptr;

@@ -31,6 +31,8 @@ class Graph {
   bool is_optimizing = false;  // Tier 4.
   ArenaVector<Block*> blocks;  // The entry is the first.
 
+  Gates* gates = nullptr;  // If the code is to be stored.
+
   std::span<Block*> dominator_preorder;  // Set by order_blocks(). Blocks of one dominator keep their order.
 
   bool is_osr() const { return osr_bci != no_osr; }

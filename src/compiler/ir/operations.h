@@ -80,6 +80,10 @@ namespace carafe::compiler {
   /* Each deoptimises to its state, for its Reason, unless all is well. */                                             \
   X(null_check,      1, none,      pinned | traps)  /* May be left to a fault of the next access through the input. */ \
   X(guard,           2, none,      pinned | traps | conditional)  /* The condition must hold. */                       \
+  X(spend,           0, index,     pinned | traps)  /* Takes so much from the code's budget, which must last. */       \
+  /* The answers in Graph::gates[index] must have been confirmed when the code was installed. Until then, whatever */  \
+  /* the gate dominates may rely on falsehoods and name null for a constant, so no access may be moved before it. */   \
+  X(gate,            0, index,     pinned | traps)                                                                     \
                                                                                                                        \
   /* The object is zeroed. The class is one that may be instantiated. */                                               \
   X(new_instance,    0, class_id,  pinned | safepoint | throws)                                                        \
@@ -203,6 +207,7 @@ constexpr const OperationFacts& facts_of(Op op) { return effect::operation_facts
   X(unreached)    /* The profile said that this path is never taken. */                         \
   X(hot)          /* The code has run enough for the next tier. */                              \
   X(stress)       /* For no reason, under -XX:DeoptimizationStressInterval. */                  \
+  X(gate)         /* Stored code has reached a gate that is closed. */                          \
   X(unbalanced_monitors)
 // clang-format on
 

@@ -157,7 +157,9 @@ Node* simplify_load(Graph& graph, Node* node) {
   Node* base = unrefined(node->input(0));
   if (node->access.location == Location::array_length) {
     if (base->op == Op::new_array) return current(base->input(0));
-    if (base->op == Op::object && !base->is_null()) return graph.i32(graph.vm.array_length(base->object));
+    if (base->op == Op::object && !base->is_null()) {
+      if (std::optional<int32_t> length = graph.vm.array_length(base->object)) return graph.i32(*length);
+    }
   }
   if (base->op == Op::box && !node->has_index() && base->input(2)->is_number(node->access.offset) &&
       node->access.type == (base->input(0)->kind() == Kind::i32 ? BasicType::int_ : BasicType::long_)) {

@@ -10,6 +10,7 @@ namespace carafe::compiler {
 
 #define CARAFE_PASSES(X) \
   X(order_blocks)        \
+  X(merge_gates)         \
   X(simplify_phis)       \
   X(thread_jumps)        \
   X(expand_divisions)    \

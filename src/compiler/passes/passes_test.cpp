@@ -35,11 +35,15 @@ std::vector<Case> read_cases(std::string_view pass) {
 }
 
 struct ParsedGraph {
-  explicit ParsedGraph(std::string source) : text(std::move(source)) { EXPECT_EQ(parse_text(text, graph, vm), ""); }
+  explicit ParsedGraph(std::string source) : text(std::move(source)) {
+    EXPECT_EQ(parse_text(text, graph, vm), "");
+    graph.gates = &gates;
+  }
 
   std::string text;
   Arena arena;
   FakeVm vm;
+  Gates gates = {{0}, {0}, {1}, {1}, {1, 2}, {2}, {3}};
   Graph graph{arena, vm, MethodId::none};
 };
 

@@ -129,6 +129,12 @@ Label& CodeEmitter::trap() {
   });
 }
 
+void CodeEmitter::open_gate(uint32_t number) {
+  nop(CompiledCode::patch_size);
+  code_.relocations.push_back({.offset = offset() - 4, .link = number, .kind = Relocation::Kind::gate});
+  record_return();
+}
+
 void CodeEmitter::leave_frame() {
   if (has_frame_) frame_words_ > 0 ? leave() : pop(rbp);
 }

@@ -118,6 +118,8 @@ class CodeEmitter : public MacroAssembler {
   // The next machine instruction is the one that may fault, if any does.
   void may_fault();
   Label& trap();
+  // Room for the call that closes it.
+  void open_gate(uint32_t number);
 
   // Control.
   Label& new_label() { return *function_.arena.make<Label>(); }

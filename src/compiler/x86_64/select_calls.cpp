@@ -122,7 +122,7 @@ void Selector::select_box(const Node& node) {
   const Use scratch = temporary();
   const Use out = result(node);
   add_site(node, SiteKind::slow_path);
-  const int32_t cached_count = graph_.vm.array_length(node.input(1)->object);
+  const int32_t cached_count = graph_.vm.array_length(node.input(1)->object).value();
   emit([=, &node, &vm = graph_.vm](CodeEmitter& code) {
     const Size size = size_of(node.input(0)->kind());
     const Register index = scratch.reg();

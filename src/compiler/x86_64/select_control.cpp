@@ -336,6 +336,19 @@ void Selector::select_guard(const Node& node) {
   emit([=](CodeEmitter& code) { jump_on(code, *test, false, code.trap()); });
 }
 
+void Selector::select_spend(const Node& node) {
+  add_site(node, SiteKind::trap);
+  emit([amount = static_cast<int32_t>(node.index)](CodeEmitter& code) {
+    code.sub(dword, code.link(Link::Kind::budget, 0U), amount);
+    code.jump_if(Condition::less, code.trap());
+  });
+}
+
+void Selector::select_gate(const Node& node) {
+  add_site(node, SiteKind::trap);
+  emit([number = node.index](CodeEmitter& code) { code.open_gate(number); });
+}
+
 void Selector::select_branch(const Node& node) {
   const Test* test = make_test(node);
   emit([=, &block = block_->ir, &function = function_](CodeEmitter& code) {

@@ -255,6 +255,8 @@ void Selector::select(const Node& node) {
       return emit([](CodeEmitter&) {});
 
     case Op::guard: return select_guard(node);
+    case Op::spend: return select_spend(node);
+    case Op::gate: return select_gate(node);
     case Op::new_instance: return select_new_instance(node);
     case Op::new_array: return select_new_array(node);
     case Op::box: return select_box(node);

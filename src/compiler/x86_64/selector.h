@@ -155,6 +155,8 @@ class Selector {
   void select_compare(const Node& node);
   void select_select(const Node& node);
   void select_guard(const Node& node);
+  void select_spend(const Node& node);
+  void select_gate(const Node& node);
   void select_branch(const Node& node);
   void select_jump(const Block& block);
   void select_switch(const Node& node);

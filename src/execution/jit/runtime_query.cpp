@@ -85,7 +85,8 @@ ClassId RuntimeQuery::id_of(Class* type) {
                            .is_leaf = innermost.is_primitive() || innermost.is_final(),
                            .has_finalizer = type->has_finalizer,
                            .is_cloneable = type->is_cloneable,
-                           .is_bootstrap = type->loader->is_bootstrap()}));
+                           .is_bootstrap = type->loader->is_bootstrap(),
+                           .is_verified = type->is_linked()}));
   known_classes_.push_back(type);
   return ClassId{ids_[type] = known_classes_.size()};
 }
@@ -253,7 +254,7 @@ ClassId RuntimeQuery::mirrored_class(ObjectId mirror) {
   return id_of(get(mirror).object.as<ClassMirror>()->mirrored);
 }
 
-int32_t RuntimeQuery::array_length(ObjectId array) {
+std::optional<int32_t> RuntimeQuery::array_length(ObjectId array) {
   RunningRegion running(thread_);
   return get(array).type->is_array() ? get(array).object.as<Array>()->length() : 0;
 }
@@ -283,7 +284,7 @@ std::optional<Constant> RuntimeQuery::constant_field(ObjectId object, FieldId id
 
 std::optional<Constant> RuntimeQuery::constant_element(ObjectId array, int32_t index) {
   int dimensions = get(array).stable_dimensions;
-  if (dimensions == 0 || index < 0 || index >= array_length(array)) return std::nullopt;
+  if (dimensions == 0 || index < 0 || index >= RuntimeQuery::array_length(array)) return std::nullopt;
   RunningRegion running(thread_);
   const Class& type = *get(array).type;
   size_t offset = Array::elements_offset + (static_cast<size_t>(index) << type.element_shift);

@@ -47,7 +47,7 @@ class RuntimeQuery final : public compiler::VmQuery, public compiler::Profiles, 
   ClassId class_of(ObjectId object) override { return id_of(get(object).type); }
   ObjectId mirror_of(ClassId type) override;
   ClassId mirrored_class(ObjectId mirror) override;
-  int32_t array_length(ObjectId array) override;
+  std::optional<int32_t> array_length(ObjectId array) override;
   std::optional<compiler::Constant> constant_field(ObjectId object, FieldId field) override;
   std::optional<compiler::Constant> constant_element(ObjectId array, int32_t index) override;
   std::optional<compiler::CallFacts> linker_target(Linker linker, ObjectId object) override;
