@@ -221,13 +221,17 @@ Built allocate_instance(Call call) {
   return call.parser.allocate(type);
 }
 
-Built current_thread(Call call) {
-  return call.emit.load(Type::instance(call.facts.holder, true), call.emit.add(Op::thread, Kind::i64),
-                        {.offset = offsetof(ThreadContext, thread_object),
-                         .location = Location::immutable,
-                         .type = BasicType::reference,
-                         .is_root = true});
+// Mounting a virtual thread changes these, which takes a call. No array has this location.
+template <int32_t offset>
+Built thread_root(Call call) {
+  bool is_thread = offset != offsetof(ThreadContext, scoped_value_cache);
+  ClassId bound = is_thread ? call.facts.holder : call.vm.declared_bound(call.method, result_of(call.facts.descriptor));
+  return call.emit.load(
+      Type::instance(bound, is_thread), call.emit.add(Op::thread, Kind::i64),
+      {.offset = offset, .location = location_of(BasicType::void_), .type = BasicType::reference, .is_root = true});
 }
+
+Built nothing(Call) { return nullptr; }
 
 Built refers_to(Call call) {
   FieldFacts field = call.vm.declared_field(call.vm.bootstrap_class("java/lang/ref/Reference"), "referent");
@@ -258,7 +262,12 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/System", "arraycopy", "", copy_array},
     {"java/lang/System", "nanoTime", "", leaf<Function::nano_time>},
     {"java/lang/System", "currentTimeMillis", "", leaf<Function::current_time_millis>},
-    {"java/lang/Thread", "currentThread", "", current_thread},
+    {"java/lang/Thread", "currentThread", "", thread_root<offsetof(ThreadContext, thread_object)>},
+    {"java/lang/Thread", "currentCarrierThread", "", thread_root<offsetof(ThreadContext, carrier_object)>},
+    {"java/lang/Thread", "scopedValueCache", "", thread_root<offsetof(ThreadContext, scoped_value_cache)>},
+    {"java/lang/VirtualThread", "notifyJvmtiMount", "", nothing},
+    {"java/lang/VirtualThread", "notifyJvmtiUnmount", "", nothing},
+    {"java/lang/VirtualThread", "notifyJvmtiDisableSuspend", "", nothing},
     {"java/lang/Thread", "onSpinWait", "", effect_only<Op::spin_hint>},
 
     {"java/lang/Class", "isInstance", "", is_instance},
