@@ -4,6 +4,7 @@
 #include "runtime/allocation.h"
 #include "runtime/field_layout.h"
 #include "runtime/modules.h"
+#include "runtime/reflection.h"
 
 namespace carafe {
 namespace {
@@ -203,6 +204,7 @@ Result<void> create_mirror(Thread& thread, Class& type, Handle<Object> domain, H
   mirror->set_protection_domain(domain.get());
   mirror->set_class_data(class_data.get());
   if (type.is_array()) mirror->set_component_type(type.element->mirror);
+  describe_in_mirror(mirror, type);
   type.mirror = mirror;
   type.lifetime->add_class(type);
   return {};
