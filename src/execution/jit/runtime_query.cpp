@@ -294,6 +294,7 @@ std::optional<Constant> RuntimeQuery::constant_element(ObjectId array, int32_t i
 }
 
 std::optional<CallFacts> RuntimeQuery::linker_target(Linker linker, ObjectId object) {
+  if (linker == Linker::link_to_native) return std::nullopt;
   RunningRegion running(thread_);
   Ref<Object> named = get(object).object;
   if (linker == Linker::invoke_basic) {
