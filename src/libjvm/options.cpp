@@ -98,6 +98,7 @@ constexpr ModuleOption module_options[] = {
     {"--add-opens=", "jdk.module.addopens", true},
     {"--patch-module=", "jdk.module.patch", true},
     {"--enable-native-access=", "jdk.module.enable.native.access", true},
+    {"--illegal-native-access=", "jdk.module.illegal.native.access", false},
     {"--limit-modules=", "jdk.module.limitmods", false},
     {"--module-path=", "jdk.module.path", false},
     {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
@@ -288,6 +289,16 @@ class Parser {
       vm_.boot_class_path += format("{}{}", vm_.boot_class_path.empty() ? "" : ":", *path);
     } else if (option == "--enable-preview") {
       vm_.enables_preview = true;
+    } else if (auto mode = after(option, "--sun-misc-unsafe-memory-access=")) {
+      if (!is_among(*mode, {"allow", "warn", "debug", "deny"})) {
+        return fail("Value specified to --sun-misc-unsafe-memory-access not recognized: '{}'", *mode);
+      }
+      vm_.set_property("sun.misc.unsafe.memory.access", *mode);
+    } else if (auto choice = after(option, "--finalization=")) {
+      if (!is_among(*choice, {"enabled", "disabled"})) {
+        return fail("Invalid finalization value '{}', must be 'disabled' or 'enabled'.", *choice);
+      }
+      return set_flag(*choice == "enabled" ? "+Finalization" : "-Finalization");
     } else if (option == "-verbose:jni") {
       vm_.traces_jni = true;
     } else if (starts_with_any(option, {"-Xbootclasspath:", "-Xbootclasspath/p:"})) {
