@@ -57,7 +57,7 @@ Result<Value*> new_multi_array(Thread& thread, Value* sp) {
   return outermost;
 }
 
-void lock(Thread& thread, Ref<Object> object) { enter_monitor(thread, Rooted{thread, object}); }
+void lock(Thread& thread, Ref<Object> object) { enter_monitor_or_unmount(thread, Rooted{thread, object}); }
 
 Result<void> unlock(Thread& thread, Ref<Object> object) {
   return exit_monitor(thread, Rooted{thread, object}, InterpretedFrame::caller(thread).first_lock());
