@@ -8,6 +8,7 @@
 #include "execution/generated_code.h"
 #include "execution/interpreter/interpreted_frame.h"
 #include "execution/leaves/leaves.h"
+#include "execution/native_stubs.h"
 #include "runtime/bytecode_errors.h"
 #include "runtime/resolution.h"
 
@@ -37,6 +38,10 @@ const void* adapter_for(const CallShape& shape, Convention caller) {
 
 const void* native_entry(Method& method, Convention caller) {
   CallShape shape{method};
+  if (NativeStub generate = find_native_stub(method)) {
+    if (caller == Convention::interpreted) return adapter_for(shape, caller);
+    return generate(method);
+  }
   if (method.linker != Linker::none) {
     return shared(key_of(shape, caller, method.linker), [&] { return generate_linker(method.linker, shape, caller); });
   }

@@ -4,6 +4,7 @@
 #include "execution/entries.h"
 #include "execution/generated_code.h"
 #include "execution/jit/tiering.h"
+#include "execution/parked_frames.h"
 #include "execution/stack_walk.h"
 #include "runtime/allocation.h"
 
@@ -35,6 +36,15 @@ class TemplateEngine final : public Engine {
     return find_reference_local(thread, depth, index);
   }
   void visit_frame_roots(Thread& thread, RootVisitor& visitor) override { visit_stack_roots(thread, visitor); }
+
+  bool has_continuations() override { return true; }
+  bool has_native_frames(Thread& thread, const ContinuationEntry& entry) override {
+    return has_entry_frames(thread, entry);
+  }
+  Result<Pinning> unmount(Thread& thread) override { return park_frames(thread); }
+  void walk_parked_frames(Ref<StackChunk> chunk, ParkedMonitors& monitors, FrameVisitor visit) override {
+    walk_chunk(chunk, monitors, visit);
+  }
 
   void visit_code_roots(RootVisitor& visitor) override { jit::visit_code_roots(visitor); }
   void class_added(Thread& thread, Class& type) override { jit::class_added(thread, type); }

@@ -180,6 +180,10 @@ int64_t find_char_in_utf16(Bytes text, int32_t character, int32_t start, int32_t
   return wanted == character ? search(haystack, end, &wanted, 1, start) : -1;
 }
 
+int64_t find_char_in_checked_utf16(Bytes text, int32_t character, int32_t start, int32_t end) {
+  return start > end ? declined : find_char_in_utf16(text, character, start, end);
+}
+
 int64_t find_in_latin1(Bytes text, int32_t length, Bytes part, int32_t part_length, int32_t start) {
   return find<uint8_t, uint8_t>(text, length, part, part_length, start);
 }

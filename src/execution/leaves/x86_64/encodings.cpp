@@ -5,6 +5,7 @@
 
 #include "execution/leaves/functions.h"
 #include "execution/leaves/x86_64/vectors.h"
+#include "runtime/release.h"
 
 namespace carafe::leaves {
 namespace {
@@ -57,7 +58,9 @@ int64_t narrow(auto source, int32_t source_index, Bytes target, int32_t target_i
   return done;
 }
 
-int64_t all_or_nothing(int64_t done, int32_t length) { return done == length || done == declined ? done : 0; }
+int64_t all_or_nothing(int64_t done, int32_t length) {
+  return done == length || done == declined || jdk_has(Change::compress_counts) ? done : 0;
+}
 
 }  // namespace
 
@@ -69,6 +72,18 @@ int64_t has_negatives(Bytes bytes, int32_t start, int32_t length) {
 #pragma clang loop unroll_count(4)
   for (int64_t at = 0; at + vector_size < length; at += vector_size) all_bits |= load(first + at);
   return _mm_movemask_epi8(all_bits) != 0;
+}
+
+int64_t count_positives(Bytes bytes, int32_t start, int32_t length) {
+  const auto* first = slice<uint8_t>(bytes, start, length);
+  if (!first) return declined;
+  if (length < vector_size)
+    return std::find_if(first, first + length, [](uint8_t byte) { return byte >= 0x80; }) - first;
+  for (int64_t next = 0; next < length; next += vector_size) {
+    int64_t at = std::min<int64_t>(next, length - vector_size);
+    if (unsigned signs = _mm_movemask_epi8(load(first + at))) return at + std::countr_zero(signs);
+  }
+  return length;
 }
 
 int64_t inflate_to_chars(Bytes from, int32_t from_index, Chars to, int32_t to_index, int32_t length) {
