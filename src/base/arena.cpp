@@ -2,9 +2,17 @@
 
 #include <cstdlib>
 
+#include "base/arena_blocks.h"
 #include "base/check.h"
 
 namespace carafe {
+namespace {
+
+bool makes_separate_blocks = false;
+
+}  // namespace
+
+void make_arenas_allocate_separately() { makes_separate_blocks = true; }
 
 Arena::~Arena() {
   while (chunks_) std::free(std::exchange(chunks_, chunks_->next));
@@ -17,6 +25,7 @@ std::string_view Arena::copy_text(std::string_view text) {
 }
 
 void* Arena::allocate_in_new_chunk(size_t size) {
+  if (makes_separate_blocks) return operator new(size);
   // Chunks grow with the arena, so that a loader of one small class stays small.
   size_t usual_size = std::clamp(reserved_bytes_, 2 * kib, 64 * kib);
   bool dedicated = size > usual_size / 4;

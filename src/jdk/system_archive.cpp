@@ -1,5 +1,8 @@
-// The class library's questions about HotSpot's class data archive. Carafe has none, and is never making one.
+// The class library's questions about HotSpot's class data archive. Only its archived objects have a counterpart, in
+// the JDK image.
+#include "base/flags.h"
 #include "jni/entry.h"
+#include "warm/image/image.h"
 
 namespace carafe {
 namespace {
@@ -8,25 +11,29 @@ Result<void> refuse(Thread& thread) {
   return thread.raise<UnsupportedOperationException>("Carafe has no class data archive");
 }
 
+Result<void> initialize_from_archive(Thread& thread, Handle<ClassMirror> mirror) {
+  return image::hand_over_archived_objects(thread, *mirror->mirrored);
+}
+
 }  // namespace
 
 CARAFE_EXPORT jboolean JVM_IsSharingEnabled(JNIEnv*) { return JNI_FALSE; }
 CARAFE_EXPORT jboolean JVM_IsCDSDumpingEnabled(JNIEnv*) { return JNI_FALSE; }
 CARAFE_EXPORT jboolean JVM_IsDumpingClassList(JNIEnv*) { return JNI_FALSE; }
-// Since release 25 one word holds these three answers.
+// Since release 25 one word holds such answers, and the boot layer is offered only to an archive that is being made.
 CARAFE_EXPORT jint JVM_GetCDSConfigStatus() {
-  constexpr jint dumping = 1 << 0, using_archive = 1 << 4;
-  return (JVM_IsCDSDumpingEnabled(nullptr) ? dumping : 0) | (JVM_IsSharingEnabled(nullptr) ? using_archive : 0);
+  constexpr jint dumping_static_archive = 1 << 2;
+  return flags.make_jdk_image ? dumping_static_archive : 0;
 }
 // No class's statics are in place before it is initialised.
 CARAFE_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv*, jclass) { return JNI_FALSE; }
-// Zero lets the immutable collections choose their own salt.
-CARAFE_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
-// The class finds its archived fields null, and computes them.
-CARAFE_EXPORT void JVM_InitializeFromArchive(JNIEnv*, jclass) {}
+// Zero lets the immutable collections choose their own salt, which decides only the order of iteration.
+CARAFE_EXPORT jlong JVM_GetRandomSeedForDumping() { return flags.make_jdk_image ? 1 : 0; }
+CARAFE_EXPORT void JVM_InitializeFromArchive(JNIEnv* env, jclass type) { enter<initialize_from_archive>(env, type); }
+// The image's modules are defined from the start.
+CARAFE_EXPORT void JVM_DefineArchivedModules(JNIEnv*, jobject, jobject) {}
 
 // The answers above keep the class library from calling these.
-CARAFE_EXPORT void JVM_DefineArchivedModules(JNIEnv* env, jobject, jobject) { enter<refuse>(env); }
 CARAFE_EXPORT void JVM_LogLambdaFormInvoker(JNIEnv* env, jstring) { enter<refuse>(env); }
 CARAFE_EXPORT void JVM_DumpClassListToFile(JNIEnv* env, jstring) { enter<refuse>(env); }
 CARAFE_EXPORT void JVM_DumpDynamicArchive(JNIEnv* env, jstring) { enter<refuse>(env); }

@@ -8,8 +8,9 @@
 #include "libjvm/options.h"
 #include "libjvm/properties.h"
 #include "libjvm/start_up.h"
-#include "runtime/threads.h"
 #include "runtime/release.h"
+#include "runtime/threads.h"
+#include "warm/image/image.h"
 
 namespace carafe {
 namespace {
@@ -66,6 +67,22 @@ bool read_options(const JavaVMInitArgs& arguments) {
   return true;
 }
 
+// The launcher's last call makes the image, on a thread that has been attached as DestroyJavaVM attaches it.
+JavaVM* image_making_vm() {
+  static JNIInvokeInterface_ functions = *java_vm()->functions;
+  static JavaVM instance{&functions};
+  functions.DestroyJavaVM = [](JavaVM*) -> jint {
+    char name[] = "DestroyJavaVM";
+    JavaVMAttachArgs options{.version = JNI_VERSION_10, .name = name};
+    void* env = nullptr;
+    CHECK(java_vm()->AttachCurrentThread(&env, &options) == JNI_OK);
+    Thread::current()->become_running();
+    image::finish_making(*Thread::current());
+    std::_Exit(0);
+  };
+  return &instance;
+}
+
 jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   static std::atomic<bool> is_claimed;
   if (!has_modern_layout(arguments.version)) return JNI_EVERSION;
@@ -90,7 +107,7 @@ jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   if (flags.print_command_line_flags) print("{}\n", describe_chosen_flags());
   if (flags.print_flags_final) print("{}", describe_flags());
   thread.become_safe();
-  *result = java_vm();
+  *result = flags.make_jdk_image ? image_making_vm() : java_vm();
   *env = thread.jni_env();
   return JNI_OK;
 }

@@ -16,6 +16,7 @@
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
+#include "warm/image/image.h"
 #include "warm/warm_cache.h"
 
 namespace carafe {
@@ -26,6 +27,7 @@ struct System : Object {
   JAVA_METHOD(set_up_library, "initPhase1", "()V");
   JAVA_METHOD(set_up_modules, "initPhase2", "(ZZ)I");
   JAVA_METHOD(set_up_system_loader, "initPhase3", "()V");
+  JAVA_METHOD(report_failure, "logInitException", "(ZZLjava/lang/String;Ljava/lang/Throwable;)V");
 };
 
 struct ThreadGroup : Object {
@@ -90,12 +92,22 @@ Result<void> start_library(Thread& thread) {
       thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
 }
 
-Result<void> start_java(Thread& thread) {
-  TRY(start_library(thread));
-  TRY(start_signal_dispatcher(thread));
+// Ends the process if the options are wrong.
+Result<void> start_modules(Thread& thread) {
   constexpr bool to_standard_error = true, with_stack_trace = false;
   // It has printed the reason itself.
   if (TRY(call<int32_t>(thread, System::set_up_modules, to_standard_error, with_stack_trace)) != 0) std::_Exit(1);
+  if (image::apply_module_options(thread).ok()) return {};
+  Rooted<Throwable> exception{thread, thread.take_exception()};
+  Rooted message{thread, TRY(make_string(thread, "Error occurred during initialization of boot layer"))};
+  TRY(call(thread, System::report_failure, to_standard_error, with_stack_trace, message, exception));
+  std::_Exit(1);
+}
+
+Result<void> start_java(Thread& thread) {
+  TRY(start_library(thread));
+  TRY(start_signal_dispatcher(thread));
+  TRY(start_modules(thread));
   reach(thread, VmPhase::modules_ready);
   TRY(call(thread, System::set_up_system_loader));
   vm.system_loader = keep(TRY(call<Ref<LoaderObject>>(thread, get_system_loader)));
@@ -109,6 +121,7 @@ Result<void> start_java(Thread& thread) {
 }  // namespace
 
 Thread& start_vm() {
+  if (flags.make_jdk_image) image::start_making();
   if (std::optional<std::string> error = create_heap()) fail_start_up(*error);
   install_fault_handlers();
   start_warm_cache();

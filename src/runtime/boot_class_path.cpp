@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "runtime/boot_class_path_image.h"
+#include "runtime/class_loading.h"
 #include "runtime/modules.h"
 #include "runtime/native_linking.h"
 #include "runtime/vm.h"
@@ -114,8 +115,12 @@ class SearchPath {
 std::mutex added_mutex;
 SearchPath added_by_agents{""};
 
-std::optional<BootClassBytes> find_in_module(std::string_view module, std::string_view name) {
+const JdkImage& run_time_image() {
   static const JdkImage image{vm.java_home + "/lib/modules"};
+  return image;
+}
+
+std::optional<BootClassBytes> find_in_module(std::string_view module, std::string_view name) {
   static const std::vector<SearchPath> patches = [] {
     std::vector<SearchPath> paths;
     for (const ModulePatch& patch : vm.patches) paths.emplace_back(patch.path);
@@ -125,10 +130,33 @@ std::optional<BootClassBytes> find_in_module(std::string_view module, std::strin
     if (vm.patches[i].module != module) continue;
     if (std::optional<BootClassBytes> found = patches[i].find_class(name)) return found;
   }
-  return image.find_class(module, name);
+  return run_time_image().find_class(module, name);
 }
 
 }  // namespace
+
+std::optional<Bytes> find_jdk_class(Loader& loader, std::string_view name) {
+  Package* package = find_package(loader, package_of(name));
+  if (!package || !package->module->is_named()) return std::nullopt;
+  std::optional<BootClassBytes> found = run_time_image().find_class(package->module->name, name);
+  return found && found->storage.empty() ? std::optional(found->bytes) : std::nullopt;
+}
+
+ClassDefinition with_jdk_bytes(Loader& loader, const ClassDefinition& definition) {
+  ClassDefinition result = definition;
+  if (!definition.source.starts_with("jrt:/") || definition.is_hidden || loader.is_bootstrap() ||
+      !loader.is_built_in()) {
+    return result;
+  }
+  std::optional<Bytes> own = find_jdk_class(loader, definition.name);
+  if (own && std::equal(own->begin(), own->end(), definition.bytes.begin(), definition.bytes.end())) {
+    result.bytes = *own;
+    result.bytes_persist = true;
+  }
+  return result;
+}
+
+Bytes jdk_modules_file() { return run_time_image().contents(); }
 
 Contents read_file(const std::string& path) {
   struct stat status{};

@@ -16,6 +16,7 @@ class JdkImage {
   explicit JdkImage(std::string path);
 
   std::optional<BootClassBytes> find_class(std::string_view module, std::string_view name) const;
+  Bytes contents() const { return contents_; }
 
  private:
   struct Location;

@@ -6,7 +6,8 @@ namespace carafe {
 namespace {
 
 Class* primitive_classes[static_cast<int>(BasicType::void_) + 1];
-Class* array_interfaces[2];
+constexpr std::string_view array_interface_names[] = {"java/lang/Cloneable", "java/io/Serializable"};
+Class* array_interfaces[std::size(array_interface_names)];
 
 Result<void> create_primitive_class(Thread& thread, BasicType type) {
   Class outline{};
@@ -59,8 +60,9 @@ Result<void> load_core_classes(Thread& thread) {
   TRY(ClassMirror::java_class.load(thread));
   for (Class* early : registered_classes()) TRY(create_mirror(thread, *early));
 
-  array_interfaces[0] = TRY(load_class(thread, Loader::bootstrap(), "java/lang/Cloneable"));
-  array_interfaces[1] = TRY(load_class(thread, Loader::bootstrap(), "java/io/Serializable"));
+  for (size_t i = 0; i < std::size(array_interfaces); i++) {
+    array_interfaces[i] = TRY(load_class(thread, Loader::bootstrap(), array_interface_names[i]));
+  }
   for (const BasicTypeFacts& facts : basic_type_facts) {
     if (BasicType type = basic_type_of(facts.letter); type != BasicType::reference) {
       TRY(create_primitive_class(thread, type));
@@ -68,6 +70,15 @@ Result<void> load_core_classes(Thread& thread) {
   }
   for (JavaClass* core : core_classes) TRY(core->load(thread));
   return {};
+}
+
+void adopt_built_in_classes() {
+  for (size_t i = 0; i < std::size(array_interfaces); i++) {
+    array_interfaces[i] = Loader::bootstrap().find_loaded(array_interface_names[i]);
+  }
+  for (Class* type : registered_classes()) {
+    if (type->is_primitive() && type->mirror) primitive_classes[static_cast<int>(type->element_type)] = type;
+  }
 }
 
 Class& primitive_class(BasicType type) { return *primitive_classes[static_cast<int>(type)]; }

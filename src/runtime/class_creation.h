@@ -16,6 +16,9 @@ Result<void> create_mirror(Thread& thread, Class& type, Handle<Object> domain = 
 // Links the class to its supertypes, and tells the engine. The caller holds hierarchy_mutex().
 void add_to_hierarchy(Thread& thread, Class& type);
 
+// In place of load_core_classes(), once the classes of the JDK image are registered.
+void adopt_built_in_classes();
+
 // In a pause.
 void remove_from_hierarchy(std::span<Class* const> unloaded);
 

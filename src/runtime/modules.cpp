@@ -18,6 +18,7 @@ namespace {
 constexpr std::string_view java_base_name = "java.base";
 
 std::mutex module_mutex;
+Module* java_base = nullptr;  // Set before a second thread runs.
 
 Ref<ModuleObject>* make_root(Loader& loader, Ref<ModuleObject> object) {
   return reinterpret_cast<Ref<ModuleObject>*>(&loader.lifetime().add_root(object));
@@ -140,9 +141,12 @@ void Package::export_to(Audience wider) {
 }
 
 Module& java_base_module() {
-  static Module& module = *Loader::bootstrap().make<Module>(Module{
-      .name = java_base_name, .loader = &Loader::bootstrap(), .object = make_root(Loader::bootstrap(), nullptr)});
-  return module;
+  if (!java_base) {
+    Loader& loader = Loader::bootstrap();
+    java_base =
+        loader.make<Module>(Module{.name = java_base_name, .loader = &loader, .object = make_root(loader, nullptr)});
+  }
+  return *java_base;
 }
 
 Package& package_for(Loader& loader, std::string_view name) {
@@ -177,6 +181,17 @@ void define_bootstrap_unnamed_module(Thread& thread, Handle<ModuleObject> object
   Module& module = *module_of(object.get());
   *module.object = object.get();
   complete_early_mirrors(module);
+}
+
+void forget_bootstrap_unnamed_module() { table_of(Loader::bootstrap()).unnamed.object = nullptr; }
+
+bool has_module(const ModuleTable& table, std::string_view name) { return table.named.contains(name); }
+
+void adopt_modules(Loader& loader, ModuleTable& table) {
+  loader.modules = &table;
+  if (!loader.is_bootstrap()) return;
+  table.unnamed.object = make_root(loader, nullptr);
+  java_base = table.named.at(java_base_name);
 }
 
 }  // namespace carafe

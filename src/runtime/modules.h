@@ -61,4 +61,9 @@ struct ModuleDefinition {
 Result<void> define_module(Thread& thread, Handle<ModuleObject> object, const ModuleDefinition& definition);
 void define_bootstrap_unnamed_module(Thread& thread, Handle<ModuleObject> object);
 
+// For the JDK image: every run defines that module anew, and takes over the built-in loaders' other modules.
+void forget_bootstrap_unnamed_module();
+void adopt_modules(Loader& loader, ModuleTable& table);
+bool has_module(const ModuleTable& table, std::string_view name);
+
 }  // namespace carafe

@@ -2,6 +2,8 @@
 //
 // Look-ups take no lock. That works because an entry, once published, changes only in a pause, and because an array of
 // entries that has been outgrown is freed only in a pause. A young collection sees just the entries of young strings.
+#include "runtime/strings_table.h"
+
 #include "runtime/garbage_collection_heap.h"
 #include "runtime/strings.h"
 #include "runtime/strings_text.h"
@@ -55,12 +57,16 @@ class StringTable {
     }
   }
 
+  std::span<const InternedString> entries() const { return *entries_; }
+
+  void adopt(std::span<const InternedString> strings) {
+    entries_ = new Entries(std::bit_ceil(strings.size() * 3 / 2));
+    for (Entry entry : strings) insert(*entries_, entry);
+  }
+
  private:
   // Never used if `hash` is zero. If only `string` is, the string has died, and look-ups pass over the entry.
-  struct Entry {
-    uint32_t hash;
-    HeapReference string;
-  };
+  using Entry = InternedString;
   using Entries = std::vector<Entry>;
 
   static constexpr size_t least_size = 1024;
@@ -115,6 +121,16 @@ Result<Ref<String>> intern(Thread& thread, std::string_view modified_utf8) {
   if (Ref<String> found = table.find(text, hash)) return found;
   return table.add(TRY(make_string(thread, text)), hash);
 }
+
+std::vector<InternedString> interned_strings() {
+  std::vector<InternedString> live;
+  for (InternedString entry : table.entries()) {
+    if (entry.string != 0) live.push_back(entry);
+  }
+  return live;
+}
+
+void adopt_interned_strings(std::span<const InternedString> strings) { table.adopt(strings); }
 
 void visit_interned_strings(RootVisitor& visitor, heap::Scope scope) { table.visit(visitor, scope); }
 

@@ -1,0 +1,275 @@
+// Making the image out of a VM that has launched a small program and run it to its end.
+//
+// The VM is wound back to before its first bytecode: the program's classes go, and every class that is not pure is
+// uninitialised again. What is left is what loading, linking and resolving have built, and the archived objects.
+#include <unistd.h>
+#include <cstdio>
+
+#include "base/flags.h"
+#include "base/os.h"
+#include "execution/interpreter/quickening.h"
+#include "heap/objects.h"
+#include "runtime/backtrace.h"
+#include "runtime/boot_class_path.h"
+#include "runtime/class_creation.h"
+#include "runtime/resolution.h"
+#include "runtime/vm.h"
+#include "warm/image/archived_objects.h"
+#include "warm/image/fit.h"
+#include "warm/image/image.h"
+#include "warm/image/metadata_copier.h"
+#include "warm/image/module_options.h"
+#include "warm/image/object_graph.h"
+#include "warm/image/padding.h"
+#include "warm/image/parsed_classes.h"
+#include "warm/image/pure_classes.h"
+#include "warm/image/recorded_memory.h"
+
+namespace carafe::image {
+namespace {
+
+[[noreturn]] void fail(std::string_view reason) {
+  print_error("Cannot make the JDK image: {}\n", reason);
+  std::_Exit(1);
+}
+
+// Running VMs keep the old file.
+void replace_file(const std::string& path, Bytes bytes) {
+  std::string draft = format("{}.{}", path, getpid());
+  std::FILE* file = std::fopen(draft.c_str(), "wbe");
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size() || std::fclose(file) != 0 ||
+      std::rename(draft.c_str(), path.c_str()) != 0) {
+    std::string reason = format("{}: {}", path, std::strerror(errno));
+    std::remove(draft.c_str());
+    fail(reason);
+  }
+}
+
+template <typename T>
+Bytes bytes_of(const T& value) {
+  return {reinterpret_cast<const uint8_t*>(&value), sizeof value};
+}
+
+// Takes the program's own classes out of the hierarchy, and returns the others.
+std::vector<Class*> drop_program_classes() {
+  std::vector<Class*> kept;
+  std::vector<Class*> dropped;
+  for (Class* type : registered_classes()) {
+    if (type->is_hidden) fail(format("the launch has made the hidden class {}", type->external_name()));
+    type->is_unloaded = !type->loader->is_bootstrap();
+    (type->is_unloaded ? dropped : kept).push_back(type);
+  }
+  remove_from_hierarchy(dropped);
+  return kept;
+}
+
+void uninitialize(Class& type) {
+  type.state = std::min(type.state, ClassState::linked);
+  for (const Field& field : type.fields) {
+    if (field.is_static()) clear_static(field);
+  }
+}
+
+// All else that a mirror refers to is a cache.
+void clear_caches(Ref<ClassMirror> mirror) {
+  Ref<ModuleObject> module = mirror->module();
+  Ref<ClassMirror> component = mirror->component_type();
+  for (ReferenceRun run : mirror->type().instance_references) {
+    std::fill_n(&mirror->at<HeapReference>(run.offset), run.count, 0);
+  }
+  mirror->set_module(module);
+  mirror->set_component_type(component);
+}
+
+// A run that takes the module graph from the image calls little of this.
+bool builds_module_graph(const Class& type) {
+  return type.name.starts_with("jdk/internal/module/") || type.name.starts_with("java/lang/module/");
+}
+
+void clear_padding_of_calls(Thread& thread, Method& method) {
+  for (Instruction instruction : Instructions(method.code().instructions())) {
+    if (!instruction.is_invoke() || !method.holder->resolved[instruction.constant_index()]) continue;
+    const LinkedCall* call = resolve_call_quietly(thread, method, instruction.bci());
+    if (call) clear_padding(*const_cast<LinkedCall*>(call));
+  }
+}
+
+// The old quick code takes for granted that classes are initialised.
+void renew_methods(Thread& thread, Class& type, bool is_pure) {
+  Bytes library = vm_library();
+  if (builds_module_graph(type)) {
+    std::fill_n(type.resolved, type.file.constant_count(), nullptr);
+    type.resolved[type.file.this_index] = &type;
+  }
+  for (Method& method : type.methods) {
+    method.interpreted_entry = method.compiled_entry = nullptr;
+    if (method.native_code < library.data() || method.native_code >= &library.back()) method.native_code = nullptr;
+    bool has_run = std::exchange(method.state, nullptr) != nullptr;
+    if (!has_run || !method.has_code() || builds_module_graph(type)) continue;
+    clear_padding_of_calls(thread, method);
+    if (!is_pure || !method.is_class_initializer()) quicken_ahead(thread, state_of(method));
+  }
+}
+
+class Maker {
+ public:
+  explicit Maker(Thread& thread)
+      : thread_(thread),
+        loaders_{&Loader::bootstrap(), &Loader::of(vm.system_loader->parent()), &Loader::of(vm.system_loader.get())} {}
+
+  void wind_back() {
+    for (Loader* loader : std::span(loaders_).subspan(1)) {
+      if (reset_loader(thread_, *loader).ok()) continue;
+      print_throwable(thread_.take_exception());
+      fail("a class loader could not be reset");
+    }
+    classes_ = drop_program_classes();
+    HashSet<Class*> pure = restore_pure_classes(thread_, classes_);
+    contents_.archived_fields = Loader::bootstrap().copy(collect_archived_fields(classes_, pure));
+    for (Class* type : classes_) {
+      if (type->has_class_file() && !pure.contains(type)) uninitialize(*type);
+    }
+    for (Class* type : classes_) renew_methods(thread_, *type, pure.contains(type));
+    // Quickening may have made array classes.
+    classes_.clear();
+    for (Class* type : registered_classes()) {
+      if (!type->is_unloaded) classes_.push_back(type);
+    }
+    for (Class* type : classes_) clear_caches(type->mirror);
+    forget_bootstrap_unnamed_module();
+  }
+
+  std::vector<uint8_t> make_file() {
+    fill_contents();
+    MetadataCopier metadata({vm_library(), jdk_modules_file(), bytes_of(Lifetime::permanent()), bytes_of(*loaders_[0]),
+                             bytes_of(*loaders_[1]), bytes_of(*loaders_[2])});
+    trace_metadata(metadata);
+    ObjectGraph objects = trace_objects();
+    keep_interned_strings(objects);
+
+    Header header{.identity = image_identity()};
+    metadata.lay_out(header);
+    header.contents_offset = metadata.address_of(&contents_) - base_address;
+    std::vector<uint8_t> object_bytes = copy_objects(objects, metadata);
+    for (Ref<Object>& root : contents_.roots) root = objects.place_of(root);
+    for (Class* type : classes_) type->mirror = objects.place_of(type->mirror).as<ClassMirror>();
+
+    std::vector<uint8_t> file;
+    metadata.write(header, file);
+    file.resize(align_up(file.size(), os::page_size));
+    header.objects = {.offset = static_cast<uint32_t>(file.size()), .size = static_cast<uint32_t>(object_bytes.size())};
+    file.insert(file.end(), object_bytes.begin(), object_bytes.end());
+    // The heap gets whole pages, and counts on zeros after the last object.
+    file.resize(align_up(file.size(), os::page_size));
+    header.parsed_classes = append_parsed_classes(file, loaders_);
+    store_unaligned(file.data(), header);
+    store_unaligned(file.data(), checksum_of(std::span(file).first(header.parsed_classes.offset)));
+    return file;
+  }
+
+ private:
+  // The lists of roots and strings get room for all that the VM has, and are cut to those that the image needs.
+  void fill_contents() {
+    Loader& memory = Loader::bootstrap();
+    contents_.counter_settings = counter_settings();
+    contents_.classes = memory.make_array<Class*>(registered_classes().size());
+    for (Class* type : classes_) contents_.classes[type->index - 1] = type;
+    for (size_t i = 0; i < loaders_.size(); i++) {
+      contents_.module_tables[i] = loaders_[i]->modules;
+      if (i > 0) contents_.loaders[i] = &Lifetime::permanent().add_root(loaders_[i]->object().get());
+    }
+    heap::RootsTo list_slot([&](Ref<Object>& slot) { slots_.emplace(&slot, nullptr); });
+    Lifetimes::visit_all_roots(list_slot);
+    for (Class* type : classes_) slots_.erase(&type->mirror);
+    for (Loader* loader : loaders_) slots_.erase(loader->object().slot());
+    contents_.roots = memory.make_array<Ref<Object>>(slots_.size());
+    contents_.strings = memory.copy(interned_strings());
+  }
+
+  void trace_metadata(MetadataCopier& metadata) {
+    using enum MetadataCopier::Trait;
+    metadata.describe(contents_.roots.data(), plain);
+    metadata.describe(contents_.strings.data(), plain);
+    for (ArchivedField& field : contents_.archived_fields) clear_padding(field);
+    for (Class* type : classes_) {
+      clear_padding(*type);
+      metadata.describe(type, written);
+      metadata.describe(type->methods.data(), written);
+      for (Method& method : type->methods) metadata.describe(method.state, written | packed);
+      const ClassFile& file = type->file;
+      for (const void* index : std::initializer_list<const void*>{file.bytes.data(), file.constant_offsets.data(),
+                                                                  file.fields.data(), file.methods.data()}) {
+        metadata.describe(index, plain);
+      }
+    }
+    // The roots that metadata names move into one list, and the others stay behind.
+    size_t count = 0;
+    metadata.add(&contents_, [&](const void* pointer) -> const void* {
+      auto slot = slots_.find(pointer);
+      if (slot == slots_.end()) return pointer;
+      if (!slot->second) slot.value() = &(contents_.roots[count++] = *static_cast<const Ref<Object>*>(pointer));
+      return slot->second;
+    });
+    contents_.roots = contents_.roots.first(count);
+  }
+
+  ObjectGraph trace_objects() {
+    ObjectGraph objects(Mirrors::followed);
+    // Every run writes to mirrors, so they share few pages.
+    for (Class* type : classes_) objects.add(type->mirror);
+    for (Ref<Object> root : contents_.roots) objects.add(root);
+    objects.close();
+    return objects;
+  }
+
+  void keep_interned_strings(const ObjectGraph& objects) {
+    size_t count = 0;
+    for (InternedString& entry : contents_.strings) {
+      InternedString old = std::exchange(entry, {});
+      auto string = Ref<Object>::from_bits(old.string);
+      if (!objects.contains(string)) continue;
+      contents_.strings[count++] = {old.hash, static_cast<HeapReference>(objects.place_of(string).bits())};
+    }
+    contents_.strings = contents_.strings.first(count);
+  }
+
+  static std::vector<uint8_t> copy_objects(const ObjectGraph& objects, const MetadataCopier& metadata) {
+    return objects.copy([&](Ref<Object> object, Object& copy) {
+      auto move_pointer = [&](size_t offset) {
+        if (auto& word = copy.at<uintptr_t>(offset)) word = metadata.address_of(reinterpret_cast<const void*>(word));
+      };
+      if (object->type().kind == ClassKind::mirror) move_pointer(offsetof(MirrorHeader, mirrored));
+      if (ModuleObject::java_class.has_instance(object)) move_pointer(ModuleObject::module_field.offset());
+      if (LoaderObject::java_class.has_instance(object)) copy.at<uintptr_t>(LoaderObject::loader_field.offset()) = 0;
+    });
+  }
+
+  Thread& thread_;
+  std::array<Loader*, 3> loaders_;
+  std::vector<Class*> classes_;
+  Contents& contents_ = *new Contents{};
+  HashMap<const void*, Ref<Object>*> slots_;  // The VM's roots, and the image's own that stand for them.
+};
+
+}  // namespace
+
+void start_making() {
+  for (std::string_view option :
+       {find_option_against_classes(), find_option_against_objects(), find_property(module_option_prefix)}) {
+    if (!option.empty()) fail(format("it is not made under {}", option));
+  }
+  if (!record_allocations()) fail("this build has a sanitizer");
+  // Nothing may be compiled, cached or collected.
+  flags.use_compiler = false;
+  flags.use_warm_cache = false;
+  flags.young_size = 64 * mib;
+  flags.max_heap_size = 256 * mib;
+}
+
+void finish_making(Thread& thread) {
+  Maker maker(thread);
+  maker.wind_back();
+  replace_file(image_path(), maker.make_file());
+}
+
+}  // namespace carafe::image
