@@ -305,8 +305,6 @@ class Parser {
       return fail("{} is no longer a supported option.", option.substr(0, option.find(':')));
     } else if (starts_with_any(option, {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"})) {
       return add_agent(option);
-    } else if (option == "-Xshare:dump") {
-      return fail("Carafe has no class data archive: {}", option);
     } else if (option.starts_with("--illegal-access=")) {
       return ignore_loudly(option, "support was removed in 17.0");
     } else if (is_among(option, {"-verbose:module", "-Xinternalversion"})) {
@@ -319,8 +317,8 @@ class Parser {
 
   static bool is_meaningless(std::string_view option) {
     return starts_with_any(option, {"-Xmaxf", "-Xminf"}) ||
-           is_among(option, {"-server", "-native", "-Xshare:auto", "-Xshare:on", "-Xshare:off", "-Xcheck:jni",
-                             "-Xnoclassgc", "-Xdebug", "-Xnoagent", "-Xprof"});
+           is_among(option, {"-server", "-native", "-Xshare:auto", "-Xshare:on", "-Xshare:off", "-Xshare:dump",
+                             "-Xcheck:jni", "-Xnoclassgc", "-Xdebug", "-Xnoagent", "-Xprof"});
   }
 
   // JNI lets an embedding program waive only the options that are particular to one VM.
