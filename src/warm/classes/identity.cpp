@@ -112,7 +112,11 @@ void add_layout(Hasher& hasher, Class& type) {
 Digest compute_fingerprint(Class& type) {
   if (type.is_array()) return combine("array", fingerprint(*type.element));
   Hasher hasher;
-  hasher.add(content_digest(type)).add(type.data_size).add(type.mirror_size).add(type.virtual_slot_count);
+  hasher.add(content_digest(type))
+      .add(type.data_size)
+      .add(type.mirror_size)
+      .add(type.virtual_slot_count)
+      .add(type.has_finalizer);
   if (type.super) hasher.add(fingerprint(*type.super));
   for (Class* interface : type.interfaces) hasher.add(fingerprint(*interface));
   if (type.origin != ClassOrigin::jdk) add_layout(hasher, type);

@@ -115,7 +115,9 @@ Result<void> verify_with_cache(Class& type, ClassHierarchy& hierarchy, ClassFile
   // Loading may run an agent that redefines the class.
   ClassFile file = type.file;
   Digest key = type.origin == ClassOrigin::generated ? digest_of(file.bytes) : content_digest(type);
-  if (std::optional<Bytes> record = store::find(store::Kind::verification, key)) {
+  std::optional<Bytes> record = store::find(store::Kind::verification, key);
+  if (!record && store::look_for_relative(key)) record = store::find(store::Kind::verification, key);
+  if (record) {
     error.kind = ClassFileError::Kind::from_hierarchy;
     if (TRY(has_same_answers(*record, file.bytes, hierarchy))) {
       reused.add();
@@ -124,7 +126,6 @@ Result<void> verify_with_cache(Class& type, ClassHierarchy& hierarchy, ClassFile
     outdated.add(type.name);
   } else {
     unknown.add(type.name);
-    store::note_unknown_class(key);
   }
   Recorder recorder(file.bytes, hierarchy);
   TRY(verify_by_type_checking(file, recorder, error));

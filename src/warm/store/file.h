@@ -34,6 +34,11 @@ class File {
   int descriptor_;
 };
 
+// In nanoseconds since the epoch.
+inline int64_t modification_time(const struct stat& status) {
+  return (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec;
+}
+
 // Whether only this user and root can change it.
 bool is_trusted(const struct stat& status);
 

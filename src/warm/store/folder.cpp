@@ -18,9 +18,8 @@ namespace {
 constexpr size_t id_digits = program_id_bits / 4;
 constexpr size_t time_digits = 16;
 constexpr size_t stem_length = time_digits + 1 + 16;
-constexpr int64_t nanos_per_second = 1'000'000'000;
 // A live VM finishes its draft within about a minute.
-constexpr int64_t draft_lifetime_nanos = 120 * nanos_per_second;
+constexpr int64_t draft_lifetime_nanos = 120'000'000'000;
 constexpr size_t usage_unit = 16 * kib;
 constexpr size_t stat_block_size = 512;
 
@@ -91,8 +90,7 @@ ProgramFolder::Usage ProgramFolder::usage() const {
   for (const std::string& name : list_folder(path_)) {
     struct stat status = status_of(format("{}/{}", path_, name));
     usage.bytes += status.st_blocks * stat_block_size;
-    usage.last_used_nanos =
-        std::max(usage.last_used_nanos, (status.st_mtim.tv_sec * nanos_per_second) + status.st_mtim.tv_nsec);
+    usage.last_used_nanos = std::max(usage.last_used_nanos, modification_time(status));
   }
   return usage;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/os.h"
+#include "warm/store/stable_mapping.h"
 
 namespace carafe::store {
 namespace {
@@ -18,8 +19,8 @@ constinit Counter damaged{"Files", "records not reused: they are damaged"};
 }  // namespace
 
 MappedPack* MappedPack::map(const File& file, const PackHeader& header) {
-  void* start = mmap(nullptr, header.uses_offset(), PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
-  return start == MAP_FAILED ? nullptr : new MappedPack(static_cast<const uint8_t*>(start), header);
+  const uint8_t* start = map_stably(file, header.uses_offset());
+  return start ? new MappedPack(start, header) : nullptr;
 }
 
 MappedPack::MappedPack(const uint8_t* start, const PackHeader& header)

@@ -71,12 +71,14 @@ bool write_report(const ProgramFolder& folder, std::string_view program) {
 
 std::optional<Report> read_report(const ProgramFolder& folder) {
   File file(folder.report_path(), O_RDONLY);
-  std::string text(std::min<size_t>(file.status().value_or<struct stat>({}).st_size, longest_report), '\0');
+  struct stat status = file.status().value_or<struct stat>({});
+  std::string text(std::min<size_t>(status.st_size, longest_report), '\0');
   if (!file.read_at(0, text.data(), text.size())) return std::nullopt;
   text = printable(text.c_str(), '\n');
   size_t end = text.find('\n');
   if (end == std::string::npos) return std::nullopt;
-  return Report{.program = text.substr(0, end), .lines = text.substr(end + 1)};
+  return Report{
+      .program = text.substr(0, end), .lines = text.substr(end + 1), .epoch_nanos = modification_time(status)};
 }
 
 }  // namespace carafe::store

@@ -8,6 +8,7 @@ namespace carafe::store {
 struct Report {
   std::string program;
   std::string lines;  // The counters, under their subjects.
+  int64_t epoch_nanos;
 };
 
 // Of the counters as they are now. False if the program has no folder.

@@ -62,8 +62,8 @@ class Store {
     return image_ ? image_->find(kind, key) : std::nullopt;
   }
 
-  void note_unknown_class(Digest content) {
-    if (unknown_classes_++ >= first_landmarks && content.low % classes_per_landmark != 0) return;
+  bool look_for_relative(Digest content) {
+    if (unknown_classes_++ >= first_landmarks && content.low % classes_per_landmark != 0) return false;
     Digest landmark = combine(maker_, content);
     std::scoped_lock lock(mutex_);
     for (const CacheFolder& cache : caches_) {
@@ -71,9 +71,10 @@ class Store {
       if (!relative || !add_relative(*relative)) continue;
       add_known_relatives();
       if (saver_) saver_->put(Kind::program, relatives_key, bytes_of<ProgramId>(relatives_));
-      return;
+      return true;
     }
     if (saver_) saver_->note_landmark(landmark);
+    return false;
   }
 
  private:
@@ -186,9 +187,7 @@ void put(Kind kind, Digest key, Bytes bytes) {
   if (is_saving()) the_store->saver()->put(kind, key, bytes);
 }
 
-void note_unknown_class(Digest content) {
-  if (the_store) the_store->note_unknown_class(content);
-}
+bool look_for_relative(Digest content) { return the_store && the_store->look_for_relative(content); }
 
 void before_each_save(void (*hook)(bool is_last)) {
   if (is_saving()) the_store->saver()->add_hook(hook);

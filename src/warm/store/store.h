@@ -29,8 +29,8 @@ std::optional<Bytes> find(Kind kind, Digest key);
 // Copies the bytes, and now and then writes to a file. The last put of a key wins.
 void put(Kind kind, Digest key, Bytes bytes);
 
-// Says that a class that is worth storing has no records, so that those of a related program may be looked for.
-void note_unknown_class(Digest content);
+// For a class that is worth storing and has no records. Returns whether those of a related program were added.
+bool look_for_relative(Digest content);
 
 // The hook is called before each save, to put what has changed. While the program runs, that happens on a thread that
 // the VM does not know. The last call is at exit, on the exiting thread, with all other Java threads stopped. Hooks
