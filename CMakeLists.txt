@@ -24,3 +24,7 @@ carafe_layer(tooling USES jdk)
 carafe_layer(libjvm USES tooling)
 
 include(cmake/home.cmake)
+
+# After the home, whose library takes in every layer that exists by then.
+carafe_layer(command USES warm)
+include(cmake/command.cmake)

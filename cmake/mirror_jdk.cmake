@@ -11,7 +11,7 @@ file(GLOB copies RELATIVE ${JDK} ${JDK}/bin/* ${JDK}/lib/libjli.so)
 file(GLOB links RELATIVE ${JDK} ${JDK}/* ${JDK}/lib/*)
 file(GLOB other_vms RELATIVE ${JDK} ${JDK}/lib/*/libjvm.so)
 list(TRANSFORM other_vms REPLACE "/libjvm.so$" "")
-set(own bin lib lib/jvm.cfg lib/server)
+set(own bin bin/carafe lib lib/jvm.cfg lib/server)
 list(REMOVE_ITEM links ${copies} ${own} ${other_vms} lib/jvm.cfg-default)
 
 file(GLOB stale RELATIVE ${HOME} ${HOME}/* ${HOME}/bin/* ${HOME}/lib/*)

@@ -1,0 +1,69 @@
+// The `carafe` command's syntax.
+#include <CLI/CLI.hpp>
+
+#include "command/commands.h"
+
+namespace carafe::command {
+namespace {
+
+struct Arguments {
+  InstallOptions install;
+  std::string folder;
+  std::string program;
+  std::string file;
+};
+
+void add_install(CLI::App& app, InstallOptions& options) {
+  CLI::App* install = app.add_subcommand("install", "Make a folder that can be used as JAVA_HOME");
+  auto into = [](fs::path& path) { return [&](const std::string& text) { path = text; }; };
+  install
+      ->add_option_function<std::string>("--jdk", into(options.jdk),
+                                         "The JDK to run on (default: JAVA_HOME, or else that of this command)")
+      ->type_name("DIR");
+  install->add_flag("--copy", options.copies, "Copy the JDK's files instead of linking to them");
+  install->add_option_function<std::string>("DEST", into(options.destination), "The home to make or renew")
+      ->type_name("")
+      ->required();
+  install->callback([&] { command::install(options); });
+}
+
+void add_cache(CLI::App& app, Arguments& given) {
+  CLI::App* cache = app.add_subcommand("cache", "Look at or change the warm cache")->require_subcommand(1);
+  auto add = [&](const char* name, const char* help, std::function<void()> action) {
+    CLI::App* command = cache->add_subcommand(name, help)->callback(std::move(action));
+    command->add_option("--dir", given.folder, "The cache's folder, as in -XX:WarmCacheDir")->type_name("DIR");
+    return command;
+  };
+  add("list", "Show the programs that have records", [&] { list_cache(given.folder); });
+  add("clear", "Remove all records", [&] { clear_cache(given.folder); });
+  add("explain", "Show what the last run reused, what it did not, and why",
+      [&] { explain_cache(given.folder, given.program); })
+      ->add_option("PROGRAM", given.program, "Part of a name that 'list' shows")
+      ->type_name("");
+  add("export", "Merge all records into one file, as for the JDK image",
+      [&] { export_cache(given.folder, given.file); })
+      ->add_option("FILE", given.file, "The file to write")
+      ->type_name("")
+      ->required();
+}
+
+}  // namespace
+
+fs::path own_home() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
+
+}  // namespace carafe::command
+
+int main(int count, char** words) try {
+  using namespace carafe::command;
+  CLI::App app{"Installs the Carafe Java virtual machine and manages its warm cache.", "carafe"};
+  app.require_subcommand(1);
+  app.set_version_flag("--version", "Carafe " CARAFE_VERSION);
+  Arguments given;
+  add_install(app, given.install);
+  add_cache(app, given);
+  CLI11_PARSE(app, count, words);
+  return 0;
+} catch (const std::exception& error) {
+  carafe::print_error("carafe: {}\n", error.what());
+  return 1;
+}
