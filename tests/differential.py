@@ -21,6 +21,7 @@ MODES = {
     "template": ["-Xint"],
     "compiled": ["-Xcomp"],
     "mixed": [],
+    "warm": ["-Xbatch", "-XX:WarmCacheDir=../warm-cache"],
     "stress": ["-XX:GCStressInterval={stress}", "-XX:+VerifyHeap"],
 }
 DEFAULTS = {
@@ -33,6 +34,8 @@ DEFAULTS = {
     "timeout": "60",
     "until": "99",
 }
+# The first run is cold. The third is the first to find generated classes, which are stored once they recur.
+WARM_RUNS = 3
 # Carafe keeps the message and trace of an exception from hot code, which HotSpot does only on request.
 ORACLE_FLAGS = [*system.QUICK_START, "-XX:-OmitStackTraceInFastThrow"]
 
@@ -99,9 +102,13 @@ class JavaTest:
         expected = Outcome(**json.loads((self.folder / "expected.json").read_text()))
         command = self.command(subject.home, subject.flags + [flag.format(**self.settings) for flag in MODES[mode]])
         timeout = float(self.settings["timeout"]) * subject.timeout_factor
-        actual = system.run(command, system.empty_folder(self.folder / mode), timeout, subject.environment)
-        if actual != expected:
-            raise CheckError(f"$ {system.quote(command)}\n{difference(expected, actual)}")
+        if mode == "warm":
+            system.empty_folder(self.folder / "warm-cache").chmod(0o700)
+        for earlier_runs in range(WARM_RUNS if mode == "warm" else 1):
+            actual = system.run(command, system.empty_folder(self.folder / mode), timeout, subject.environment)
+            if actual != expected:
+                when = f"After {earlier_runs} runs, in {self.folder / mode}:\n" if earlier_runs else ""
+                raise CheckError(f"{when}$ {system.quote(command)}\n{difference(expected, actual)}")
 
 
 def cases(subject: Subject) -> Iterator[Case]:
@@ -109,5 +116,6 @@ def cases(subject: Subject) -> Iterator[Case]:
     tests = [test for test in tests if int(test.settings["release"]) <= system.RELEASE <= int(test.settings["until"])]
     for mode in MODES:
         for test in tests:
-            if mode in test.settings["modes"].split():
+            modes = test.settings["modes"].split()
+            if mode in modes or (mode == "warm" and "mixed" in modes):
                 yield Case(test.name, partial(test.check, subject, mode), mode)

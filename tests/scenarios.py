@@ -1,4 +1,4 @@
-"""The `test_*` functions in tests/launcher/ and tests/tooling/. Each is given a Sandbox: an empty folder and the VM."""
+"""The `test_*` functions in tests/launcher, warm and tooling. Each is given a Sandbox: an empty folder and the VM."""
 
 import importlib
 import textwrap
@@ -60,7 +60,7 @@ def in_sandbox(function: Callable[[Sandbox], None], subject: Subject, name: str)
 
 
 def cases(subject: Subject) -> Iterator[Case]:
-    for area in ("launcher", "tooling"):
+    for area in ("launcher", "warm", "tooling"):
         for source in sorted((TESTS / area).glob("*.py")):
             for key, function in vars(importlib.import_module(f"tests.{area}.{source.stem}")).items():
                 if key.startswith("test_"):

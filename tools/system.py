@@ -11,6 +11,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 # The JDK under the VM that is tested; `./dev COMMAND --jdk` chooses another.
 HOTSPOT = Path(os.environ.get("CARAFE_JDK", "/usr/lib/jvm/java-17-openjdk-amd64"))
 RELEASE = int(re.findall(r'JAVA_VERSION="(\d+)', (HOTSPOT / "release").read_text())[0])
+# What a child VM has in place of the user's cache, unless it is given one of its own.
+SCRATCH_CACHE = ROOT / "build/cache"
 CORES = len(os.sched_getaffinity(0))
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
@@ -42,7 +45,8 @@ class Outcome:
 
 def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """The same for every user, so that variables such as JAVA_TOOL_OPTIONS or CLASSPATH cannot change a result."""
-    return {"PATH": "/usr/bin:/bin", "LC_ALL": "C.UTF-8", "HOME": str(Path.home()), **(extra or {})}
+    plain = {"PATH": "/usr/bin:/bin", "LC_ALL": "C.UTF-8", "HOME": str(Path.home())}
+    return {**plain, "XDG_CACHE_HOME": str(SCRATCH_CACHE), **(extra or {})}
 
 
 def quote(command: Command) -> str:
@@ -50,11 +54,14 @@ def quote(command: Command) -> str:
 
 
 def run(command: Command, cwd: Path = ROOT, timeout: float = 300, env: Mapping[str, str] | None = None) -> Outcome:
-    """Runs a command to its end. A timeout kills it with all its children and raises CheckError."""
-    with subprocess.Popen(
+    """Runs a command to its end. A timeout kills it with all its children and raises CheckError.
+
+    Its warm cache is empty unless `env` names one.
+    """
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache, subprocess.Popen(
         command,
         cwd=cwd,
-        env=child_environment(env),
+        env=child_environment({"XDG_CACHE_HOME": cache, **(env or {})}),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
