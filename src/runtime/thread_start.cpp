@@ -45,6 +45,8 @@ void* run_thread(void* argument) {
 
 // `started` is on the list already; it is taken off again if the system refuses.
 Result<void> launch_thread(Thread& thread, Thread& started, size_t java_stack, Launch launch) {
+  // The JDK image must come out the same each time, so nothing runs beside the main thread.
+  if (flags.make_jdk_image) return {};
   if (java_stack == 0) java_stack = flags.thread_stack_kib > 0 ? flags.thread_stack_kib * kib : mib;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
