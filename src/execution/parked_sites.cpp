@@ -14,18 +14,10 @@ namespace {
 std::mutex mutex;
 HashMap<const uint8_t*, std::unique_ptr<ParkedSite>>* sites = nullptr;
 
-// In front of the table, and read without the lock.
-constexpr int recent_bits = 11;
-std::atomic<const ParkedSite*> recent[1 << recent_bits];
-
-std::atomic<const ParkedSite*>& recent_for(const uint8_t* pc) {
-  return recent[(reinterpret_cast<uintptr_t>(pc) * 0x9e3779b97f4a7c15ULL) >> (64 - recent_bits)];
-}
-
 std::unique_ptr<ParkedSite> decode(const Frame& frame) {
   CompiledFrame compiled = compiled_frame_of(frame);
-  auto site =
-      std::make_unique<ParkedSite>(ParkedSite{.pc = frame.pc, .register_roots = compiled.site().register_roots});
+  auto site = std::make_unique<ParkedSite>(
+      ParkedSite{.pc = frame.pc, .code = frame.code, .register_roots = compiled.site().register_roots});
   const SiteTable& table = compiled.code().sites();
   table.for_each_stack_root(*table.find(frame.pc - compiled.code().entry()),
                             [&](int32_t slot) { site->stack_roots.push_back(slot); });
@@ -41,13 +33,12 @@ std::unique_ptr<ParkedSite> decode(const Frame& frame) {
 }  // namespace
 
 const ParkedSite& parked_site_of(const Frame& frame) {
-  std::atomic<const ParkedSite*>& cached = recent_for(frame.pc);
-  if (const ParkedSite* site = cached.load(std::memory_order_acquire); site && site->pc == frame.pc) return *site;
+  if (const ParkedSite* site = recent_parked_site(frame.pc)) return *site;
   std::scoped_lock lock(mutex);
   if (!sites) sites = new std::remove_pointer_t<decltype(sites)>;
   std::unique_ptr<ParkedSite>& site = (*sites)[frame.pc];
   if (!site) site = decode(frame);
-  cached.store(site.get(), std::memory_order_release);
+  recent_parked_site_slot(frame.pc).store(site.get(), std::memory_order_release);
   return *site;
 }
 
