@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "classfile/parser.h"
 #include "runtime/access.h"
+#include "runtime/boot_class_path.h"
 #include "runtime/calls.h"
 #include "runtime/class_creation.h"
 #include "runtime/class_errors.h"
@@ -45,8 +46,11 @@ void rename_hidden_class(ClassFile& file, std::string_view given, std::vector<ui
 }
 
 Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& definition, bool is_privileged) {
+  if (definition.bytes_persist && find_parsed_class) {
+    if (std::optional<ClassFile> ready = find_parsed_class(definition.bytes, is_privileged)) return *ready;
+  }
   ParseOptions options{.expected_name = definition.is_hidden ? "" : definition.name,
-                       .trusted = loader.is_bootstrap() && definition.bytes_persist && !flags.verify_local,
+                       .trusted = definition.bytes_persist && !flags.verify_local,
                        .privileged = is_privileged,
                        .preview_enabled = preview_enabled};
   Arena scratch;
@@ -175,7 +179,8 @@ Class& publish(Thread& thread, Class& type) {
   return type.is_hidden ? type : record_if_allowed(*type.loader, type);
 }
 
-Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinition& definition) {
+Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinition& given) {
+  ClassDefinition definition = with_jdk_bytes(loader, given);
   bool is_privileged = definition.is_privileged || loader.is_privileged();
   Class outline{};
   outline.file = TRY(parse(thread, loader, definition, is_privileged));
