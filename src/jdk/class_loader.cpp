@@ -3,6 +3,7 @@
 #include "runtime/access.h"
 #include "runtime/class_loading.h"
 #include "runtime/initialization.h"
+#include "runtime/old_verifier.h"
 #include "runtime/strings.h"
 
 namespace carafe {
@@ -45,6 +46,7 @@ Result<Class*> for_name(Thread& thread, const char* text, bool initializes, Hand
 Result<Class*> find_for_class(Thread& thread, const char* text, bool initializes, Class* accessor) {
   std::string_view name = TRY(checked_name<ClassNotFoundException>(thread, text));
   Class* type = TRY(load_class_for(thread, accessor ? *accessor : JavaLangObject::java_class.get(), name));
+  note_load_for_verifier(accessor, *type);
   if (initializes && type->has_class_file()) TRY(initialize_class(thread, *type));
   return type;
 }

@@ -15,6 +15,14 @@ using VerifyClass = Verdict(JNIEnv*, jclass, char* message, jint capacity, jint 
 constexpr size_t room_for_reason = 1024;
 constexpr jint local_references = 16;
 
+struct Verification {
+  const Class* type;
+  std::vector<Class*>* loaded;
+};
+
+// Loading a class may verify another. A virtual thread stays on its carrier while the library is on its stack.
+thread_local Verification innermost;
+
 Verdict run_library(Thread& thread, Class& type, std::string& message) {
   SafeRegion safe{thread};
   static auto* verify = reinterpret_cast<VerifyClass*>(jdk_library_symbol("verify", "VerifyClassForMajorVersion"));
@@ -29,9 +37,15 @@ Verdict run_library(Thread& thread, Class& type, std::string& message) {
 
 }  // namespace
 
-Result<void> verify_by_type_inference(Thread& thread, Class& type) {
+void note_load_for_verifier(const Class* accessor, Class& loaded) {
+  if (innermost.loaded && accessor == innermost.type) innermost.loaded->push_back(&loaded);
+}
+
+Result<void> verify_by_type_inference(Thread& thread, Class& type, std::vector<Class*>* loaded) {
   std::string message(type.name.size() + room_for_reason, '\0');
+  Verification outer = std::exchange(innermost, {.type = &type, .loaded = loaded});
   Verdict verdict = run_library(thread, type, message);
+  innermost = outer;
   // A class that the library needed could not be loaded, which says more than the library does.
   if (thread.pending_exception) return Thrown{};
   switch (verdict) {

@@ -2,10 +2,16 @@
 // work, and reads the class through the functions of jdk/verifier_queries.cpp.
 #pragma once
 
+#include <vector>
+
 #include "runtime/thread.h"
 
 namespace carafe {
 
-Result<void> verify_by_type_inference(Thread& thread, Class& type);
+// Adds to `loaded` each class that the library asked for, in order.
+Result<void> verify_by_type_inference(Thread& thread, Class& type, std::vector<Class*>* loaded = nullptr);
+
+// What JVM_FindClassFromClass has found.
+void note_load_for_verifier(const Class* accessor, Class& loaded);
 
 }  // namespace carafe
