@@ -4,6 +4,7 @@
 
 #include "jni/entry.h"
 #include "jni/invocation.h"
+#include "libjvm/archive_options.h"
 #include "libjvm/flag_options.h"
 #include "libjvm/options.h"
 #include "libjvm/properties.h"
@@ -64,6 +65,7 @@ bool read_options(const JavaVMInitArgs& arguments) {
     return false;
   }
   if (std::optional<std::string> error = open_logs(std::move(report.logs))) fail_start_up(*error);
+  honor(read_archive_options(vm.arguments));
   return true;
 }
 
