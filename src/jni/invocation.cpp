@@ -1,6 +1,7 @@
 #include "jni/invocation.h"
 
 #include "runtime/calls.h"
+#include "runtime/events.h"
 #include "runtime/native_handles.h"
 #include "runtime/release.h"
 #include "runtime/threads.h"
@@ -14,8 +15,12 @@ struct Shutdown : Object {
   JAVA_METHOD(run_hooks, "shutdown", "()V");
 };
 
+constexpr jint interface_type_mask = 0x70000000;
+constexpr jint jvmti_interface = 0x30000000;
+
 jint get_env(JavaVM*, void** env, jint version) {
   *env = nullptr;
+  if ((version & interface_type_mask) == jvmti_interface) return tool_environment_maker(env, version);
   Thread* thread = Thread::current();
   if (!thread || !vm.is_running()) return JNI_EDETACHED;
   if (!is_supported_jni_version(version)) return JNI_EVERSION;
@@ -43,6 +48,7 @@ jint attach(JavaVM*, void** env, void* options) {
       ThreadList::detach(thread);
       return JNI_ERR;
     }
+    if (observer) observer->thread_started(thread);
     thread.become_safe();
   }
   *env = Thread::current()->jni_env();

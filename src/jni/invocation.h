@@ -7,6 +7,9 @@ namespace carafe {
 
 JavaVM* java_vm();
 
+// What GetEnv calls for a version of JVMTI. Start-up sets it.
+inline jint (*tool_environment_maker)(void** result, jint version) = nullptr;
+
 bool is_supported_jni_version(jint version);
 
 }  // namespace carafe

@@ -1,6 +1,7 @@
 #include "runtime/bytecode_errors.h"
 
 #include "runtime/access.h"
+#include "runtime/class_versions.h"
 #include "runtime/resolution.h"
 
 namespace carafe {
@@ -51,6 +52,7 @@ Thrown raise_abstract_method(Thread& thread, Method& resolved, Method* selected,
 
 std::optional<uint32_t> find_exception_handler(Thread& thread, Method& method, uint32_t bci) {
   Code code = method.code();
+  ClassVersion holder(*method.holder);
   Rooted<Throwable> exception{thread, thread.take_exception()};
   // A loop may have no backward branch, only a handler that lies before what throws.
   thread.poll();
@@ -60,7 +62,7 @@ std::optional<uint32_t> find_exception_handler(Thread& thread, Method& method, u
     if (bci < entry.start || bci >= entry.end) continue;
     if (entry.catch_type == 0) {
       found = entry.handler;
-    } else if (Result<Class*> caught = resolve_class(thread, *method.holder, entry.catch_type); caught.ok()) {
+    } else if (Result<Class*> caught = resolve_class(thread, *holder, entry.catch_type); caught.ok()) {
       if (exception->is_instance_of(*caught.value())) found = entry.handler;
     } else {
       // Going on with the later entries alone cannot fail on this one for ever.

@@ -7,6 +7,7 @@
 #include "runtime/class_creation.h"
 #include "runtime/class_errors.h"
 #include "runtime/class_origin.h"
+#include "runtime/events.h"
 #include "runtime/loader_constraints.h"
 #include "runtime/modules.h"
 #include "runtime/monitors.h"
@@ -218,7 +219,15 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   if (!loader.is_bootstrap() && !type->is_hidden) {
     TRY(call(thread, LoaderObject::add_class, loader.object(), mirror_of(*type)));
   }
+  if (observer) observer->class_loaded(thread, *type);
   return type;
+}
+
+Result<Class*> derive_rewritten_class(Thread& thread, Loader& loader, const ClassDefinition& definition) {
+  if (!observer) return derive_class(thread, loader, definition);
+  return observer->rewrite_class(thread, loader, definition, [&](const ClassDefinition& rewritten) {
+    return derive_class(thread, loader, rewritten);
+  });
 }
 
 }  // namespace
@@ -231,9 +240,9 @@ std::mutex& hierarchy_mutex() {
 }
 
 Result<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition) {
-  if (loader.is_parallel_capable() || definition.is_hidden) return derive_class(thread, loader, definition);
+  if (loader.is_parallel_capable() || definition.is_hidden) return derive_rewritten_class(thread, loader, definition);
   MonitorLock lock(thread, loader.object());
-  return derive_class(thread, loader, definition);
+  return derive_rewritten_class(thread, loader, definition);
 }
 
 }  // namespace carafe

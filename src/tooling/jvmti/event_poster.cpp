@@ -1,0 +1,124 @@
+// Turns what the runtime reports into JVMTI's events.
+#include "runtime/class_loading.h"
+#include "runtime/events.h"
+#include "runtime/vm.h"
+#include "tooling/jvmti/agents.h"
+#include "tooling/jvmti/class_file_hook.h"
+#include "tooling/jvmti/events.h"
+#include "tooling/jvmti/functions.h"
+
+namespace carafe::jvmti {
+namespace {
+
+void post_for_thread(Thread& thread, jvmtiEvent event) {
+  if (!may_be_wanted(event)) return;
+  Posting posting(thread);
+  posting.post(event, posting.self());
+}
+
+void post_for_class(Thread& thread, jvmtiEvent event, Class& type) {
+  if (!may_be_wanted(event) || !type.has_class_file() || !type.mirror) return;
+  Posting posting(thread);
+  posting.post(event, posting.self(), posting.local(type));
+}
+
+void post_start(Thread& thread, Stage reached) {
+  stage = reached;
+  Posting posting(thread);
+  for_each_environment([&](Environment& environment) {
+    if (environment.can(Can::early_vm_start) == (reached == Stage::early_start)) {
+      posting.post_to(environment, JVMTI_EVENT_VM_START);
+    }
+  });
+}
+
+class EventPoster final : public Observer {
+ public:
+  void phase_reached(Thread& thread) override {
+    if (vm.phase == VmPhase::starting) post_start(thread, Stage::early_start);
+    if (vm.phase == VmPhase::modules_ready) post_start(thread, Stage::start);
+    if (vm.phase != VmPhase::live) return;
+    stage = Stage::live;
+    post_for_thread(thread, JVMTI_EVENT_VM_INIT);
+    post_for_thread(thread, JVMTI_EVENT_THREAD_START);
+  }
+
+  void vm_ending(Thread& thread) override {
+    if (is_ending_.exchange(true)) return;
+    post_for_thread(thread, JVMTI_EVENT_THREAD_END);
+    Posting(thread).post(JVMTI_EVENT_VM_DEATH);
+    stage = Stage::dead;
+    SafeRegion native(thread);
+    unload_agents();
+  }
+
+  Result<Class*> rewrite_class(Thread& thread, Loader& loader, const ClassDefinition& definition,
+                               FunctionRef<Result<Class*>(const ClassDefinition&)> define) override {
+    if (definition.is_hidden || !may_be_wanted(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)) return define(definition);
+    return define_transformed(thread, loader, definition, define);
+  }
+
+  void class_loaded(Thread& thread, Class& type) override { post_for_class(thread, JVMTI_EVENT_CLASS_LOAD, type); }
+  void class_linked(Thread& thread, Class& type) override { post_for_class(thread, JVMTI_EVENT_CLASS_PREPARE, type); }
+
+  // The prefix that was applied last comes first.
+  std::string_view unprefixed_name(const Method& method) override {
+    std::scoped_lock lock(state_mutex());
+    std::vector<std::string_view> prefixes;
+    for_each_environment([&](Environment& environment) {
+      prefixes.insert(prefixes.begin(), environment.native_prefixes.rbegin(), environment.native_prefixes.rend());
+    });
+    std::string_view name = method.name();
+    for (std::string_view prefix : prefixes) {
+      if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+    }
+    return name;
+  }
+
+  void* binding_native(Thread& thread, Method& method, void* code) override {
+    if (!may_be_wanted(JVMTI_EVENT_NATIVE_METHOD_BIND)) return code;
+    Posting posting(thread);
+    jthread self = stage == Stage::primordial ? nullptr : posting.self();
+    for_each_environment([&](Environment& environment) {
+      posting.post_to(environment, JVMTI_EVENT_NATIVE_METHOD_BIND, self, id_of(method), code, &code);
+    });
+    return code;
+  }
+
+  void* find_agent_function(const char* name) override { return find_in_agents(name); }
+
+  void thread_started(Thread& thread) override { post_for_thread(thread, JVMTI_EVENT_THREAD_START); }
+
+  void thread_ending(Thread& thread) override {
+    post_for_thread(thread, JVMTI_EVENT_THREAD_END);
+    ThreadRecord::destroy(thread);
+  }
+
+  void monitor_used(Thread& thread, Handle<Object> object, MonitorEvent use, int64_t detail) override {
+    constexpr jvmtiEvent events[] = {JVMTI_EVENT_MONITOR_CONTENDED_ENTER, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED,
+                                     JVMTI_EVENT_MONITOR_WAIT, JVMTI_EVENT_MONITOR_WAITED};
+    jvmtiEvent event = events[static_cast<int>(use)];
+    if (use == MonitorEvent::entered) wait_while_suspended(thread);
+    if (!may_be_wanted(event) || !thread.object()) return;
+    // A callback may use other monitors.
+    Rooted<Object> blocker{thread, std::exchange(thread.blocker, nullptr)};
+    Posting posting(thread);
+    posting.post(event, posting.self(), posting.local(object.get()), static_cast<jlong>(detail));
+    thread.blocker = blocker.get();
+  }
+
+  void collection_starting() override { post_without_thread(JVMTI_EVENT_GARBAGE_COLLECTION_START); }
+  void collection_ended() override { post_without_thread(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH); }
+
+ private:
+  std::atomic<bool> is_ending_ = false;
+};
+
+}  // namespace
+
+Observer& event_poster() {
+  static EventPoster poster;
+  return poster;
+}
+
+}  // namespace carafe::jvmti
