@@ -6,6 +6,7 @@
 #include "runtime/bytecode_errors.h"
 #include "runtime/call_sites/known_sites.h"
 #include "runtime/class_loading.h"
+#include "runtime/class_versions.h"
 #include "runtime/member_lookup.h"
 #include "runtime/method_handles.h"
 #include "runtime/release.h"
@@ -173,7 +174,7 @@ Result<HandleTarget> look_up_handle_target(Thread& thread, Class& accessor, uint
         holder->name, source_signature(member.name, member.descriptor), index, found, wanted);
   }
   // Resolving here throws the errors that the same reference would give an instruction.
-  MemberReference reference{.referenced = *holder, .member = member, .accessor = &accessor};
+  MemberReference reference{.referenced = *holder, .member = member, .accessor = &newest_version(accessor)};
   HandleTarget target{.kind = file.method_handle_kind(index), .referenced = holder};
   if (tag == ConstantTag::field) {
     reference.checks_access = false;

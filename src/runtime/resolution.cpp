@@ -7,6 +7,7 @@
 #include "runtime/access.h"
 #include "runtime/boxing.h"
 #include "runtime/class_loading.h"
+#include "runtime/class_versions.h"
 #include "runtime/dynamic_linking.h"
 #include "runtime/member_lookup.h"
 #include "runtime/method_handles.h"
@@ -90,22 +91,26 @@ ReferenceKind kind_of(Bytecode code) {
 
 Result<LinkedCall> link_call(Thread& thread, Class& accessor, uint16_t index, Bytecode code) {
   const ClassFile& file = accessor.file;
+  // The class may be redefined while another is loaded, so its pool is read first.
+  NameAndType member = file.member(index);
+  bool names_interface = file.tag(index) == ConstantTag::interface_method;
   Class* referenced = TRY(resolve_class(thread, accessor, file.member_class_index(index)));
   MemberReference reference{.referenced = *referenced,
-                            .member = file.member(index),
-                            .accessor = &accessor,
-                            .names_interface = file.tag(index) == ConstantTag::interface_method};
+                            .member = member,
+                            .accessor = &newest_version(accessor),
+                            .names_interface = names_interface};
   LinkedCall call = TRY(look_up_call(thread, reference, kind_of(code)));
   if (!is_signature_polymorphic(*call.method)) return call;
   return link_polymorphic_call(thread, accessor, *call.method, reference.member.descriptor);
 }
 
-Result<void> check_field_use(Thread& thread, Method& method, uint16_t index, const Field& field, Bytecode code) {
-  Class& accessor = *method.holder;
+Result<void> check_field_use(Thread& thread, Method& method, const ClassFile& file, uint16_t index, const Field& field,
+                             Bytecode code) {
+  Class& accessor = newest_version(*method.holder);
   bool is_static = code == Bytecode::getstatic || code == Bytecode::putstatic;
   auto subject = [&](std::string_view modifier) {
     return format("{} {}field {}.{}", is_static ? "static" : "non-static", modifier,
-                  dotted(accessor.file.class_name(accessor.file.member_class_index(index))), field.name());
+                  dotted(file.class_name(file.member_class_index(index))), field.name());
   };
   if (field.is_static() != is_static) return thread.raise<IncompatibleClassChangeError>("Expected {}", subject(""));
   if (!field.is_final() || code == Bytecode::getstatic || code == Bytecode::getfield) return {};
@@ -157,12 +162,13 @@ Result<Class*> resolve_class(Thread& thread, Class& accessor, uint16_t index) {
 
 Result<Field*> resolve_field(Thread& thread, Method& method, uint16_t index, Bytecode code) {
   Class& accessor = *method.holder;
+  ClassVersion version(accessor);
   Field* field = TRY(resolve_once<Field>(thread, accessor, accessor.resolved[index], [&]() -> Result<Field*> {
+    NameAndType member = accessor.file.member(index);
     Class* referenced = TRY(resolve_class(thread, accessor, accessor.file.member_class_index(index)));
-    return look_up_field(thread,
-                         {.referenced = *referenced, .member = accessor.file.member(index), .accessor = &accessor});
+    return look_up_field(thread, {.referenced = *referenced, .member = member, .accessor = &newest_version(accessor)});
   }));
-  TRY(check_field_use(thread, method, index, *field, code));
+  TRY(check_field_use(thread, method, version->file, index, *field, code));
   return field;
 }
 
