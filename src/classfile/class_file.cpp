@@ -1,11 +1,14 @@
 #include "classfile/class_file.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "classfile/attributes.h"
 
 namespace carafe {
 
 uint32_t member_key(std::string_view name, std::string_view descriptor) {
-  std::hash<std::string_view> hash;
+  auto hash = [](std::string_view text) { return XXH3_64bits(text.data(), text.size()); };
   return static_cast<uint32_t>((hash(name) * 31) + hash(descriptor));
 }
 

@@ -32,7 +32,7 @@ struct ClassFileError {
 
 struct ParseOptions {
   std::string_view expected_name;  // Empty accepts any name.
-  bool trusted = false;            // Skips the checks of text, names and descriptors, for the JDK's own classes.
+  bool trusted = false;            // Only indexes the file: it is the JDK's, or has passed the checks before.
   bool privileged = false;         // The JDK's annotations are obeyed.
   bool preview_enabled = false;
 };

@@ -195,6 +195,7 @@ Result<void> FormatChecker::parse_enclosing_method(uint32_t length) {
 }
 
 Result<void> FormatChecker::parse_inner_classes(uint32_t length) {
+  if (options_.trusted) return {};
   TRY(need(std::max(length, 2U)));
   size_t count = u2();
   TRY(need(count * 8));
@@ -207,10 +208,10 @@ Result<void> FormatChecker::parse_inner_classes(uint32_t length) {
     if (outer != 0 && !is_class(outer)) return malformed("outer_class_info_index {} has bad constant type", outer);
     if (outer != 0 && is_array_class(outer)) return malformed("Outer class is an array class");
     if (name != 0 && !is_utf8(name)) return malformed("inner_name_index {} has bad constant type", name);
-    if (inner == outer && !options_.trusted) return malformed("Class is both outer and inner class");
+    if (inner == outer) return malformed("Class is both outer and inner class");
     TRY(check_class_modifiers(u2(), acc_private | acc_protected | acc_static));
   }
-  if (!options_.trusted) TRY(check_nesting(rows));
+  TRY(check_nesting(rows));
   if (length != 2 + rows.size()) {
     if (since_java(5)) return malformed("Wrong InnerClasses attribute length");
     if (length < 2 + rows.size()) file_.ignores_inner_classes = true;

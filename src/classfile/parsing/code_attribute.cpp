@@ -14,6 +14,7 @@ Result<void> FormatChecker::parse_code(Owner& method, uint32_t length) {
   if (code_length_ == 0 || code_length_ > UINT16_MAX) return malformed("Invalid method Code length {}", code_length_);
   TRY(need(code_length_));
   method.code_offset = offset();
+  if (options_.trusted) return {};
   at_ += code_length_;
   TRY(parse_exception_table());
 
@@ -41,7 +42,6 @@ Result<void> FormatChecker::parse_exception_table() {
 }
 
 Result<void> FormatChecker::check_line_numbers() {
-  if (options_.trusted) return {};
   for (int count = u2(); count > 0; count--) {
     if (u4() >> 16 >= code_length_) return malformed("Invalid pc in LineNumberTable");
   }
@@ -49,7 +49,6 @@ Result<void> FormatChecker::check_line_numbers() {
 }
 
 Result<void> FormatChecker::check_local_variables(AttributeKind kind) {
-  if (options_.trusted) return {};
   std::string_view table = facts_of(kind).name;
   bool generic = kind == AttributeKind::local_variable_types;
   for (int count = u2(); count > 0; count--) {

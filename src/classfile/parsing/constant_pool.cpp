@@ -1,5 +1,7 @@
 // The constant pool (JVMS 4.4). Constants may refer forwards, so it is indexed first, then each reference is checked
 // for its kind, and last the names and descriptors for their syntax.
+#include <array>
+
 #include "classfile/parsing/format_checker.h"
 
 namespace carafe {
@@ -43,6 +45,7 @@ Result<void> FormatChecker::parse_constant_pool() {
   if (count == 0) return malformed("Illegal constant pool size 0");
   std::span<uint32_t> offsets = arena_.make_array<uint32_t>(count);
   file_.constant_offsets = offsets;
+  if (options_.trusted) return index_constants(offsets);
   for (size_t index = 1; index < count; index++) {
     ConstantTag tag{*at_};
     offsets[index] = offset();
@@ -55,9 +58,31 @@ Result<void> FormatChecker::parse_constant_pool() {
   if (module_tag_ != unusable) return {};
 
   for (size_t index = 1; index < count; index++) TRY(check_references(index));
-  if (options_.trusted) return {};
   checked_.resize(count);
   for (size_t index = 1; index < count; index++) TRY(check_meaning(index));
+  return {};
+}
+
+// The order of the tags is irregular, so this looks sizes up and does not branch on them.
+Result<void> FormatChecker::index_constants(std::span<uint32_t> offsets) {
+  static constexpr auto sizes = [] {
+    std::array<uint8_t, 256> table{};
+    for (size_t tag = 0; tag < table.size(); tag++) table[tag] = facts_of(static_cast<ConstantTag>(tag)).size;
+    return table;
+  }();
+  const uint8_t* start = file_.bytes.data();
+  size_t at = offset();
+  for (size_t index = 1; index < offsets.size(); index++) {
+    if (at + 3 > file_.bytes.size()) return refuse("Truncated class file");
+    ConstantTag tag{start[at]};
+    offsets[index] = at;
+    size_t text_size = read_u2(start + at + 1) & -size_t{tag == utf8};
+    at += sizes[start[at]] + text_size;
+    if (tag == long_ || tag == double_) index++;
+    if (tag == module || tag == package) module_tag_ = tag;
+  }
+  TRY(need(at - offset()));
+  at_ = start + at;
   return {};
 }
 
@@ -67,7 +92,7 @@ inline Result<size_t> FormatChecker::measure_constant(ConstantTag tag) {
     TRY(need(3));
     size_t length = read_u2(at_ + 1);
     TRY(need(3 + length + 1));
-    if (!options_.trusted && !syntax().is_utf8({reinterpret_cast<const char*>(at_ + 3), length})) {
+    if (!syntax().is_utf8({reinterpret_cast<const char*>(at_ + 3), length})) {
       return malformed("Illegal UTF8 string in constant pool");
     }
     return 3 + length;

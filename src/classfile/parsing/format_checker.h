@@ -59,6 +59,7 @@ class FormatChecker {
 
   // constant_pool.cpp
   Result<void> parse_constant_pool();
+  Result<void> index_constants(std::span<uint32_t> offsets);
   Result<size_t> measure_constant(ConstantTag tag);
   Result<void> check_references(size_t index);
   Result<void> check_method_handle_reference(size_t index);
