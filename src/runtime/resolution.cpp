@@ -6,6 +6,7 @@
 #include "classfile/instruction.h"
 #include "runtime/access.h"
 #include "runtime/boxing.h"
+#include "runtime/call_sites/known_sites.h"
 #include "runtime/class_loading.h"
 #include "runtime/class_versions.h"
 #include "runtime/dynamic_linking.h"
@@ -236,6 +237,22 @@ Field* resolve_field_quietly(Thread& thread, Method& method, uint16_t index, Byt
 
 const LinkedCall* resolve_call_quietly(Thread& thread, Method& method, uint32_t bci) {
   return quietly(thread, [&] { return resolve_call(thread, method, bci); });
+}
+
+const LinkedCall* resolve_call_ahead(Thread& thread, Method& method, uint32_t bci) {
+  if (const LinkedCall* known = resolve_call_quietly(thread, method, bci)) return known;
+  Class& accessor = *method.holder;
+  Bytes instructions = method.code().instructions();
+  Instruction instruction(instructions, bci);
+  if (instruction.code() != Bytecode::invokedynamic) return nullptr;
+  uint16_t index = instruction.constant_index();
+  auto link = [&]() -> Result<const LinkedCall*> {
+    std::optional<LinkedCall> call = TRY(call_sites::link_known_site(thread, method, bci, index));
+    if (!call) return Thrown{};
+    return accessor.loader->make<LinkedCall>(*call);
+  };
+  void*& outcome = call_outcome(accessor, index, &instructions[bci]);
+  return quietly(thread, [&] { return resolve_once<const LinkedCall>(thread, accessor, outcome, link); });
 }
 
 const Ref<Object>* resolve_object_constant_quietly(Thread& thread, Class& accessor, uint16_t index) {

@@ -37,6 +37,10 @@ Field* resolve_field_quietly(Thread& thread, Method& method, uint16_t index, Byt
 const LinkedCall* resolve_call_quietly(Thread& thread, Method& method, uint32_t bci);
 const Ref<Object>* resolve_object_constant_quietly(Thread& thread, Class& accessor, uint16_t index);
 
+// As resolve_call_quietly(), but a call site that the VM links itself is linked now if nobody can tell. The caller is a
+// Java thread that holds no lock of the VM's, since this may add a class.
+const LinkedCall* resolve_call_ahead(Thread& thread, Method& method, uint32_t bci);
+
 // The method that the call runs on a receiver of that class. It checks the receiver's bound, fills the dispatch table's
 // slot, and reaches a safepoint only when it throws.
 Result<Method*> select_method(Thread& thread, const LinkedCall& call, Class& receiver);

@@ -1,8 +1,10 @@
 #include "runtime/call_sites/known_sites.h"
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "runtime/call_sites/site.h"
 #include "runtime/class_loading.h"
+#include "runtime/events.h"
 #include "runtime/resolution.h"
 
 namespace carafe::call_sites {
@@ -55,6 +57,13 @@ Result<void> announce(Thread& thread, Class& host, uint16_t handle_index) {
   return {};
 }
 
+// Often a lambda is the first to need its interface. Loading one of the JDK's runs no Java code.
+void load_library_type(Thread& thread, std::string_view descriptor) {
+  if (!descriptor.starts_with("Ljava/")) return;
+  Loud loud(thread);
+  if (!try_load_class(thread, Loader::bootstrap(), class_name_of(descriptor)).ok()) thread.take_exception();
+}
+
 }  // namespace
 
 Linkage link_known_site(Thread& thread, Method& caller, uint32_t bci, uint16_t index) {
@@ -64,8 +73,12 @@ Linkage link_known_site(Thread& thread, Method& caller, uint32_t bci, uint16_t i
   const KnownBootstrap* known = find_known(host.file, bootstrap.method_handle_index);
   if (!known) return {std::nullopt};
   TRY(thread.check_stack());
-  TRY(announce(thread, host, bootstrap.method_handle_index));
   auto [name, descriptor] = host.file.member(index);
+  if (thread.is_quiet) {
+    if (observer || is_logged(LogTopic::class_load)) return {std::nullopt};
+    load_library_type(thread, result_of(descriptor));
+  }
+  TRY(announce(thread, host, bootstrap.method_handle_index));
   return known->link({.thread = thread,
                       .host = host,
                       .caller = caller,

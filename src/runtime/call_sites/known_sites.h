@@ -13,7 +13,8 @@ namespace carafe::call_sites {
 // Empty if the site is declined.
 using Linkage = Result<std::optional<LinkedCall>>;
 
-// For the invokedynamic instruction at `bci`, whose constant has that index.
+// For the invokedynamic instruction at `bci`, whose constant has that index. A quiet thread links the site only if
+// that runs no Java code and nothing watches the loading of classes.
 Linkage link_known_site(Thread& thread, Method& caller, uint32_t bci, uint16_t index);
 
 }  // namespace carafe::call_sites

@@ -133,9 +133,28 @@ bool is_ordinary(const Lambda& lambda) {
   return !lambda.is_serializable || &holder == &referenced || !(holder.is_interface() || referenced.is_interface());
 }
 
+// Whether initialising a class that implements the interface would do nothing for it.
+bool is_inert(const Class& interface) {
+  auto has_nothing_to_do = [](const Class& type) {
+    return !type.declares_default_methods || type.is_initialized() ||
+           (type.fields.empty() && !type.find_declared_method("<clinit>", "()V"));
+  };
+  return has_nothing_to_do(interface) &&
+         std::ranges::all_of(std::span(interface.secondaries, interface.secondary_count),
+                             [&](SecondarySuper super) { return has_nothing_to_do(class_at(super.class_index)); });
+}
+
+Result<bool> can_be_made_unseen(const Lambda& lambda) {
+  for (Class* interface : lambda.interfaces) {
+    if (!is_inert(*interface)) return false;
+    TRY(link_class(lambda.site.thread, *interface));
+  }
+  return true;
+}
+
 // The factory wraps what the initialisers of the interfaces throw.
 Result<void> initialize_lambda_class(Thread& thread, Class& type) {
-  if (initialize_class(thread, type).ok()) return {};
+  if (initialize_written(thread, type).ok()) return {};
   Rooted<Throwable> cause{thread, thread.take_exception()};
   return thread.raise(TRY(construct(thread, FactoryError::init_with_cause, cause)));
 }
@@ -153,6 +172,7 @@ Result<Method*> identity_method(Thread& thread) {
 Linkage link(const Lambda& lambda) {
   const Site& site = lambda.site;
   if (!is_ordinary(lambda) || !TRY(has_valid_types(lambda))) return {std::nullopt};
+  if (site.thread.is_quiet && !TRY(can_be_made_unseen(lambda))) return {std::nullopt};
   ClassWriter writer(written_class_access);
   site.sign(writer);
   write_lambda_class(lambda, writer);

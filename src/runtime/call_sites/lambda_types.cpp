@@ -1,4 +1,4 @@
-// The linkage invariants in the specification of LambdaMetafactory.
+// The linkage invariants in the specification of LambdaMetafactory. They stand in for verifying a lambda's class.
 #include <algorithm>
 
 #include "runtime/boxing.h"
@@ -53,6 +53,12 @@ Result<bool> has_valid_types(const Lambda& lambda) {
     auto narrows = [](const Class* dynamic, const Class* declared) { return is_assignable(*dynamic, *declared); };
     if (!std::ranges::equal(lambda.dynamic.parameters, method.parameters, narrows)) return false;
     if (!TRY(is_adaptable(lambda.site.thread, *lambda.dynamic.result, *method.result, Casts::forbidden))) return false;
+    // The invariants let this through, but the code for it need not pass the verifier.
+    Class& made = *lambda.implementation.result;
+    if (boxed_type(made) == BasicType::boolean && method.result->is_primitive() && !is_void(*method.result) &&
+        method.result->basic_type() != BasicType::boolean) {
+      return false;
+    }
   }
   return fits_implementation(lambda);
 }

@@ -183,6 +183,7 @@ Linkage link_record_method(const Site& site) {
   } else if (is("hashCode", ")I")) {
     writer.add_method(acc_static, method, code.hash_code());
   } else if (is("toString", ")Ljava/lang/String;")) {
+    if (site.thread.is_quiet) return {std::nullopt};
     auto name = TRY(call<Ref<String>>(site.thread, Mirror::simple_name, mirror_of(site.host)));
     writer.add_method(acc_static, method, code.to_string(to_modified_utf8(name)));
   } else {
@@ -191,6 +192,7 @@ Linkage link_record_method(const Site& site) {
   Class* type = TRY(site.define_nestmate(writer, format("$${}", site.name)));
   if (!type) return {std::nullopt};
   TRY(preset_library_classes(site.thread, *type));
+  TRY(initialize_written(site.thread, *type));
   return {LinkedCall{.method = &type->methods.back(), .dispatch = Dispatch::static_}};
 }
 

@@ -15,6 +15,7 @@ Result<Class*> define_written(Thread& thread, Loader& loader, const ClassWriter&
   definition.is_hidden = true;
   definition.is_privileged = true;
   Class* type = TRY(define_class(thread, loader, definition));
+  type->file.hints |= hint_injected;
   TRY(link_class(thread, *type));
   return type;
 }
@@ -68,6 +69,11 @@ LinkedCall Site::call_with_appendix(Method& method, Ref<Object> appendix) const 
   return {.method = &method, .appendix = &host.lifetime->add_root(appendix), .dispatch = Dispatch::static_};
 }
 
+Result<void> initialize_written(Thread& thread, Class& type) {
+  Loud loud(thread);
+  return initialize_class(thread, type);
+}
+
 Result<bool> has_failed(Thread& thread, bool is_ok) {
   if (is_ok) return false;
   if (thread.has_pending<VirtualMachineError>()) return Thrown{};
@@ -85,7 +91,7 @@ Result<Method*> shared_method(Thread& thread, const std::string& class_name, Fun
   ClassWriter writer(written_class_access);
   write(writer);
   Class* type = TRY(define_written(thread, Loader::bootstrap(), writer, {.name = class_name, .source = "Carafe"}));
-  TRY(initialize_class(thread, *type));
+  TRY(initialize_written(thread, *type));
   std::scoped_lock lock(mutex);
   return methods.try_emplace(class_name, &type->methods.back()).first->second;
 }

@@ -37,6 +37,21 @@ struct Site {
   LinkedCall call_with_appendix(Method& method, Ref<Object> appendix) const;
 };
 
+// Lets a quiet thread take a step that is known to run no Java code.
+class Loud {
+ public:
+  explicit Loud(Thread& thread) : thread_(thread), was_quiet_(std::exchange(thread.is_quiet, false)) {}
+  Loud(const Loud&) = delete;
+  ~Loud() { thread_.is_quiet = was_quiet_; }
+
+ private:
+  Thread& thread_;
+  bool was_quiet_;
+};
+
+// A quiet thread has made sure that no interface of the class has anything to initialise.
+Result<void> initialize_written(Thread& thread, Class& type);
+
 // Whether a step that the class library would repeat has failed. Its error is dropped, unless room has run out.
 Result<bool> has_failed(Thread& thread, bool is_ok);
 
