@@ -22,6 +22,7 @@ struct InstallOptions {
   fs::path jdk;  // Empty for JAVA_HOME, or else the JDK under own_home().
   fs::path destination;
   bool copies = false;
+  bool trains = true;
 };
 void install(const InstallOptions& options);
 

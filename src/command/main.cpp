@@ -21,6 +21,7 @@ void add_install(CLI::App& app, InstallOptions& options) {
                                          "The JDK to run on (default: JAVA_HOME, or else that of this command)")
       ->type_name("DIR");
   install->add_flag("--copy", options.copies, "Copy the JDK's files instead of linking to them");
+  install->add_flag("!--no-training", options.trains, "Leave out the compiled library, which may take seconds to make");
   install->add_option_function<std::string>("DEST", into(options.destination), "The home to make or renew")
       ->type_name("")
       ->required();

@@ -9,7 +9,7 @@ from tools import system
 
 
 def install(box: Sandbox, *arguments: str | Path) -> system.Outcome:
-    return box.run(box.subject.home / "bin/carafe", "install", *arguments)
+    return box.run(box.subject.home / "bin/carafe", "install", "--no-training", *arguments)
 
 
 def check_runs_carafe(box: Sandbox, home: Path) -> None:
@@ -29,7 +29,7 @@ def test_install_makes_and_renews_a_home(box: Sandbox) -> None:
     (home / "bin/java").write_text("from an older JDK")
     (home / "bin/dropped").write_text("from an older JDK")
     notes = box.write("a b/ü/notes.txt", "the user's")
-    assert box.run(home / "bin/carafe", "install", home).status == 0
+    assert box.run(home / "bin/carafe", "install", "--no-training", home).status == 0
     check_runs_carafe(box, home)
     assert notes.exists() and not (home / "bin/dropped").exists() and (home / "lib/modules").is_symlink()
 

@@ -183,7 +183,7 @@ def test_files_of_another_build_or_jdk(box: Sandbox) -> None:
     cache.work()
     (own_folder,) = {pack.parent for pack in cache.packs()}
     home = box.folder / "home"
-    assert box.run(box.subject.home / "bin/carafe", "install", home).status == 0
+    assert box.run(box.subject.home / "bin/carafe", "install", "--no-training", home).status == 0
 
     def is_warm_there() -> bool:
         assert box.run(home / "bin/java", "-cp", "classes", "Work", env=cache.environment) == cache.expected
