@@ -53,19 +53,18 @@ class LoadingHierarchy final : public ClassHierarchy {
   Class& verified_;
 };
 
-Result<void> check_types(Class& type, ClassHierarchy& hierarchy, ClassFileError& error) {
-  return verify_by_type_checking(type.file, hierarchy, error);
-}
+constinit Verifiers plain_verifiers;
+constinit Verifiers* linking_verifiers = &plain_verifiers;
 
-Result<void> verify(Thread& thread, Class& type, TypeChecker* check) {
+Result<void> verify(Thread& thread, Class& type, Verifiers& verifiers) {
   if (!(type.loader->is_bootstrap() ? flags.verify_local : flags.verify_remote) || is_magic_accessor(type)) return {};
   constexpr int first_version_with_stack_maps = 50;
-  if (type.file.major_version < first_version_with_stack_maps) return verify_by_type_inference(thread, type);
+  if (type.file.major_version < first_version_with_stack_maps) return verifiers.infer_types(thread, type);
   LoadingHierarchy hierarchy(thread, type);
   ClassFileError error;
-  if (check(type, hierarchy, error).ok()) return {};
+  if (verifiers.check_types(type, hierarchy, error).ok()) return {};
   if (type.file.major_version == first_version_with_stack_maps && !thread.pending_exception) {
-    return verify_by_type_inference(thread, type);
+    return verifiers.infer_types(thread, type);
   }
   return raise_class_file_error(thread, error);
 }
@@ -129,9 +128,15 @@ Result<void> impose_constraints(Thread& thread, Class& type) {
 
 }  // namespace
 
-TypeChecker* type_checker = check_types;
+Result<void> Verifiers::check_types(Class& type, ClassHierarchy& hierarchy, ClassFileError& error) {
+  return verify_by_type_checking(type.file, hierarchy, error);
+}
 
-Result<void> verify_class(Thread& thread, Class& type) { return verify(thread, type, check_types); }
+Result<void> Verifiers::infer_types(Thread& thread, Class& type) { return verify_by_type_inference(thread, type); }
+
+void link_with(Verifiers& verifiers) { linking_verifiers = &verifiers; }
+
+Result<void> verify_class(Thread& thread, Class& type) { return verify(thread, type, plain_verifiers); }
 
 Result<void> link_class(Thread& thread, Class& type) {
   if (type.is_linked()) return {};
@@ -139,7 +144,7 @@ Result<void> link_class(Thread& thread, Class& type) {
   TRY(thread.check_stack());
   if (type.super) TRY(link_class(thread, *type.super));
   for (Class* interface : type.interfaces) TRY(link_class(thread, *interface));
-  TRY(verify(thread, type, type_checker));
+  TRY(verify(thread, type, *linking_verifiers));
   TRY(impose_constraints(thread, type));
   ClassState expected = ClassState::loaded;
   bool is_first = std::atomic_ref(type.state).compare_exchange_strong(expected, ClassState::linked);

@@ -2,14 +2,18 @@
 #pragma once
 
 #include "classfile/verifier.h"
-#include "object/class.h"
+#include "runtime/thread.h"
 
 namespace carafe {
 
-// Does what verify_by_type_checking() does, and asks the hierarchy to load the same classes in the same order.
-using TypeChecker = Result<void>(Class& type, ClassHierarchy& hierarchy, ClassFileError& error);
+// Runs the two verifiers. A replacement gives the same verdicts, and loads the same classes in the same order.
+class Verifiers {
+ public:
+  virtual Result<void> check_types(Class& type, ClassHierarchy& hierarchy, ClassFileError& error);
+  virtual Result<void> infer_types(Thread& thread, Class& type);
+};
 
-// Replaced only during start-up.
-extern TypeChecker* type_checker;
+// Only during start-up.
+void link_with(Verifiers& verifiers);
 
 }  // namespace carafe

@@ -10,7 +10,7 @@ void start_warm_cache() {
   store::open();
   if (!store::is_on()) return;
   start_noting_generated_classes();
-  type_checker = verify_with_cache;
+  start_caching_verification();
 }
 
 }  // namespace carafe

@@ -110,6 +110,26 @@ PLUGIN = {
     """,
     "Numbered": 'public class Numbered { public String toString() { return "sixteen letters."; } }',
 }
+PLUGIN_CLASSES_LINKED = 3
+RENUMBERS = """
+    import java.nio.charset.StandardCharsets;
+    import java.nio.file.*;
+    public class Renumbers {
+      public static void main(String[] args) throws Exception {
+        String text = Files.readString(Path.of("Made1111.class"), StandardCharsets.ISO_8859_1);
+        byte[] bytes = text.replace("Made1111", "Made" + args[0]).getBytes(StandardCharsets.ISO_8859_1);
+        java.lang.invoke.MethodHandles.lookup().defineClass(bytes).getDeclaredConstructor().newInstance();
+      }
+    }
+    class Made1111 {
+      Made1111 self = this;
+      int count;
+      Made1111() {
+        for (int i = 0; i < 600_000; i++) self.count++;
+        System.out.printf("%s %d%n", Made1111.class.getName(), count);
+      }
+    }
+"""
 
 
 def test_computed_values_are_never_stored(box: Sandbox) -> None:
@@ -161,15 +181,31 @@ def test_agents_alternate(box: Sandbox) -> None:
     assert len(set(outcomes)) == 3 and all(outcome.status == 0 for outcome in outcomes), outcomes
 
 
-def test_classes_load_in_the_same_order(box: Sandbox) -> None:
+def test_both_verifiers_load_classes_in_the_same_order(box: Sandbox) -> None:
     box.compile(".", {"Host": HOST})
-    box.compile("plugin", PLUGIN)
+    box.compile("original", PLUGIN, "-XDstringConcat=inline")
+    box.compile("stray", {"Cat": "class Cat {}"})
     cache = Cache(box)
-    for _ in range(3):
-        assert "loading Trouble" in cache.run_as_cold("Host", "0").stdout
-    assert cache.count(UNKNOWN) == 0 and cache.count(REUSED) > 1
-    (box.folder / "plugin/Cat.class").unlink()
-    assert "NoClassDefFoundError: Cat" in cache.run_as_cold("Host", "0").stderr
+    for version in (49, 52):
+        plugin = system.empty_folder(box.folder / "plugin")
+        for file in (box.folder / "original").iterdir():
+            data = file.read_bytes()
+            (plugin / file.name).write_bytes(data[:7] + bytes([version]) + data[8:])
+        for _ in range(3):
+            assert "loading Trouble" in cache.run_as_cold("Host", "0").stdout
+        assert cache.count(UNKNOWN) == 0 and cache.count(REUSED) == PLUGIN_CLASSES_LINKED + 1
+        shutil.copy(box.folder / "stray/Cat.class", plugin)
+        assert "VerifyError" in cache.run_as_cold("Host", "0").stderr
+        (plugin / "Cat.class").unlink()
+        assert "NoClassDefFoundError: Cat" in cache.run_as_cold("Host", "0").stderr
+
+
+def test_generated_classes_recur_under_new_numbers(box: Sandbox) -> None:
+    box.compile(".", {"Renumbers": RENUMBERS})
+    cache = Cache(box)
+    for number in ("2222", "3333", "4444"):
+        assert cache.run("Renumbers", number).stdout == f"Made{number} 600000\n"
+        assert (cache.count("Generated classes: not stored yet") > 0) == (number == "2222")
 
 
 def test_one_off_classes_are_not_stored(box: Sandbox) -> None:

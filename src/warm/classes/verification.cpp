@@ -1,136 +1,65 @@
 #include "warm/classes/verification.h"
 
-#include <algorithm>
-#include <array>
-#include <vector>
-
+#include "runtime/linking.h"
 #include "warm/classes/identity.h"
+#include "warm/classes/journals.h"
 #include "warm/store/store.h"
 
 namespace carafe {
 namespace {
 
-constinit store::Counter reused{"Verified classes", "reused"};
-constinit store::Counter unknown{"Verified classes", "not reused: the class is new, or its bytes have changed"};
-constinit store::Counter outdated{"Verified classes",
-                                  "not reused: a class that it uses has other supertypes or members"};
+constexpr const char* subject = "Verified classes";
+constinit store::Counter reused{subject, "reused"};
+constinit store::Counter unknown{subject, "not reused: the class is new, or its bytes have changed"};
+constinit store::Counter outdated{subject, "not reused: a class that it uses has changed"};
 
-enum class Topic : uint8_t { is_interface, is_subclass, is_superclass_of_verified, is_protected_elsewhere };
+// A hidden class's name, which is part of its bytes, differs between runs.
+bool is_cached(Class& type) { return !type.is_hidden && is_worth_storing(type); }
 
-struct Question {
-  Topic topic;
-  std::array<std::string_view, 3> texts;
+// The verifiers compare names, so here a generated class's own one counts.
+Digest exact_digest(Class& type) {
+  return type.origin == ClassOrigin::generated ? digest_of(type.file.bytes) : content_digest(type);
+}
 
-  size_t text_count() const { return std::array{1, 2, 1, 3}[static_cast<size_t>(topic)]; }
-
-  Result<bool> ask(ClassHierarchy& hierarchy) const {
-    switch (topic) {
-      case Topic::is_interface: return hierarchy.is_interface(texts[0]);
-      case Topic::is_subclass: return hierarchy.is_subclass(texts[0], texts[1]);
-      case Topic::is_superclass_of_verified: return hierarchy.is_superclass_of_verified(texts[0]);
-      case Topic::is_protected_elsewhere:
-        return hierarchy.is_protected_elsewhere(texts[0], {.name = texts[1], .descriptor = texts[2]});
-    }
-    UNREACHABLE();
+Result<void> replay_or_record(Class& type, Digest key, FunctionRef<Result<bool>(Bytes)> replay,
+                              FunctionRef<Result<VerifierJournal>()> record) {
+  std::optional<Bytes> stored = store::find(store::Kind::verification, key);
+  if (!stored && store::look_for_relative(key)) stored = store::find(store::Kind::verification, key);
+  if (stored && TRY(replay(*stored))) {
+    reused.add();
+    return {};
   }
-};
+  VerifierJournal journal = TRY(record());
+  (stored ? outdated : unknown).add(type.name);
+  store::put(store::Kind::verification, key, journal);
+  return {};
+}
 
-// A record has, for each question, its topic and answer in a byte, and then its texts. A text is a length and an offset
-// in the class file, or else `spelled_out` and the characters.
-constexpr uint32_t spelled_out = UINT32_MAX;
-
-class Recorder final : public ClassHierarchy {
+class CachingVerifiers final : public Verifiers {
  public:
-  Recorder(Bytes file, ClassHierarchy& hierarchy) : file_(file), hierarchy_(hierarchy) {}
-
-  Bytes record() const { return record_; }
-
-  Result<bool> is_interface(std::string_view name) override { return ask({Topic::is_interface, {name}}); }
-
-  Result<bool> is_subclass(std::string_view name, std::string_view ancestor) override {
-    return ask({Topic::is_subclass, {name, ancestor}});
+  Result<void> check_types(Class& type, ClassHierarchy& hierarchy, ClassFileError& error) override {
+    if (!is_cached(type)) return Verifiers::check_types(type, hierarchy, error);
+    // Loading may run an agent that redefines the class.
+    ClassFile file = type.file;
+    error.kind = ClassFileError::Kind::from_hierarchy;
+    return replay_or_record(
+        type, exact_digest(type), [&](Bytes stored) { return replay_type_checking(stored, file.bytes, hierarchy); },
+        [&] { return record_type_checking(file, hierarchy, error); });
   }
 
-  // This is asked at every use of a member, and has no effect that could be missed.
-  bool is_superclass_of_verified(std::string_view name) override {
-    if (std::find(holders_.begin(), holders_.end(), name) != holders_.end()) {
-      return hierarchy_.is_superclass_of_verified(name);
-    }
-    holders_.push_back(name);
-    return ask({Topic::is_superclass_of_verified, {name}}).value();
+  Result<void> infer_types(Thread& thread, Class& type) override {
+    if (!is_cached(type)) return Verifiers::infer_types(thread, type);
+    return replay_or_record(
+        type, combine("inferred", exact_digest(type)),
+        [&](Bytes stored) { return replay_type_inference(thread, stored, type); },
+        [&] { return record_type_inference(thread, type); });
   }
-
-  Result<bool> is_protected_elsewhere(std::string_view holder, NameAndType member) override {
-    return ask({Topic::is_protected_elsewhere, {holder, member.name, member.descriptor}});
-  }
-
- private:
-  Result<bool> ask(const Question& question) {
-    bool answer = TRY(question.ask(hierarchy_));
-    record_.push_back((static_cast<uint8_t>(question.topic) * 2) + (answer ? 1 : 0));
-    for (size_t i = 0; i < question.text_count(); i++) write_text(question.texts[i]);
-    return answer;
-  }
-
-  void write_text(std::string_view text) {
-    size_t offset = reinterpret_cast<uintptr_t>(text.data()) - reinterpret_cast<uintptr_t>(file_.data());
-    bool is_in_file = offset < file_.size();
-    size_t at = record_.size();
-    record_.resize(at + sizeof(uint16_t) + sizeof(uint32_t));
-    store_unaligned<uint16_t>(&record_[at], text.size());
-    store_unaligned<uint32_t>(&record_[at + sizeof(uint16_t)], is_in_file ? offset : spelled_out);
-    if (!is_in_file) record_.insert(record_.end(), text.begin(), text.end());
-  }
-
-  Bytes file_;
-  ClassHierarchy& hierarchy_;
-  std::vector<uint8_t> record_;
-  std::vector<std::string_view> holders_;
 };
 
-std::string_view read_text(const uint8_t*& next, Bytes file) {
-  auto length = load_unaligned<uint16_t>(next);
-  auto offset = load_unaligned<uint32_t>(next + sizeof length);
-  next += sizeof length + sizeof offset;
-  const uint8_t* start = offset == spelled_out ? std::exchange(next, next + length) : &file[offset];
-  return {reinterpret_cast<const char*>(start), length};
-}
-
-// A load that fails here would have failed at the same point of verifying.
-Result<bool> has_same_answers(Bytes record, Bytes file, ClassHierarchy& hierarchy) {
-  for (const uint8_t* next = record.data(); next != record.data() + record.size();) {
-    bool answer = *next % 2 != 0;
-    Question question{.topic = static_cast<Topic>(*next++ / 2)};
-    for (size_t i = 0; i < question.text_count(); i++) question.texts[i] = read_text(next, file);
-    if (TRY(question.ask(hierarchy)) != answer) return false;
-  }
-  return true;
-}
+constinit CachingVerifiers caching_verifiers;
 
 }  // namespace
 
-Result<void> verify_with_cache(Class& type, ClassHierarchy& hierarchy, ClassFileError& error) {
-  // A hidden class's name, which is part of its bytes, differs between runs.
-  if (type.is_hidden || !is_worth_storing(type)) return verify_by_type_checking(type.file, hierarchy, error);
-  // Loading may run an agent that redefines the class.
-  ClassFile file = type.file;
-  Digest key = type.origin == ClassOrigin::generated ? digest_of(file.bytes) : content_digest(type);
-  std::optional<Bytes> record = store::find(store::Kind::verification, key);
-  if (!record && store::look_for_relative(key)) record = store::find(store::Kind::verification, key);
-  if (record) {
-    error.kind = ClassFileError::Kind::from_hierarchy;
-    if (TRY(has_same_answers(*record, file.bytes, hierarchy))) {
-      reused.add();
-      return {};
-    }
-    outdated.add(type.name);
-  } else {
-    unknown.add(type.name);
-  }
-  Recorder recorder(file.bytes, hierarchy);
-  TRY(verify_by_type_checking(file, recorder, error));
-  store::put(store::Kind::verification, key, recorder.record());
-  return {};
-}
+void start_caching_verification() { link_with(caching_verifiers); }
 
 }  // namespace carafe
