@@ -3,6 +3,7 @@
 // At first the code for a method expects no exception: a failing check leaves its instruction to the interpreter, and
 // so does an exception that meets a handler or a monitor. Only where that has happened are the paths for them built.
 
+#include "base/flags.h"
 #include "compiler/builder/parser.h"
 #include "object/thread_context.h"
 
@@ -49,7 +50,7 @@ void Parser::guard(Test test, Reason reason) {
 }
 
 void Parser::check(Test test, Reason reason, std::initializer_list<Node*> details) {
-  if (!has_trapped(reason)) return guard(test, reason);
+  if (!has_trapped(reason) || flags.deoptimize_on_throw) return guard(test, reason);
   auto [passed, failed] = emit.branch(test);
   emit.block = failed;
   const FailedCheck& row = *std::ranges::find(failed_checks, reason, &FailedCheck::reason);
@@ -102,6 +103,7 @@ Node* Parser::call_runtime(Function function, Type type, std::initializer_list<N
 }
 
 void Parser::parse_throw(Node* exception) {
+  if (flags.deoptimize_on_throw) return throw_in_interpreter(exception, state_before());
   if (!is_covered()) return emit.end(graph.make(Op::unwind, {}, {exception}));
   vm.expects_exceptions() ? throw_here(exception) : throw_in_interpreter(exception, state_before());
 }
