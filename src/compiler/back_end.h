@@ -1,6 +1,8 @@
 // What the front half of the compiler needs of a CPU's back end.
 #pragma once
 
+#include <string>
+
 #include "compiler/ir/graph.h"
 
 namespace carafe {
@@ -11,8 +13,14 @@ namespace carafe::compiler {
 
 // Whether this processor can do the operation. Only asked of the bit counts, `multiply_add` and the roundings.
 bool can_generate(Op op);
+bool can_generate(const VectorStep& step, int lanes);
+// In bytes; zero if there are no vectors.
+int widest_vector();
 
 // Fills `code`, whose links name classes, methods and objects by the graph's ids. May change the graph.
 void generate_code(Graph& graph, CompiledCode& code);
+
+// One line for each instruction, with the links and sites that it has.
+std::string disassemble(const VmQuery& vm, const CompiledCode& code);
 
 }  // namespace carafe::compiler

@@ -17,97 +17,175 @@ enum class Phase : uint8_t { build_graph, CARAFE_PASSES(X) generate_code };
 constexpr std::string_view phase_names[] = {"build_graph", CARAFE_PASSES(X) "generate_code"};
 #undef X
 
-std::atomic<int64_t> phase_nanos[std::size(phase_names)];
-std::atomic<int64_t> compilation_count;
-std::atomic<int64_t> parsed_bytes;
-std::atomic<int64_t> generated_bytes;
+struct Statistics {
+  std::atomic<int64_t> phase_nanos[std::size(phase_names)];
+  std::atomic<int64_t> nanos;
+  std::atomic<int64_t> methods;
+  std::atomic<int64_t> parsed_bytes;
+  std::atomic<int64_t> generated_bytes;
+};
 
-template <typename Work>
-auto timed(Phase phase, Work work) {
-  if (!flags.print_compile_time) return work();
-  int64_t start = os::monotonic_nanos();
-  auto result = work();
-  phase_nanos[static_cast<int>(phase)] += os::monotonic_nanos() - start;
-  return result;
-}
+constexpr std::string_view tier_names[] = {"Tier 1", "Tier 2", "Tier 3", "C2"};
+Statistics statistics[std::size(tier_names)];
 
-bool run_pass(Phase phase, bool (*pass)(Graph&), Graph& graph) {
-  bool has_changed_edges = timed(phase, [&] { return pass(graph); });
-  std::string_view name = phase_names[static_cast<int>(phase)];
-  if (flags.print_ir) print("; {} after {}\n{}", method_text(graph.vm, graph.method), name, to_text(graph));
-  if (flags.verify_ir) {
-    std::string fault = find_fault(graph);
-    if (!fault.empty()) fatal("The IR is invalid after {}: {}\n{}", name, fault, to_text(graph));
+Statistics& statistics_of(Tier tier) { return statistics[static_cast<int>(tier) - static_cast<int>(Tier::plain)]; }
+
+// Adds the time for which it lives to a total.
+class Stopwatch {
+ public:
+  explicit Stopwatch(std::atomic<int64_t>& total)
+      : total_(total), start_(flags.print_compile_time ? os::monotonic_nanos() : 0) {}
+  Stopwatch(const Stopwatch&) = delete;
+  ~Stopwatch() {
+    if (flags.print_compile_time) total_ += os::monotonic_nanos() - start_;
   }
-  return has_changed_edges;
-}
 
-#define RUN(pass) run_pass(Phase::pass, pass, graph)
+ private:
+  std::atomic<int64_t>& total_;
+  int64_t start_;
+};
 
-void fold(Graph& graph) {
-  RUN(number_values);
-  if (RUN(eliminate_checks)) RUN(simplify_phis);
-}
+#define RUN(pass) run(Phase::pass, pass)
 
-void optimize_objects_and_loops(Graph& graph) {
-  if (flags.do_escape_analysis && flags.eliminate_allocations && RUN(replace_scalars)) {
+class Pipeline {
+ public:
+  explicit Pipeline(const CompileTask& task) : task_(task), statistics_(statistics_of(task.tier)) {}
+
+  Compilation compile(VmQuery& vm) {
+    Compilation result;
+    const BuiltGraph built =
+        timed(Phase::build_graph, [&] { return build_graph(arena_, vm, task_, result.gates, limits_); });
+    result.refusal = built.refusal;
+    result.wants_profile = built.lacks_profile && task_.may_ask_for_profile;
+    if (!built.graph || result.wants_profile) return result;
+    graph_ = built.graph;
+    timed(Phase::order_blocks, [&] { order_blocks(*graph_); });
+    optimize();
+    if (limits_.are_exceeded()) return {.refusal = limits_.refusal()};
+    timed(Phase::generate_code, [&] { generate_code(*graph_, result.code); });
+    if (flags.print_assembly || task_.prints_assembly) print("{}\n{}", heading(), disassemble(vm, result.code));
+    statistics_.methods++;
+    statistics_.parsed_bytes += built.parsed_bytes;
+    statistics_.generated_bytes += static_cast<int64_t>(result.code.bytes.size());
+    return result;
+  }
+
+ private:
+  void optimize() {
+    if (graph_->gates) RUN(merge_gates);
     RUN(simplify_phis);
-    fold(graph);
-  }
-  if (std::ranges::any_of(graph.blocks, &Block::is_loop_header)) {
-    if (graph.is_osr() && RUN(separate_loops)) RUN(simplify_phis);
+    RUN(expand_divisions);
+    if (RUN(thread_jumps)) RUN(simplify_phis);
+    fold();
+    if (graph_->is_optimizing) optimize_objects_and_loops();
     RUN(remove_dead_code);
-    RUN(remove_empty_loops);
-    RUN(hoist_invariants);
-    fold(graph);
-    RUN(predicate_loops);
-    RUN(number_values);
+    RUN(convert_diamonds);
+    RUN(merge_blocks);
+    if (graph_->is_optimizing) optimize_final_blocks();
+    RUN(elide_barriers);
   }
-  RUN(drop_checkpoints);
-}
 
-void optimize(Graph& graph) {
-  if (graph.gates) RUN(merge_gates);
-  RUN(simplify_phis);
-  RUN(expand_divisions);
-  if (RUN(thread_jumps)) RUN(simplify_phis);
-  fold(graph);
-  if (graph.is_optimizing) optimize_objects_and_loops(graph);
-  RUN(remove_dead_code);
-  RUN(convert_diamonds);
-  RUN(merge_blocks);
-  RUN(elide_barriers);
-}
+  void fold() {
+    RUN(number_values);
+    if (RUN(eliminate_checks)) RUN(simplify_phis);
+  }
+
+  void optimize_objects_and_loops() {
+    if (flags.do_escape_analysis && flags.eliminate_allocations) optimize_objects();
+    if (has_loops()) {
+      if (graph_->is_osr() && RUN(separate_loops)) RUN(simplify_phis);
+      RUN(remove_dead_code);
+      RUN(remove_empty_loops);
+      RUN(hoist_invariants);
+      fold();
+      RUN(predicate_loops);
+      RUN(number_values);
+    }
+    RUN(drop_checkpoints);
+  }
+
+  // An array that only a replaced object held is free to go to the stack afterwards.
+  void optimize_objects() {
+    RUN(move_arrays_to_stack);
+    if (!RUN(replace_scalars)) return;
+    RUN(simplify_phis);
+    fold();
+    RUN(move_arrays_to_stack);
+  }
+
+  void optimize_final_blocks() {
+    if (has_loops()) {
+      const bool has_vectorized = flags.vectorize_loops && RUN(vectorize_loops);
+      if (RUN(unroll_loops) || has_vectorized) {
+        RUN(merge_blocks);
+        RUN(number_values);
+        RUN(remove_dead_code);
+      }
+    }
+    if (flags.eliminate_locks && RUN(coarsen_locks)) RUN(number_values);
+    if (RUN(eliminate_stores)) RUN(remove_dead_code);
+  }
+
+  bool has_loops() const { return std::ranges::any_of(graph_->blocks, &Block::is_loop_header); }
+
+  // Beyond the limits it does nothing, as there will be no code.
+  bool run(Phase phase, bool (*pass)(Graph&)) {
+    if (graph_->is_optimizing ? limits_.are_exceeded() : limits_.are_exceeded_on_growth()) return false;
+    const bool has_changed = timed(phase, [&] { return pass(*graph_); });
+    const std::string_view name = phase_names[static_cast<int>(phase)];
+    if (prints_after(name)) print("{} after {}\n{}", heading(), name, to_text(*graph_));
+    if (flags.verify_ir) {
+      const std::string fault = find_fault(*graph_);
+      if (!fault.empty()) fatal("The IR is invalid after {}: {}\n{}", name, fault, to_text(*graph_));
+    }
+    return has_changed;
+  }
+
+  bool prints_after(std::string_view pass) const {
+    const std::vector<std::string>& chosen = flags.print_ir_after;
+    return (flags.print_ir || task_.prints_ir) && (chosen.empty() || std::ranges::count(chosen, pass) != 0);
+  }
+
+  std::string heading() const {
+    return format("; {}{} in tier {}", method_text(graph_->vm, graph_->method),
+                  graph_->is_osr() ? format(" @ {}", graph_->osr_bci) : "", static_cast<int>(task_.tier));
+  }
+
+  template <typename Work>
+  auto timed(Phase phase, Work work) -> decltype(work()) {
+    const Stopwatch stopwatch(statistics_.phase_nanos[static_cast<int>(phase)]);
+    return work();
+  }
+
+  const CompileTask& task_;
+  Statistics& statistics_;
+  Arena arena_;
+  Limits limits_{arena_};
+  Graph* graph_ = nullptr;
+};
 
 }  // namespace
 
 Compilation compile(VmQuery& vm, const CompileTask& task) {
-  Arena arena;
-  Compilation result;
-  BuiltGraph built = timed(Phase::build_graph, [&] { return build_graph(arena, vm, task, result.gates); });
-  result.refusal = built.refusal;
-  result.wants_profile = built.lacks_profile && task.may_ask_for_profile;
-  if (!built.graph || result.wants_profile) return result;
-  timed(Phase::order_blocks, [&] { return order_blocks(*built.graph); });
-  optimize(*built.graph);
-  generated_bytes += timed(Phase::generate_code, [&] {
-    generate_code(*built.graph, result.code);
-    return static_cast<int64_t>(result.code.bytes.size());
-  });
-  parsed_bytes += built.parsed_bytes;
-  compilation_count++;
-  return result;
+  const Stopwatch stopwatch(statistics_of(task.tier).nanos);
+  return Pipeline(task).compile(vm);
 }
 
+// As HotSpot does, this counts the bytecode of a method and of all that is inlined into it.
 void print_phase_times() {
-  double total_millis = 0;
-  for (size_t phase = 0; phase < std::size(phase_names); phase++) {
-    double millis = static_cast<double>(phase_nanos[phase]) / 1e6;
-    print("{:<20}{:9.1f} ms\n", phase_names[phase], millis);
-    total_millis += millis;
+  for (size_t index = 0; const Statistics& tier : statistics) {
+    const double seconds = static_cast<double>(tier.nanos) / 1e9;
+    print("{} {{speed: {:.0f} bytes/s; {:.3f} s, {} bytes, {} methods; machine code: {} bytes}}\n", tier_names[index++],
+          seconds == 0 ? 0 : static_cast<double>(tier.parsed_bytes) / seconds, seconds, tier.parsed_bytes.load(),
+          tier.methods.load(), tier.generated_bytes.load());
   }
-  print("{:<20}{:9.1f} ms for {} compilations: {} bytes of bytecode with inlining, {} of machine code\n", "total",
-        total_millis, compilation_count.load(), parsed_bytes.load(), generated_bytes.load());
+  print("{:<22}{:>9}{:>9}{:>9}{:>9}\n", "Milliseconds in tier", 1, 2, 3, 4);
+  for (size_t phase = 0; phase < std::size(phase_names); phase++) {
+    std::string row = format("{:<22}", phase_names[phase]);
+    for (const Statistics& tier : statistics)
+      row += format("{:9.1f}", static_cast<double>(tier.phase_nanos[phase]) / 1e6);
+    print("{}\n", row);
+  }
 }
 
 }  // namespace carafe::compiler

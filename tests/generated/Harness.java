@@ -131,6 +131,29 @@ public abstract class Harness {
       mix(contentHash(value));
   }
 
+  /** Fills an array of numbers with values of all magnitudes. */
+  static <T> T noise(T array, long seed) {
+    for (int i = java.lang.reflect.Array.getLength(array) - 1; i >= 0; i--) {
+      seed = seed * 6364136223846793005L + 1442695040888963407L;
+      long value = seed >> (seed >>> 40);
+      if (array instanceof int[] ints)
+        ints[i] = (int) value;
+      else if (array instanceof long[] longs)
+        longs[i] = value;
+      else if (array instanceof double[] doubles)
+        doubles[i] = value / 7.0;
+      else if (array instanceof float[] floats)
+        floats[i] = value / 7f;
+      else if (array instanceof byte[] bytes)
+        bytes[i] = (byte) value;
+      else if (array instanceof short[] shorts)
+        shorts[i] = (short) value;
+      else
+        ((char[]) array)[i] = (char) value;
+    }
+    return array;
+  }
+
   /** Mixes in the class. Messages and traces are slow to make, so only one exception in every third round has them. */
   static void inspect(RuntimeException thrown) {
     mix(thrown instanceof Failure failure ? failure.code : thrown.getClass().getName().hashCode());

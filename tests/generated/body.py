@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from tests.generated import loops
+from tests.generated import loops, sweeps
 from tests.generated.constants import constant, integer, integer_literal
 from tests.generated.grammar import HOLE, INTEGERS, NARROW, NUMBERS, PRIMITIVES, REALS, Grammar
 
@@ -205,6 +205,13 @@ class Body:
         hazards = "hazards" in self.shared.grammar.features
         return self.loop(lambda chance, _: loops.array_loop(chance, element, hazards))
 
+    def sweep(self) -> str:
+        if self.repeats > 1:
+            return self.expand("simple")
+        self.cost += sweeps.COST
+        text = sweeps.sweep(self.chance, "hazards" in self.shared.grammar.features)
+        return self.fill(HOLE.split(text), 1).replace("#", self.new_name("s"))
+
     def switch(self) -> str:
         """Dense or sparse, and at times at the end of the range of int."""
         first = self.chance.choice((0, 0, -2, 2**31 - 8, -(2**31)))
@@ -222,6 +229,7 @@ class Body:
 
 # The kinds that code fills in, rather than rules.
 SPECIAL: dict[str, Callable[[Body], str]] = {
+    "sweep": Body.sweep,
     "small": lambda body: str(body.chance.choice((0, 1, 2, 3, 8, 16, 24, 31, 32, 33, 63, 64))),
     "tiny": lambda body: integer_literal(body.chance.randint(-3, 4), "int"),
     "comparison": lambda body: body.chance.choice(("<", "<=", "==", "!=", ">=", ">")),

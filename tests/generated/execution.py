@@ -26,6 +26,7 @@ MODES = {
     "collecting": f"{EARLY} -XX:GCStressInterval=2003",
     "tiers": TIERS,
     "optimized": f"{COMPILED} -XX:-TieredCompilation",
+    "narrow": f"{COMPILED} -XX:-TieredCompilation -XX:MaxVectorSize=32 -XX:LoopStripMiningIter=16",
     "deoptimizing": f"{TIERS} -XX:DeoptimizationStressInterval=300",
     "template": "-Xint",
 }

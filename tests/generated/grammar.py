@@ -31,6 +31,7 @@ FEATURES = {
     "library": 0.5,
     "effects": 0.5,
     "loops": 0.8,
+    "sweeps": 0.4,
     "switches": 0.4,
     "arrays": 0.6,
     "objects": 0.6,

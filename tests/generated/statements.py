@@ -52,6 +52,8 @@ SIMPLE = [
     *rules("objects", "simple", "$=Cell = $Cell;", "$Cell.next = $Cell;", "$=Object = $Object;", weight=3),
     *rules("objects", "simple", "if ($rare) mix($.Cell);", "if ($rare) $CellStatic = $.Cell;", weight=2),
     *rules("objects", "simple", "$.Cell.@Field = $@;", each=PRIMITIVES),
+    *rules("objects", "simple", "{ $.Cell.@Field = $@; mix($.Cell.@Field); $1.@Field = $.@; }", each=INTEGERS),
+    *rules("objects locks", "simple", "mix($.Cell.add($.int) + $1.add($int) + $.Cell.add(1));"),
     *rules("classes", "simple", "$=Base = $Base;", "mix($Base.act($int));", weight=3),
     *rules("lambdas", "simple", "$=IntUnaryOperator = $IntUnaryOperator;", weight=2),
     *rules("boxes", "simple", "$=Integer += $int;", "$=Long = $Long;", "$=Long++;", weight=2),
@@ -65,6 +67,7 @@ COMPOUND = [
     *rules("loops", "compound", "$countedLoop", "$edgeLoop", weight=3),
     *rules("loops", "compound", "{\nmix($@Static);\n$countedLoop\nmix($1);\n}", each=INTEGERS, weight=0.5),
     *rules("loops arrays", "compound", "$arrayLoop", weight=4),
+    *rules("sweeps reals", "compound", "$sweep", weight=8),
     *rules("switches", "compound", "$switch", weight=3),
     *rules(
         "switches strings",
@@ -79,6 +82,15 @@ COMPOUND = [
         "if ($Object instanceof Cell $+Cell) {\n$block\n}",
     ),
     *rules("arrays", "compound", "{\n@[] $+@[] = new @[4];\n$block\nmix($1[$index]);\n}", each=("int", "double")),
+    # No variable names this array, so it cannot escape.
+    *rules(
+        "arrays",
+        "compound",
+        "{\n@[] $+Hidden = new @[5];\n$1[$index] = $@;\n$block\n$1[$index] = $@;\n$block\nmix($1[$index]);\nmix($1[1]);\n}",
+        each=ELEMENTS,
+        weight=0.5,
+    ),
+    *rules("locks", "compound", "synchronized ($.Cell) {\n$block\n}\nsynchronized ($1) {\n$block\n}"),
     *rules("locks", "compound", "synchronized ($Cell) {\n$block\n}", weight=2),
     *rules(
         "locks",

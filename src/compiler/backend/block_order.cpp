@@ -1,49 +1,17 @@
-// Estimates how often each block runs, and orders the blocks: first for the allocator, and then for the processor.
+// Orders the blocks: first for the allocator, and then for the processor.
+#include "base/bit_set.h"
 #include "compiler/backend/machine_function.h"
 
 namespace carafe::compiler {
 namespace {
 
-constexpr float loop_iterations = 8;
-constexpr float cold_weight = 0.001F;
-constexpr float highest_frequency = 1e12F;
-
-bool is_back_edge(const Block* from, const Block* to) { return from->id >= to->id; }
-
-// A block that only cold blocks lead to is cold, so the allocator still meets a definition before its uses.
-bool is_cold(const MachineFunction& function, const Block& block) {
-  if (block.predecessors.empty()) return false;
-  const Op last = block.last()->op;
-  if (block.is_cold || block.nodes.front()->op == Op::caught || last == Op::deoptimize || last == Op::unwind ||
-      last == Op::unreachable) {
-    return true;
-  }
-  return std::all_of(block.predecessors.begin(), block.predecessors.end(),
-                     [&](const Block* from) { return is_back_edge(from, &block) || function.block_of(from).is_cold; });
-}
-
-float edge_weight(const MachineBlock& from, const MachineBlock& to) {
-  if (to.is_cold && !from.is_cold) return cold_weight;
-  if (const Node& last = *from.ir.last(); last.op == Op::branch && last.probability > 0) {
-    return std::max(from.ir.successors[0] == &to.ir ? last.probability : 1 - last.probability, cold_weight);
-  }
-  return to.ir.loop_depth < from.ir.loop_depth ? 1 / (loop_iterations - 1) : 1;
-}
-
-void spread_frequency(const MachineFunction& function, MachineBlock& block) {
-  if (block.loop_last) block.frequency = std::min(block.frequency * loop_iterations, highest_frequency);
-  float total = 0;
-  for (const Block* successor : block.ir.successors) total += edge_weight(block, function.block_of(successor));
-  for (const Block* successor : block.ir.successors) {
-    MachineBlock& to = function.block_of(successor);
-    if (!is_back_edge(&block.ir, successor)) to.frequency += block.frequency * edge_weight(block, to) / total;
-  }
-}
+// A block is put behind its likeliest predecessor, ahead of the others, if that brings it this share of its runs.
+constexpr float dominant_share = 0.6F;
 
 void find_loop_last(const MachineFunction& function, MachineBlock& header) {
   for (const Block* predecessor : header.ir.predecessors) {
     MachineBlock& latch = function.block_of(predecessor);
-    if (!is_back_edge(predecessor, &header.ir) || latch.is_cold != header.is_cold) continue;
+    if (predecessor->id < header.ir.id || latch.is_cold != header.is_cold) continue;
     if (!header.loop_last || latch.order > header.loop_last->order) header.loop_last = &latch;
   }
 }
@@ -63,6 +31,79 @@ bool should_rotate(const MachineFunction& function, const MachineBlock& header) 
   });
 }
 
+// Follows the likeliest edges, so that the usual path falls through. A loop's hot blocks stay together.
+class Layout {
+ public:
+  explicit Layout(const MachineFunction& function)
+      : function_(function), placed_(function.arena, function.blocks.size()), blocks_(function.arena) {
+    blocks_.reserve(function.blocks.size());
+  }
+
+  ArenaVector<MachineBlock*> run() {
+    place_all(nullptr);
+    for (MachineBlock* block : function_.blocks) {
+      if (block->is_cold) place(*block);
+    }
+    return std::move(blocks_);
+  }
+
+ private:
+  // Of the loop with that header, or of the whole function.
+  void place_all(const Block* loop) {
+    const size_t end = loop ? loop->loop_end : function_.blocks.size();
+    for (size_t id = loop ? loop->id : 0; id < end; id++) {
+      for (MachineBlock* next = function_.blocks_by_id[id]; next && is_waiting(*next);) {
+        const Block& block = next->ir;
+        const bool is_inner_loop = block.heads_natural_loop() && &block != loop;
+        is_inner_loop ? place_all(&block) : place(*next);
+        next = likeliest_after(block.id, is_inner_loop ? block.loop_end : block.id + 1, loop);
+      }
+    }
+  }
+
+  bool is_waiting(const MachineBlock& block) const { return !block.is_cold && !placed_.contains(block.ir.id); }
+
+  // The block of `loop` that should follow those with these ids.
+  MachineBlock* likeliest_after(size_t first, size_t end, const Block* loop) const {
+    MachineBlock* best = nullptr;
+    float best_frequency = 0;
+    for (const MachineBlock* from : function_.blocks_by_id.subspan(first, end - first)) {
+      for (const Block* successor : from->ir.successors) {
+        MachineBlock& to = function_.block_of(successor);
+        const Block* around = successor->heads_natural_loop() ? successor->outer_loop : successor->loop;
+        if (!is_waiting(to) || around != loop) continue;
+        const float frequency = from->frequency * probability_of(function_, from->ir, *successor);
+        if (frequency <= best_frequency || !may_follow(to, frequency)) continue;
+        best = &to;
+        best_frequency = frequency;
+      }
+    }
+    return best;
+  }
+
+  bool may_follow(const MachineBlock& block, float edge_frequency) const {
+    return edge_frequency >= dominant_share * block.frequency ||
+           std::ranges::none_of(block.ir.predecessors, [&](const Block* from) {
+             return from->id < block.ir.id && is_waiting(function_.block_of(from));
+           });
+  }
+
+  void place(MachineBlock& block) {
+    placed_.add(block.ir.id);
+    if (only_jumps(block)) return;
+    blocks_.push_back(&block);
+    if (block.ir.successors.size() != 1) return;
+    MachineBlock& header = function_.block_of(block.ir.successors.front());
+    if (header.loop_last != &block || !should_rotate(function_, header)) return;
+    const auto top = std::find(blocks_.rbegin(), blocks_.rend(), &header);
+    if (top != blocks_.rend()) std::rotate(top.base() - 1, top.base(), blocks_.end());
+  }
+
+  const MachineFunction& function_;
+  BitSet placed_;  // By id.
+  ArenaVector<MachineBlock*> blocks_;
+};
+
 }  // namespace
 
 MachineFunction::MachineFunction(Graph& graph)
@@ -74,10 +115,8 @@ MachineFunction::MachineFunction(Graph& graph)
       calls(arena),
       spilled(arena) {
   blocks.reserve(graph.blocks.size());
-  for (Block* block : graph.blocks) {
-    blocks_by_id[block->id] = arena.make<MachineBlock>(arena, *block);
-    block_of(block).is_cold = is_cold(*this, *block);
-  }
+  for (Block* block : graph.blocks) blocks_by_id[block->id] = arena.make<MachineBlock>(arena, *block);
+  estimate_frequencies(*this);
   for (bool cold : {false, true}) {
     for (MachineBlock* block : blocks_by_id) {
       if (block->is_cold != cold) continue;
@@ -85,11 +124,7 @@ MachineFunction::MachineFunction(Graph& graph)
       blocks.push_back(block);
     }
   }
-  blocks.front()->frequency = 1;
-  for (MachineBlock* block : blocks_by_id) {
-    find_loop_last(*this, *block);
-    spread_frequency(*this, *block);
-  }
+  for (MachineBlock* block : blocks_by_id) find_loop_last(*this, *block);
 }
 
 MachineBlock& jump_target(const MachineFunction& function, const Block* block) {
@@ -97,19 +132,6 @@ MachineBlock& jump_target(const MachineFunction& function, const Block* block) {
   return function.block_of(block);
 }
 
-ArenaVector<MachineBlock*> lay_out_blocks(MachineFunction& function) {
-  ArenaVector<MachineBlock*> layout{function.arena};
-  layout.reserve(function.blocks.size());
-  for (MachineBlock* block : function.blocks) {
-    if (only_jumps(*block)) continue;
-    layout.push_back(block);
-    if (block->ir.successors.size() != 1) continue;
-    MachineBlock& header = function.block_of(block->ir.successors.front());
-    if (header.loop_last != block || !should_rotate(function, header)) continue;
-    const auto top = std::find(layout.rbegin(), layout.rend(), &header).base() - 1;
-    std::rotate(top, top + 1, layout.end());
-  }
-  return layout;
-}
+ArenaVector<MachineBlock*> lay_out_blocks(MachineFunction& function) { return Layout(function).run(); }
 
 }  // namespace carafe::compiler

@@ -1,21 +1,6 @@
 #include "compiler/backend/code_records.h"
 
 namespace carafe::compiler {
-namespace {
-
-BasicType basic_type_of(Kind kind) {
-  switch (kind) {
-    case Kind::none: return BasicType::void_;
-    case Kind::i32: return BasicType::int_;
-    case Kind::i64: return BasicType::long_;
-    case Kind::f32: return BasicType::float_;
-    case Kind::f64: return BasicType::double_;
-    case Kind::ref: return BasicType::reference;
-  }
-  UNREACHABLE();
-}
-
-}  // namespace
 
 CodeRecords::CodeRecords(const MachineFunction& function, CompiledCode& code)
     : function_(function),
@@ -61,7 +46,7 @@ ValueSource CodeRecords::source_of(const Node* node) {
     if (node->is_null()) return {.kind = constant, .number = 0};
     return {.kind = object, .number = link(node->object)};
   }
-  if (node->op == Op::virtual_object) return {.kind = virtual_object, .number = function_.values[node->id]->list_index};
+  if (node->is_rebuilt()) return {.kind = virtual_object, .number = function_.values[node->id]->list_index};
   // A slot that is always right stays the same from site to site, which lets them share the scope.
   const MachineValue& value = *function_.values[node->id];
   if (value.place == home || value.is_stored_at_definition) return {.kind = stack, .number = value.slot};
@@ -125,6 +110,7 @@ void CodeRecords::add_site(uint32_t offset, SiteKind kind, const MachineSite& si
   roots_.clear();
   for (const MachineOperand& root : site.roots) {
     if (root.place == home || root.value->is_stored_at_definition) roots_.push_back(root.value->slot);
+    for (int word = 1; word < root.value->frame_references; word++) roots_.push_back(root.value->slot + word);
   }
   code_.sites.add_site(offset, record, roots_);
 }

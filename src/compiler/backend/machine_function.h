@@ -38,6 +38,8 @@ struct MachineValue {
   MachineValue* phi = nullptr;  // One that takes this value.
   Kind kind = Kind::none;
   bool is_phi = false;
+  // Of an array of references in the frame: its length. The value is never in a register, and `slot` is its first word.
+  uint8_t frame_references = 0;
   Place hint = home;  // A register in which the value would save a move.
 
   // The allocator's results. A value with a slot is stored either once, where it is defined, or whenever it leaves a
@@ -154,6 +156,7 @@ struct MachineBlock {
   uint32_t order = 0;  // Its index in MachineFunction::blocks.
   bool is_cold = false;
   float frequency = 0;                // An estimate, relative to the entry's.
+  float successor_weight = 0;         // The sum over its edges.
   MachineBlock* loop_last = nullptr;  // Of a loop header: the last block that returns to it and is no colder.
 
   // From liveness.
@@ -184,12 +187,17 @@ struct MachineFunction {
   ArenaVector<MachineBlock*> blocks;
   ArenaVector<Position> calls;         // Ascending.
   ArenaVector<MachineValue*> spilled;  // The values that need a slot.
-  uint32_t slot_count = 0;
+  uint32_t slot_count = 0;             // The words of the `stack_array`s come first.
   uint32_t last_mark = 0;
 };
 
 // The registers that may be allocated, by register class.
 using RegisterClasses = std::array<RegisterSet, 2>;
+
+// Sets each block's frequency and temperature.
+void estimate_frequencies(const MachineFunction& function);
+// How likely the edge is, once its source has been reached.
+float probability_of(const MachineFunction& function, const Block& from, const Block& to);
 
 // The passes, in their order. Instruction selection comes before them, and assembly after.
 void analyze_liveness(MachineFunction& function);

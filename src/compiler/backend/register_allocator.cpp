@@ -217,11 +217,12 @@ class RegisterAllocator {
     if (site && !is_state_late) record(*site);
     end_lives(instruction.operands, Role::input);
     MachineOperand* result = instruction.result;
-    if (result) result->place = choose_result_register(instruction, kept);
+    const bool is_in_frame = result && result->value->frame_references != 0;
+    if (result && !is_in_frame) result->place = choose_result_register(instruction, kept);
     if (is_state_late) record(*site);
     end_lives(instruction.operands, Role::late_input);
     if (result && !result->is_last_use) {
-      occupy(result->place, *result->value);
+      if (!is_in_frame) occupy(result->place, *result->value);
       begin_life(*result->value);
       if (MachineValue* phi = result->value->phi; phi && phi->hint == home) phi->hint = result->place;
     }
@@ -280,7 +281,7 @@ class RegisterAllocator {
 
   Place place_input(const MachineOperand& operand, RegisterSet in_use) {
     MachineValue& value = *operand.value;
-    if (value.place != home) return value.place;
+    if (value.place != home || value.frame_references != 0) return value.place;
     if (!operand.needs_register) {
       // Loading pays only if the value is wanted again while it can stay in the register.
       const bool is_wanted_again = !operand.is_last_use && operand.next_use <= std::min(next_call(), block_->end);
@@ -438,6 +439,7 @@ class RegisterAllocator {
     candidates_.clear();
     add_phi_candidates(header, from);
     for (MachineValue* value : header.live_in) {
+      if (value->frame_references != 0) continue;
       candidates_.push_back({.value = value, .arrival = from.at_exit.place_of(*value), .is_phi = false});
     }
 

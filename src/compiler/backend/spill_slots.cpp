@@ -59,9 +59,9 @@ void number_slots(MachineFunction& function) {
         taken_until.begin();
     if (index == taken_until.size()) taken_until.push_back(0);
     taken_until[index] = value->live_until;
-    value->slot = -1 - static_cast<int32_t>(index);
+    value->slot = -1 - static_cast<int32_t>(function.slot_count + index);
   }
-  function.slot_count = taken_until.size();
+  function.slot_count += taken_until.size();
 }
 
 // A move between two values defines a phi. Any other move to a slot is a spill.

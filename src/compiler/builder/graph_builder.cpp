@@ -11,7 +11,7 @@ MethodNotes& Build::notes_on(MethodId method) {
   return *notes[index];
 }
 
-BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates) {
+BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits) {
   bool is_osr = task.osr_bci != Graph::no_osr;
   MethodAnalysis analysis(vm.facts(task.method).code(), arena, is_osr ? task.osr_bci : 0);
   if (analysis.flow.has_subroutines()) return {.refusal = "it has subroutines"};
@@ -26,11 +26,12 @@ BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates
       gates.assign(1, {});
       graph.gates = &gates;
     }
-    Build build{.emit = Emitter(graph, graph.add_block()), .task = task, .notes = notes};
+    Build build{.emit = Emitter(graph, graph.add_block()), .task = task, .limits = limits, .notes = notes};
     Parser parser(build, task.method, analysis, nullptr, 1);
     is_osr ? parser.parse_from_loop(task.osr_bci, task.osr_lock_count) : parser.parse_from_start();
     if (!build.is_abandoned)
       return {.graph = &graph, .parsed_bytes = build.parsed_bytes, .lacks_profile = build.lacks_profile};
+    if (limits.are_exceeded()) return {.refusal = limits.refusal()};
     if (std::string_view why = build.notes_on(task.method).refusal; !why.empty()) return {.refusal = why};
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir/graph.h"
+#include "compiler/limits.h"
 #include "compiler/profiles.h"
 
 namespace carafe::compiler {
@@ -24,6 +25,9 @@ struct CompileTask {
   int32_t stress_counter = 0;
   // Whether an optimising compilation should rather give no code than do without a profile that it could have.
   bool may_ask_for_profile = false;
+  // As -XX:+PrintIR and -XX:+PrintAssembly, for this method alone.
+  bool prints_ir = false;
+  bool prints_assembly = false;
 };
 
 struct BuiltGraph {
@@ -34,6 +38,6 @@ struct BuiltGraph {
 };
 
 // The graph lives in the arena. It has `refine` nodes, which Graph::apply_replacements() removes.
-BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates);
+BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits);
 
 }  // namespace carafe::compiler

@@ -76,6 +76,9 @@ void Parser::leave_switch(Block& from, std::span<const BasicBlock* const> target
   bool prunes = may_prune(total / targets.size());
   for (const BasicBlock* target : targets) {
     Graph::add_edge(from, *graph.add_block());
+    if (total != 0) {
+      from.successors.back()->switch_share = (static_cast<float>(count_of(target)) + 0.1F) / static_cast<float>(total);
+    }
     emit.block = build_.is_abandoned ? nullptr : from.successors.back();
     profile_.count(target->start, Counted::switch_edge);
     prunes&& count_of(target) == 0 ? trap(Reason::unreached) : flow_to(*target);

@@ -89,15 +89,18 @@ Node* Parser::leave() {
     if (facts_.is_synchronized()) emit.add(Op::monitor_exit);
     caller_ ? caller_->throw_here(exception) : emit.end(graph.make(Op::unwind, {}, {exception}));
   }
-  return emit.join(returns_);
+  Node* result = emit.join(returns_);
+  // With one exit for all returns, a caller that locks again may keep the monitor.
+  if (facts_.is_synchronized()) emit.add(Op::monitor_exit);
+  return result;
 }
 
 void Parser::parse_return(Node* value) {
   if (frame_.lock_count != (facts_.is_synchronized() ? 1 : 0)) return refuse(unbalanced);
   if (value) value = emit.narrow(facts_.result_type, value);
+  if (caller_) return returns_.push_back({std::exchange(emit.block, nullptr), value});
   if (facts_.is_synchronized()) emit.add(Op::monitor_exit);
-  if (!caller_) return emit.end(graph.make(Op::return_, {}, Arguments(&value, value ? 1 : 0)));
-  returns_.push_back({std::exchange(emit.block, nullptr), value});
+  emit.end(graph.make(Op::return_, {}, Arguments(&value, value ? 1 : 0)));
 }
 
 void Parser::refuse(std::string_view why) {
@@ -151,6 +154,7 @@ void Parser::peel_loop(const BasicBlock& header, Target& target) {
 
 void Parser::parse_block(const BasicBlock& block) {
   block_ = &block;
+  if (build_.limits.are_exceeded_on_growth()) return refuse(build_.limits.refusal());
   if (emit.is_reachable() && emit.block->nodes.empty() && emit.block->predecessors.size() == 1 && !block.is_loop_header)
     checkpoint(block.start);
   if (needs_gate_place()) place_gate(make_state(block.start, frame_.top, Resume::before));

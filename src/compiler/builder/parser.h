@@ -29,6 +29,7 @@ struct Build {
 
   Emitter emit;
   const CompileTask& task;
+  Limits& limits;
   ArenaVector<MethodNotes*>& notes;
   uint32_t parsed_bytes = 0;
   bool lacks_profile = false;

@@ -19,6 +19,20 @@ Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
   return node;
 }
 
+Node* Graph::duplicate(const Node& node) {
+  Node* twin = arena.make<Node>(node);
+  twin->id = node_count_++;
+  twin->inputs = arena.copy(node.inputs);
+  twin->block = nullptr;
+  return twin;
+}
+
+int64_t Graph::words_on_stack(const Node& array) const {
+  const ClassFacts& type = vm.facts(array.class_id);
+  const int shift = type.element_type == BasicType::reference ? 3 : type.element_shift;
+  return align_up<int64_t>(array.input(0)->bits << shift, 16) / 8;
+}
+
 Node*& Graph::constant_slot(Op op, Kind kind, int64_t bits) {
   if (constant_count_ * 2 >= constants_.size()) {
     ArenaVector<Node*> old(std::max<size_t>(64, constants_.size() * 2), nullptr, arena);

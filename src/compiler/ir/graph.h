@@ -46,6 +46,9 @@ class Graph {
     return make(op, type, std::span(inputs.begin(), inputs.size()));
   }
 
+  // The same operation on the same inputs, with the same state. It is in no block yet.
+  Node* duplicate(const Node& node);
+
   // Equal constants are one node.
   Node* number(Kind kind, int64_t bits);
   Node* i32(int32_t value) { return number(Kind::i32, value); }
@@ -53,6 +56,9 @@ class Graph {
   Node* object(ObjectId id);
   Node* null() { return object(ObjectId::null); }
   Node* class_pointer(ClassId id);
+
+  // What an array of constant length takes as a `stack_array`: an even number.
+  int64_t words_on_stack(const Node& array) const;
 
   void add_input(Node& phi, Node* input);
   static void add_edge(Block& from, Block& to);

@@ -5,6 +5,7 @@
 #include "base/check.h"
 #include "compiler/ir/functions.h"
 #include "compiler/ir/operations.h"
+#include "compiler/ir/vector_steps.h"
 
 namespace carafe::compiler {
 
@@ -25,6 +26,10 @@ enum class Location : uint32_t {
 
 constexpr bool is_immutable(Location location) {
   return location != Location::any && location < Location::first_element;
+}
+
+constexpr bool is_element(Location location) {
+  return location > Location::first_element && location < Location::first_field;
 }
 
 constexpr Location location_of(BasicType element) {
@@ -127,6 +132,7 @@ struct Node {
     CallTarget call;
     Function function;
     SwitchCases cases;
+    const VectorSteps* steps;
     float probability;  // That a branch takes its first successor; zero if unknown.
   };
 
@@ -139,6 +145,8 @@ struct Node {
   bool is_number(int64_t value) const { return op == Op::constant && bits == value; }
   bool is_null() const { return op == Op::object && object == ObjectId::null; }
   bool is_call() const { return op >= Op::call_direct && op <= Op::call_leaf; }
+  // Whether deoptimisation has to make the object.
+  bool is_rebuilt() const { return op == Op::virtual_object || op == Op::stack_array; }
   // Of an access.
   bool has_index() const { return !input(1)->is_number(0); }
 };
@@ -177,6 +185,8 @@ struct Block {
   // No two edges join the same two blocks.
   ArenaVector<Block*> predecessors;
   ArenaVector<Block*> successors;
+
+  float switch_share = 0;  // Of a switch's successor: how likely it is; zero if unknown.
 
   // Set by order_blocks().
   uint32_t id = 0;  // The block's place in Graph::blocks.

@@ -95,6 +95,12 @@ namespace carafe::compiler {
   /* then the offset, the BasicType and the value of each field that is not zero. These may refer to each other. */    \
   /* For a `box`, the value is followed by a field at offset zero, which is the cache. */                              \
   X(virtual_object, -1, class_id,  pinned)                                                                             \
+  /* An array in the frame, which is zeroed here. It is only the base of loads and stores, and in states. The */       \
+  /* inputs are those of a `virtual_object` with one field of type void: the first word, from the frame pointer. */    \
+  /* A reference takes a whole word there. */                                                                          \
+  X(stack_array,     4, class_id,  pinned)                                                                             \
+  /* Runs its steps for as many rounds as the first input says, a multiple of their lanes; see vector_steps.h. */      \
+  X(vector_loop,    -1, steps,     pinned | reads | writes | orders)                                                   \
   /* Lends its state, which resumes `before`, to nodes that passes put here. The back end never sees one. */           \
   X(checkpoint,      0, none,      pinned | traps)                                                                     \
   /* The input is not null. The state is that after the monitor has been entered. */                                   \
@@ -143,6 +149,7 @@ enum class Payload : uint8_t {
   call,
   function,
   cases,
+  steps,
   probability
 };
 

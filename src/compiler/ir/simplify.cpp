@@ -156,7 +156,7 @@ void simplify_address(Graph& graph, Node& node) {
 Node* simplify_load(Graph& graph, Node* node) {
   Node* base = unrefined(node->input(0));
   if (node->access.location == Location::array_length) {
-    if (base->op == Op::new_array) return current(base->input(0));
+    if (base->op == Op::new_array || base->op == Op::stack_array) return current(base->input(0));
     if (base->op == Op::object && !base->is_null()) {
       if (std::optional<int32_t> length = graph.vm.array_length(base->object)) return graph.i32(*length);
     }

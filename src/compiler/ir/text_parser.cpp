@@ -172,6 +172,32 @@ class TextParser {
     return {graph_.arena.copy(cases).data(), static_cast<uint32_t>(cases.size())};
   }
 
+  uint8_t vector_register() { return accept("_") ? VectorStep::unused : number(take_after("v")); }
+  std::string_view take_after(std::string_view prefix) {
+    peek();
+    if (!take_prefix(rest_, prefix)) fail(prefix, peek());
+    return take();
+  }
+
+  const VectorSteps* parse_steps() {
+    expect("lanes");
+    const int lanes = small_number(take());
+    ArenaVector<VectorStep> steps(graph_.arena);
+    while (accept("(")) {
+      const uint8_t to = vector_register();
+      steps.push_back({.op = static_cast<VectorOp>(find(vector_operation_names, "a vector operation", take())),
+                       .type = basic_type(),
+                       .other = basic_type(),
+                       .to = to,
+                       .a = vector_register(),
+                       .b = vector_register(),
+                       .input = static_cast<uint8_t>(number(take())),
+                       .number = small_number(take())});
+      expect(")");
+    }
+    return graph_.arena.make<VectorSteps>(lanes, graph_.arena.copy(steps));
+  }
+
   void parse_payload(Node& node) {
     switch (facts_of(node.op).payload) {
       case Payload::class_id: node.class_id = class_named(take()); return;
@@ -181,6 +207,7 @@ class TextParser {
       case Payload::access: return parse_access(node.access);
       case Payload::probability: node.probability = accept("probability") ? fraction(take()) : 0; return;
       case Payload::cases: node.cases = parse_cases(); return;
+      case Payload::steps: node.steps = parse_steps(); return;
       case Payload::call:
         node.call.method = names_.method_named(take());
         if (node.op == Op::call_interface) node.call.receiver_bound = class_named(take());

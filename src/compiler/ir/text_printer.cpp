@@ -76,7 +76,18 @@ class Printer {
       case Payload::cases:
         for (SwitchCase row : node.cases) text_ += format(" case {} {}", row.key, row.successor);
         return;
+      case Payload::steps: return print_steps(*node.steps);
       default: return;
+    }
+  }
+
+  void print_steps(const VectorSteps& body) {
+    text_ += format(" lanes {}", body.lanes);
+    auto name = [](uint8_t number) { return number == VectorStep::unused ? "_" : format("v{}", number); };
+    for (const VectorStep& step : body.steps) {
+      text_ += format(" ( {} {} {} {} {} {} {} {} )", name(step.to), vector_operation_names[static_cast<int>(step.op)],
+                      facts_of(step.type).name, facts_of(step.other).name, name(step.a), name(step.b), step.input,
+                      step.number);
     }
   }
 

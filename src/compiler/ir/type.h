@@ -25,6 +25,13 @@ constexpr Kind kind_of(BasicType type) {
   }
 }
 
+constexpr BasicType basic_type_of(Kind kind) {
+  constexpr BasicType types[] = {BasicType::void_,  BasicType::int_,    BasicType::long_,
+                                 BasicType::float_, BasicType::double_, BasicType::reference};
+  return types[static_cast<int>(kind)];
+}
+using carafe::basic_type_of;
+
 struct Type {
   constexpr Type(Kind kind = Kind::none) : kind(kind) {}
 

@@ -1,5 +1,5 @@
 // Storing null dirties no card. Nor does storing into an object that was allocated since the last safepoint: it is
-// young, and it was not there when any marking in progress began.
+// young, and it was not there when any marking in progress began. An array in the frame is no part of the heap.
 
 #include "compiler/passes/passes.h"
 
@@ -16,7 +16,7 @@ bool elide_barriers(Graph& graph) {
       if (node->has(effect::safepoint))
         fresh = node->op == Op::new_instance || node->op == Op::new_array ? node : nullptr;
       if (node->op != Op::store || node->access.type != BasicType::reference) continue;
-      bool is_fresh = node->input(0) == fresh;
+      bool is_fresh = node->input(0) == fresh || node->input(0)->op == Op::stack_array;
       node->access.skips_before_store = is_fresh;
       node->access.skips_after_store = node->input(2)->is_null() || is_fresh;
     }

@@ -71,6 +71,7 @@ class CheckEliminator {
       if (!block.heads_natural_loop() || phi->kind() != Kind::i32) continue;
       if (std::optional<Test> test = test_of_counter(*phi)) assume_of_counter(*test);
     }
+    if (graph_.is_optimizing) check_null_before_casts(block.nodes);
     size_t kept = 0;
     for (Node* node : block.nodes) {
       for (Node*& input : node->inputs) input = current(input);
@@ -85,6 +86,23 @@ class CheckEliminator {
       if (holds) settle(*node, *holds);
     }
     block.nodes.resize(kept);
+  }
+
+  // A cast lets null pass by a branch of its own. If null is about to fail anyway, that can be left to a fault.
+  void check_null_before_casts(ArenaVector<Node*>& nodes) {
+    constexpr size_t lookahead = 12;
+    for (size_t i = 0; i < nodes.size(); i++) {
+      const Node& cast = *nodes[i];
+      if (cast.op != Op::guard || cast.condition != Condition::castable) continue;
+      const std::span<Node*> near = std::span(nodes).subspan(i, std::min(nodes.size() - i, lookahead));
+      const auto check = std::ranges::find_if(
+          near, [&](const Node* node) { return node->op == Op::null_check && node->input(0) == cast.input(0); });
+      if (check == near.end() || graph_.vm.has_trapped(cast.state->method, cast.state->bci, Reason::null_check))
+        continue;
+      (*check)->state = cast.state;
+      std::rotate(near.begin(), check, check + 1);
+      i++;
+    }
   }
 
   void assume_of_counter(const Test& test) {

@@ -20,16 +20,18 @@ bool usually_calls(const Graph& graph, const Loop& loop) {
   });
 }
 
-bool is_element(const Access& access) {
-  return access.location >= Location::first_element && access.location < Location::first_field;
-}
-
 class Hoister {
  public:
   Hoister(Graph& graph, const Loop& loop, LocationSet written)
       : loop_(loop), written_(written), preheader_(graph, loop) {}
 
   void run() {
+    hoist_all();
+    if (preheader_.may_speculate() && !Counter::of(loop_)) order_exit_tests();
+  }
+
+ private:
+  void hoist_all() {
     for (Block* block : loop_.blocks(preheader_.graph)) {
       const bool always_runs = loop_.always_runs(*block);
       std::erase_if(block->nodes, [&](Node* node) {
@@ -41,7 +43,28 @@ class Hoister {
     }
   }
 
- private:
+  // `i != n` is `i < n` for an i that starts at or below n and rises by one. That makes an iterator's loop a counted
+  // one.
+  void order_exit_tests() {
+    for (const Block* block : loop_.blocks(preheader_.graph)) {
+      Node& branch = *block->last();
+      if (branch.op != Op::branch || branch.condition > Condition::not_equal || !loop_.always_runs(*block)) continue;
+      Test test = Test::of(branch);
+      if (loop_.is_invariant(test.a)) std::swap(test.a, test.b);
+      const bool leaves_if_holds = test.condition == Condition::equal;
+      if (test.a->op != Op::phi || test.a->block != loop_.header || test.a->kind() != Kind::i32 ||
+          !loop_.is_invariant(test.b) || loop_.header->loop_contains(*block->successors[leaves_if_holds ? 0 : 1])) {
+        continue;
+      }
+      const int64_t step = loop_.step(*test.a).value_or(0);
+      if (step != 1 && step != -1) continue;
+      preheader_.guard({step > 0 ? Condition::less_equal : Condition::greater_equal, loop_.initial(*test.a), test.b});
+      test.condition = step > 0 ? Condition::less : Condition::greater;
+      (leaves_if_holds ? !test : test).store_in(branch);
+      return;
+    }
+  }
+
   bool has_invariant_inputs(const Node& node) const {
     return std::ranges::all_of(node.inputs, [&](const Node* input) { return loop_.is_invariant(input); });
   }
@@ -56,7 +79,7 @@ class Hoister {
 
   bool hoist(Node& node) {
     if (!has_invariant_inputs(node) || !can_move(node)) return false;
-    if (node.op == Op::load && is_element(node.access)) check_bounds(node);
+    if (node.op == Op::load && is_element(node.access.location)) check_bounds(node);
     if (node.op == Op::null_check) {
       // As a guard, it can say why it failed.
       preheader_.guard({Condition::not_equal, node.input(0), preheader_.graph.null()});
@@ -71,7 +94,7 @@ class Hoister {
       case Op::null_check: return preheader_.may_speculate();
       case Op::guard: return preheader_.may_speculate() && (are_loads_safe_ || !tests_class(node.condition));
       case Op::compare:
-      case Op::select: return !tests_class(node.condition);
+      case Op::select: return are_loads_safe_ || !tests_class(node.condition);
       case Op::class_of: return are_loads_safe_;
       case Op::load: return are_loads_safe_ && can_move_load(node);
       default: return node.op >= Op::add && !node.has(~effect::commutes);
@@ -84,7 +107,7 @@ class Hoister {
         written_.contains(access.location)) {
       return false;
     }
-    if (!is_element(access)) return !load.has_index();
+    if (!is_element(access.location)) return !load.has_index();
     return preheader_.may_speculate() && access.location == location_of(access.type) &&
            load.input(1)->kind() == Kind::i32 &&
            (!load.has_index() ||

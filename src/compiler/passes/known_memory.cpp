@@ -12,18 +12,19 @@ bool has_same_base(const Node& a, const Node& b) {
          a.access.type == b.access.type;
 }
 
-bool is_same_place(const Node& a, const Node& b) { return a.access.offset == b.access.offset && has_same_base(a, b); }
+}  // namespace
 
-bool may_overlap(const Node& a, const Node& b) {
-  return a.access.location == b.access.location && (!has_same_base(a, b) || a.access.offset == b.access.offset);
-}
-
-bool is_tracked(const Node& node) {
-  return (node.op == Op::load || node.op == Op::store) && !node.access.is_ordered &&
+bool is_plain_access(const Node& node) {
+  return (node.op == Op::load || node.op == Op::store) && !node.access.is_ordered && !node.state &&
          node.access.location > Location::counter;
 }
 
-}  // namespace
+bool is_same_place(const Node& a, const Node& b) { return a.access.offset == b.access.offset && has_same_base(a, b); }
+
+bool may_overlap(const Node& a, const Node& b) {
+  return a.access.location == b.access.location &&
+         (!has_same_base(a, b) || std::abs(int64_t{a.access.offset} - b.access.offset) < size_of(a.access.type));
+}
 
 LocationSet LocationSet::written_by(const Node& node) {
   LocationSet written;
@@ -76,7 +77,7 @@ void KnownMemory::enter(const Block& block) {
 }
 
 Node* KnownMemory::visit(Node& node) {
-  if (!is_tracked(node)) {
+  if (!is_plain_access(node)) {
     forget(LocationSet::written_by(node));
     return nullptr;
   }

@@ -5,6 +5,12 @@
 
 namespace carafe::compiler {
 
+// Whether it is a load or a store of a known location, which may be merged with others or dropped.
+bool is_plain_access(const Node& node);
+// Of two such.
+bool is_same_place(const Node& a, const Node& b);
+bool may_overlap(const Node& a, const Node& b);
+
 // A set of locations, perhaps too large.
 class LocationSet {
  public:

@@ -10,11 +10,19 @@ std::optional<Loop> Loop::of(Block& header) {
 }
 
 std::optional<int64_t> Loop::step(const Node& phi) const {
-  const Node* next = phi.input(header->predecessor_index(latch));
+  const Node* next = this->next(phi);
   if (!is_integer(phi.kind()) || next->op != Op::add || next->input(0) != &phi || !next->input(1)->is_number()) {
     return std::nullopt;
   }
   return next->input(1)->bits;
+}
+
+bool Loop::is_innermost(const Graph& graph) const {
+  return std::ranges::count(blocks(graph), true, &Block::is_loop_header) == 1;
+}
+
+void Loop::drop_polls(const Graph& graph) const {
+  for (Block* block : blocks(graph)) std::erase_if(block->nodes, [](const Node* node) { return node->op == Op::poll; });
 }
 
 void for_each_loop(Graph& graph, FunctionRef<void(const Loop&)> visit) {
@@ -54,30 +62,69 @@ void Preheader::guard(Test test) {
 
 std::optional<Counter> Counter::of(const Loop& loop) {
   for (Block* body = loop.latch; body != loop.header; body = body->dominator) {
-    const Block& from = *body->dominator;
+    Block& from = *body->dominator;
     if (body->predecessors.size() != 1 || from.last()->op != Op::branch || from.loop != loop.header) continue;
     const bool holds = from.successors[0] == body;
     if (loop.header->loop_contains(*from.successors[holds ? 1 : 0])) continue;
     Test test = holds ? Test::of(*from.last()) : !Test::of(*from.last());
     if (test.a->kind() != Kind::i32) continue;
     if (loop.is_invariant(test.a)) test = {mirrored(test.condition), test.b, test.a};
-    if (test.a->op != Op::phi || test.a->block != loop.header || !loop.is_invariant(test.b)) continue;
-    const int64_t step = loop.step(*test.a).value_or(0);
+    const bool tests_next = test.a->op == Op::add;
+    Node* phi = tests_next ? test.a->input(0) : test.a;
+    if (phi->op != Op::phi || phi->block != loop.header || !loop.is_invariant(test.b)) continue;
+    const int64_t step = loop.step(*phi).value_or(0);
     const Condition rising = step > 0 ? test.condition : mirrored(test.condition);
     if (step == 0 || (rising != Condition::less && rising != Condition::less_equal)) continue;
-    return Counter{
-        .phi = test.a, .step = step, .limit = test.b, .reaches_limit = rising == Condition::less_equal, .body = body};
+    if (tests_next && test.a != loop.next(*phi)) continue;
+    return Counter{.phi = phi,
+                   .step = step,
+                   .limit = test.b,
+                   .reaches_limit = rising == Condition::less_equal,
+                   .tests_next = tests_next,
+                   .test = &from,
+                   .body = body};
   }
   return std::nullopt;
 }
 
-Node* Counter::bound(Emitter& emit) const {
-  return emit(Op::add, emit.convert(Kind::i64, limit), emit.graph.i64(reaches_limit ? 0 : (step > 0 ? -1 : 1)));
+Node* Counter::last_passing(Emitter& emit) const {
+  const int64_t short_of_limit = reaches_limit ? 0 : (step > 0 ? 1 : -1);
+  return emit(Op::add, emit.convert(Kind::i64, limit), emit.graph.i64(-short_of_limit - (tests_next ? step : 0)));
 }
 
+// With `tests_next`, the first step is taken untested.
 bool Counter::may_wrap() const {
   const int64_t short_of_limit = reaches_limit ? 0 : 1;
-  return !fits<int32_t>(step > 0 ? limit->type.high - short_of_limit + step : limit->type.low + short_of_limit + step);
+  auto wraps = [&](const Type& type, int64_t margin) {
+    return !fits<int32_t>(step > 0 ? type.high - margin + step : type.low + margin + step);
+  };
+  const Node* initial = phi->input(phi->block->loop_contains(*phi->block->predecessors[0]) ? 1 : 0);
+  return wraps(limit->type, short_of_limit) || (tests_next && wraps(initial->type, 0));
+}
+
+bool Counter::is_followed_by(const Loop& loop, const Node* index) const {
+  if (index == phi) return true;
+  if (index->op != Op::add && index->op != Op::subtract) return false;
+  if (loop.is_invariant(index->input(1))) return is_followed_by(loop, index->input(0));
+  return index->op == Op::add && loop.is_invariant(index->input(0)) && is_followed_by(loop, index->input(1));
+}
+
+Node* Counter::index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) const {
+  if (loop.is_invariant(index)) return emit.convert(count->kind(), index);
+  if (index == phi) return count;
+  Node* left = index_at(emit, loop, index->input(0), count);
+  return emit(index->op, left, index_at(emit, loop, index->input(1), count));
+}
+
+float Counter::expected_rounds() const {
+  constexpr float many = 10000;
+  const float probability = test->last()->probability;
+  if (probability == 0) return many;
+  return 1 / std::max(test->successors[0] == body ? 1 - probability : probability, 1 / many);
+}
+
+void Counter::expect_rounds(float rounds) const {
+  test->last()->probability = test->successors[0] == body ? 1 - (1 / rounds) : 1 / rounds;
 }
 
 }  // namespace carafe::compiler

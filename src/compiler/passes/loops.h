@@ -16,6 +16,9 @@ struct Loop {
     return std::span(graph.blocks).subspan(header->id, header->loop_end - header->id);
   }
   Node* initial(const Node& phi) const { return phi.input(header->predecessor_index(preheader)); }
+  Node* next(const Node& phi) const { return phi.input(header->predecessor_index(latch)); }
+  bool is_innermost(const Graph& graph) const;
+  void drop_polls(const Graph& graph) const;
   // What the phi gains in each round, if that is a constant.
   std::optional<int64_t> step(const Node& phi) const;
 
@@ -49,15 +52,24 @@ class Preheader : public Emitter {
 struct Counter {
   static std::optional<Counter> of(const Loop& loop);
 
-  // The i64 beyond which the phi is not, inside `body`, provided that it does not wrap.
-  Node* bound(Emitter& emit) const;
+  // The i64 beyond which the phi is not in a round that passes the test, provided that it does not wrap.
+  Node* last_passing(Emitter& emit) const;
   bool may_wrap() const;
+  // Whether the index is the counter plus invariants.
+  bool is_followed_by(const Loop& loop, const Node* index) const;
+  // What such an index is for that value of the counter, and in its kind.
+  Node* index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) const;
+  // By the profile of the test. Without one, a loop is taken to be long.
+  float expected_rounds() const;
+  void expect_rounds(float rounds) const;
 
   Node* phi;
   int64_t step;
   Node* limit;
   bool reaches_limit;
-  Block* body;  // Where the test goes when it holds.
+  bool tests_next;  // The test is of the phi plus its step, as at the end of a `do` loop.
+  Block* test;      // The block that ends with it.
+  Block* body;      // Where it goes when it holds.
 };
 
 }  // namespace carafe::compiler

@@ -3,51 +3,71 @@
 //
 //   for (i = start; i < n; i++) a[i + k]    -->    guard(start >= n || (start + k >= 0 && n - 1 + k < a.length))
 //
-// An inner loop that an array bounds also loses its poll: it delays a safepoint much as copying that array would.
+// An inner loop that cannot have more than LoopStripMiningIter rounds also loses its poll.
 
+#include "base/flags.h"
 #include "compiler/passes/loops.h"
 #include "compiler/passes/passes.h"
 
 namespace carafe::compiler {
 namespace {
 
-constexpr int64_t most_rounds_between_polls = 4096;
-
-// Whether the index is the counter plus invariants.
-bool follows_counter(const Loop& loop, const Counter& counter, const Node* index) {
-  if (index == counter.phi) return true;
-  if (index->op != Op::add && index->op != Op::subtract) return false;
-  if (loop.is_invariant(index->input(1))) return follows_counter(loop, counter, index->input(0));
-  return index->op == Op::add && loop.is_invariant(index->input(0)) && follows_counter(loop, counter, index->input(1));
-}
-
-// The index for that value of the counter, in i64s so that nothing wraps.
-Node* index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) {
-  if (loop.is_invariant(index)) return emit.convert(Kind::i64, index);
-  if (index->op == Op::phi) return count;
-  Node* left = index_at(emit, loop, index->input(0), count);
-  return emit(index->op, left, index_at(emit, loop, index->input(1), count));
-}
-
-bool is_predicable(const Loop& loop, const Counter& counter, const Node& node) {
-  return node.op == Op::guard && node.condition == Condition::below && node.input(0)->kind() == Kind::i32 &&
-         loop.is_invariant(node.input(1)) && follows_counter(loop, counter, node.input(0));
-}
-
-// Gives whether any check was replaced.
-bool predicate(Graph& graph, const Loop& loop, const Counter& counter) {
+// A variable that moves in step with the counter is the counter plus an invariant, which its checks can then follow.
+void express_by_counter(Graph& graph, const Loop& loop, const Counter& counter) {
   Preheader emit(graph, loop);
-  if (!emit.may_speculate()) return false;
-  ArenaVector<Node*> checks(graph.arena);
-  for (Block* block : loop.blocks(graph)) {
-    if (!loop.always_runs(*block) || !counter.body->dominates(*block)) continue;
-    std::erase_if(block->nodes,
-                  [&](Node* node) { return is_predicable(loop, counter, *node) && checks.emplace_back(node); });
+  std::erase_if(loop.header->phis, [&](Node* phi) {
+    if (phi == counter.phi || phi->kind() != Kind::i32 || loop.step(*phi) != counter.step) return false;
+    phi->inputs[1] = emit(Op::subtract, loop.initial(*phi), loop.initial(*counter.phi));
+    phi->inputs[0] = counter.phi;
+    phi->op = Op::add;
+    loop.header->nodes.insert(loop.header->nodes.begin(), phi);
+    return true;
+  });
+}
+
+// The guard's test with the index on the left, if it compares one that follows the counter with an invariant.
+std::optional<Test> predicable_test(const Loop& loop, const Counter& counter, const Node& node) {
+  if (node.op != Op::guard || !tests_order(node.condition) || node.input(0)->kind() != Kind::i32) return std::nullopt;
+  Test test = Test::of(node);
+  if (loop.is_invariant(test.a)) test = {mirrored(test.condition), test.b, test.a};
+  const bool is_predicable =
+      test.condition <= Condition::below && loop.is_invariant(test.b) && counter.is_followed_by(loop, test.a);
+  return is_predicable ? std::optional(test) : std::nullopt;
+}
+
+// The least and the greatest index that pass it, as i64s.
+std::pair<Node*, Node*> passing_range(Emitter& emit, const Test& test) {
+  Graph& graph = emit.graph;
+  auto bound = [&](int64_t shift) { return emit(Op::add, emit.convert(Kind::i64, test.b), graph.i64(shift)); };
+  switch (test.condition) {
+    case Condition::below: return {graph.i64(0), bound(-1)};
+    case Condition::less: return {graph.i64(INT32_MIN), bound(-1)};
+    case Condition::less_equal: return {graph.i64(INT32_MIN), bound(0)};
+    default: return {bound(test.condition == Condition::greater ? 1 : 0), graph.i64(INT32_MAX)};
   }
-  if (checks.empty()) return false;
+}
+
+void predicate(Graph& graph, const Loop& loop, const Counter& counter) {
+  Preheader emit(graph, loop);
+  if (!emit.may_speculate()) return;
+  ArenaVector<Test> checks(graph.arena);
+  for (Block* block : loop.blocks(graph)) {
+    if (!loop.always_runs(*block) || !(counter.tests_next || counter.body->dominates(*block))) continue;
+    std::erase_if(block->nodes, [&](const Node* node) {
+      const std::optional<Test> test = predicable_test(loop, counter, *node);
+      if (test) checks.push_back(*test);
+      return test.has_value();
+    });
+  }
+  if (checks.empty()) return;
 
   Node* low = emit.convert(Kind::i64, loop.initial(*counter.phi));
-  Node* high = counter.bound(emit);
+  Node* high = counter.last_passing(emit);
+  if (counter.tests_next) {
+    // One more round begins, and the first does in any case.
+    high = emit(Op::add, high, graph.i64(counter.step));
+    high = emit.select({counter.step > 0 ? Condition::less : Condition::greater, high, low}, low, high);
+  }
   // Every value that the counter has in the body is a whole number of steps from its first.
   if (const int64_t stride = std::abs(counter.step); stride > 1 && std::has_single_bit(static_cast<uint64_t>(stride))) {
     Node* excess = emit(Op::bit_and, counter.step > 0 ? emit(Op::subtract, high, low) : emit(Op::subtract, low, high),
@@ -62,15 +82,15 @@ bool predicate(Graph& graph, const Loop& loop, const Counter& counter) {
     counter.step > 0 ? require_at_most(beyond, graph.i64(INT32_MAX)) : require_at_most(graph.i64(INT32_MIN), beyond);
   }
   if (counter.step < 0) std::swap(low, high);
-  for (Node* check : checks) {
-    require_at_most(graph.i64(0), index_at(emit, loop, check->input(0), low));
-    Node* last = emit(Op::add, emit.convert(Kind::i64, check->input(1)), graph.i64(-1));
-    require_at_most(index_at(emit, loop, check->input(0), high), last);
+  // The indexes are i64s, so that nothing wraps.
+  for (const Test& check : checks) {
+    const auto [least, greatest] = passing_range(emit, check);
+    require_at_most(least, counter.index_at(emit, loop, check.a, low));
+    require_at_most(counter.index_at(emit, loop, check.a, high), greatest);
   }
   // And the sign bit of this is set if the loop runs at all.
   Node* runs = emit(Op::add, emit(Op::subtract, low, high), graph.i64(-1));
   emit.guard({Condition::greater_equal, emit(Op::bit_and, faults, runs), graph.i64(0)});
-  return true;
 }
 
 bool is_short(const Loop& loop, const Counter& counter) {
@@ -78,13 +98,7 @@ bool is_short(const Loop& loop, const Counter& counter) {
   const Node* low = loop.initial(*counter.phi);
   const Node* high = counter.limit;
   if (counter.step < 0) std::swap(low, high);
-  if (high->op == Op::add && high->input(1)->is_number(-1)) high = high->input(0);
-  const bool is_length = high->op == Op::load && high->access.location == Location::array_length;
-  return (is_length ? 0 : int64_t{high->type.high}) - low->type.low <= most_rounds_between_polls;
-}
-
-bool is_innermost(const Graph& graph, const Loop& loop) {
-  return std::ranges::count(loop.blocks(graph), true, &Block::is_loop_header) == 1;
+  return int64_t{high->type.high} - low->type.low <= flags.strip_length;
 }
 
 }  // namespace
@@ -93,10 +107,9 @@ bool predicate_loops(Graph& graph) {
   for_each_loop(graph, [&](const Loop& loop) {
     const std::optional<Counter> counter = Counter::of(loop);
     if (!counter) return;
-    const bool is_bounded = predicate(graph, loop, *counter) || is_short(loop, *counter);
-    if (!is_bounded || !is_innermost(graph, loop)) return;
-    for (Block* block : loop.blocks(graph))
-      std::erase_if(block->nodes, [](const Node* node) { return node->op == Op::poll; });
+    express_by_counter(graph, loop, *counter);
+    predicate(graph, loop, *counter);
+    if (is_short(loop, *counter) && loop.is_innermost(graph)) loop.drop_polls(graph);
   });
   return false;
 }

@@ -7,7 +7,7 @@ namespace carafe::compiler {
 namespace {
 
 bool is_empty(const Graph& graph, const Loop& loop, const Counter& counter) {
-  if (counter.may_wrap() || counter.body->dominator != loop.header) return false;
+  if (counter.may_wrap() || counter.tests_next || counter.body->dominator != loop.header) return false;
   auto is_idle = [&](const Node* node) {
     return !node->has(~effect::commutes) || node->op == Op::poll || node->op == Op::checkpoint ||
            node->op == Op::virtual_object || node->op == Op::jump || node == loop.header->last();
@@ -20,7 +20,7 @@ bool is_empty(const Graph& graph, const Loop& loop, const Counter& counter) {
 void remove(Graph& graph, const Loop& loop, const Counter& counter) {
   Preheader emit(graph, loop);
   Node* start = emit.convert(Kind::i64, loop.initial(*counter.phi));
-  Node* bound = counter.bound(emit);
+  Node* bound = counter.last_passing(emit);
   Node* stride = graph.i64(std::abs(counter.step));
   Node* distance = counter.step > 0 ? emit(Op::subtract, bound, start) : emit(Op::subtract, start, bound);
   Node* whole = emit(Op::divide, emit(Op::add, distance, stride), stride);

@@ -29,9 +29,12 @@ struct KeyRange {
   int32_t low;
   int32_t high;
   uint32_t successor;
+  float share;  // Of the switch's runs; zero if unknown.
 };
 
-std::span<const KeyRange> key_ranges(Arena& arena, compiler::SwitchCases cases) {
+std::span<KeyRange> key_ranges(Arena& arena, const Block& block) {
+  const compiler::SwitchCases cases = block.last()->cases;
+  const std::span<float> sharers = arena.make_array<float>(block.successors.size());
   const std::span<KeyRange> ranges = arena.make_array<KeyRange>(cases.count);
   size_t count = 0;
   for (const auto [key, successor] : cases) {
@@ -40,7 +43,11 @@ std::span<const KeyRange> key_ranges(Arena& arena, compiler::SwitchCases cases) 
       ranges[count - 1].high = key;
     } else {
       ranges[count++] = {.low = key, .high = key, .successor = successor};
+      sharers[successor]++;
     }
+  }
+  for (KeyRange& range : ranges.first(count)) {
+    range.share = block.successors[range.successor]->switch_share / sharers[range.successor];
   }
   return ranges.first(count);
 }
@@ -55,9 +62,30 @@ class SwitchEmitter {
   SwitchEmitter(CodeEmitter& code, const Block& block, Register key, Register index, Register table)
       : code_(code), block_(block), key_(key), index_(index), table_(table) {}
 
-  void emit(std::span<const KeyRange> ranges, bool is_last) {
+  // Keys that are more likely than all the rest together are tested first.
+  void emit_all(std::span<KeyRange> ranges) {
+    for (float left = 1; ranges.size() > most_in_sequence;) {
+      const auto likeliest = std::ranges::max_element(ranges, {}, &KeyRange::share);
+      if (likeliest->share < left / 2 || likeliest->share < least_tested_share) break;
+      left -= likeliest->share;
+      test(*likeliest);
+      std::shift_left(likeliest, ranges.end(), 1);
+      ranges = ranges.first(ranges.size() - 1);
+    }
+    emit(ranges, true);
+  }
+
+ private:
+  static constexpr size_t most_in_sequence = 5;
+  static constexpr size_t most_entries_per_range = 8;
+  static constexpr float least_tested_share = 0.1F;
+
+  void test(const KeyRange& range) { code_.jump_if(compare_with(range.low, range.high), target(range.successor)); }
+
+  void emit(std::span<KeyRange> ranges, bool is_last) {
     if (ranges.size() <= most_in_sequence) {
-      for (const KeyRange& range : ranges) code_.jump_if(compare_with(range.low, range.high), target(range.successor));
+      std::ranges::sort(ranges, {}, [](const KeyRange& range) { return std::pair(-range.share, range.low); });
+      for (const KeyRange& range : ranges) test(range);
       return is_last ? code_.go_to(target(0)) : code_.jmp(target(0));
     }
     const auto keys = static_cast<size_t>(int64_t{ranges.back().high} - ranges.front().low + 1);
@@ -70,10 +98,6 @@ class SwitchEmitter {
     code_.bind(upper);
     emit(ranges.subspan(middle), is_last);
   }
-
- private:
-  static constexpr size_t most_in_sequence = 5;
-  static constexpr size_t most_entries_per_range = 8;
 
   Label& target(uint32_t successor) { return code_.label_of(block_.successors[successor]); }
 
@@ -163,6 +187,7 @@ Condition Test::compare_floats(CodeEmitter& code, Label& holds, Label& fails) co
 // Sets the zero flag if the left side is a subtype of the right.
 void Test::compare_classes(CodeEmitter& code, Label& fails) const {
   const Register loaded = temporaries[0].reg();
+  code.may_fault();
   if (shape == Shape::exact_class) {
     is_left_object ? code.load_class_index(loaded, left.reg())
                    : code.mov(dword, loaded, MEMBER_ADDRESS(left.reg(), Class, index));
@@ -276,6 +301,7 @@ void Selector::make_class_test(const Node& node, Test& test) {
   if (test.shape == Test::Shape::any_class) test.right = in_register(right);
   const int temporary_count = test.shape >= Test::Shape::secondary_class ? 3 : 1;
   for (int i = 0; i < temporary_count; i++) test.temporaries[i] = temporary();
+  if (deferred_null_check_) add_fault_site(node);
 }
 
 void Selector::select_compare(const Node& node) {
@@ -380,12 +406,12 @@ void Selector::select_jump(const Block& block) {
 }
 
 void Selector::select_switch(const Node& node) {
-  const std::span<const KeyRange> ranges = key_ranges(arena_, node.cases);
+  const std::span<KeyRange> ranges = key_ranges(arena_, block_->ir);
   const Use key = in_register(node.input(0));
   const Use index = temporary();
   const Use table = ranges.size() >= SwitchEmitter::fewest_in_table ? temporary() : index;
   emit([=, &block = block_->ir](CodeEmitter& code) {
-    SwitchEmitter{code, block, key.reg(), index.reg(), table.reg()}.emit(ranges, true);
+    SwitchEmitter{code, block, key.reg(), index.reg(), table.reg()}.emit_all(ranges);
   });
 }
 

@@ -13,9 +13,20 @@ bool has_after_store(const Access& access) { return is_reference(access) && !acc
 bool has_barrier(const Access& access) { return has_before_store(access) || has_after_store(access); }
 Size access_size(const Access& access) { return access.is_root ? qword : operand_size(access.type); }
 
+int32_t frame_offset_of(const Node& array) { return static_cast<int32_t>(array.inputs.back()->bits) * 8; }
+
+// Whether it starts by reading the header of its first input.
+bool tests_header(const Node& node) {
+  using enum compiler::Condition;
+  return (node.op == Op::guard || node.op == Op::branch) && tests_class(node.condition) &&
+         (node.condition <= not_subtype || node.condition >= exact);
+}
+
 // Whether the node's first instruction touches the object, close enough to its start to fault if it is null.
-bool faults_if_null(const Node& node, const Node* object) {
-  if (node.inputs.empty() || node.input(0) != object) return false;
+bool faults_if_null(const Node& node, const Node& check) {
+  if (node.inputs.empty() || node.input(0) != check.input(0)) return false;
+  // An instruction has one state.
+  if (tests_header(node)) return !node.state || node.state == check.state;
   if (node.op == Op::class_of) return true;
   if (node.op != Op::load && (node.op != Op::store || has_before_store(node.access))) return false;
   return !node.has_index() && !node.access.is_unsafe && node.access.offset >= 0 &&
@@ -38,7 +49,7 @@ void Selector::select_null_check(const Node& node, std::span<Node* const> follow
   const auto next = std::find_if(following.begin(), following.end(), [](const Node* other) {
     return facts_of(other->op).effects & ~compiler::effect::commutes;
   });
-  if (faults_if_null(**next, node.input(0))) {
+  if (faults_if_null(**next, node)) {
     deferred_null_check_ = &node;
     return;
   }
@@ -85,7 +96,13 @@ MemoryOperand Selector::memory_operand(const Node& node, Role role) {
     }
   }
 
-  if (base->is_null() || base->op == Op::heap_base || base->op == Op::thread) {
+  if (base->op == Op::stack_array) {
+    const int widening = value_of(base).frame_references != 0 ? 1 : 0;
+    if (widening != 0) any(base);  // The collector must know of its elements up to here.
+    memory.fixed_base = rbp;
+    memory.shift += index ? widening : 0;
+    memory.displacement = ((memory.displacement - Array::elements_offset) << widening) + frame_offset_of(*base);
+  } else if (base->is_null() || base->op == Op::heap_base || base->op == Op::thread) {
     memory.fixed_base = base->op == Op::thread ? thread_register : heap_base_register;
   } else if (base->kind() != Kind::ref) {
     memory.base = add_operand(&value_of(base), role, true);
@@ -184,6 +201,21 @@ void Selector::select_class_of(const Node& node) {
   emit([=](CodeEmitter& code) {
     code.may_fault();
     code.load_class(out.reg(), object.reg());
+  });
+}
+
+void Selector::select_stack_array(const Node& node) {
+  const int32_t start = frame_offset_of(node);
+  const auto size = static_cast<int32_t>(graph_.words_on_stack(node) * 8);
+  function_.slot_count = std::max<uint32_t>(function_.slot_count, -start / 8);
+  if (graph_.vm.facts(node.class_id).element_type == BasicType::reference) {
+    MachineValue& array = *result(node).operand->value;
+    array.frame_references = node.input(0)->bits;
+    array.slot = start / 8;
+  }
+  emit([=](CodeEmitter& code) {
+    code.xorps(scratch_xmm, scratch_xmm);
+    for (int32_t offset = 0; offset < size; offset += 16) code.movups(Address{rbp, start + offset}, scratch_xmm);
   });
 }
 

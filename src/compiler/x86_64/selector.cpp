@@ -75,11 +75,10 @@ void Selector::add_state_values(std::span<Node* const> slots, uint32_t mark) {
     if (!slot || slot->is_constant()) continue;
     MachineValue& value = value_of(slot);
     if (std::exchange(value.mark, mark) == mark) continue;
-    if (slot->op == Op::virtual_object) {
+    if (!slot->is_rebuilt() || value.frame_references != 0) state_values_.push_back({.value = &value});
+    if (slot->is_rebuilt()) {
       virtual_objects_.push_back(slot);
       add_state_values(slot->inputs, mark);
-    } else {
-      state_values_.push_back({.value = &value});
     }
   }
 }
@@ -259,6 +258,8 @@ void Selector::select(const Node& node) {
     case Op::gate: return select_gate(node);
     case Op::new_instance: return select_new_instance(node);
     case Op::new_array: return select_new_array(node);
+    case Op::stack_array: return select_stack_array(node);
+    case Op::vector_loop: return select_vector_loop(node);
     case Op::box: return select_box(node);
     case Op::monitor_enter: return select_monitor_enter(node);
     case Op::monitor_exit: return select_monitor_exit();

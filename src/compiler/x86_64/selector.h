@@ -146,6 +146,10 @@ class Selector {
   void select_update(const Node& load, const Node& operation);
   void select_atomic(const Node& node);
   void select_class_of(const Node& node);
+  void select_stack_array(const Node& node);
+
+  // select_vector_loop.cpp
+  void select_vector_loop(const Node& node);
 
   // select_control.cpp
   bool can_fold_into_test(const Node& node, const Node& user) const;

@@ -7,6 +7,7 @@
 
 #include "base/flags.h"
 #include "classfile/instruction.h"
+#include "classfile/liveness.h"
 #include "compiler/ir/operations.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/deoptimization.h"
@@ -27,10 +28,11 @@ class FrameReader {
     while (!objects_.empty()) objects_.pop_back();
   }
 
-  // Allocating may collect, which updates the frame. So it is all done before any value is read.
+  // Allocating may collect, which updates the frame. So it is all done before any value is read. After a failure
+  // it may be tried again.
   Result<void> build_virtual_objects() {
     std::vector<uint32_t> records = chain_of(frame_.site().virtual_objects);
-    for (uint32_t record : records) {
+    for (uint32_t record : std::span(records).subspan(objects_.size())) {
       const Scope object = sites_.scope(record);
       Class& type = *std::bit_cast<Class*>(frame_.code().link_word(object.method));
       const Ref<Object> allocated =
@@ -38,6 +40,7 @@ class FrameReader {
                           : TRY(allocate_instance(thread_, type));
       objects_.push_back(std::make_unique<Rooted<Object>>(thread_, allocated));
     }
+    has_objects_ = true;
     for (size_t i = 0; i < records.size(); i++) {
       if (const Ref<Object> box = cached_box(read_values(records[i]))) {
         *objects_[i] = box;
@@ -50,12 +53,15 @@ class FrameReader {
     return {};
   }
 
-  // The outermost first. Puts the monitors that the code left out into the lock stack.
+  // The outermost first. Puts the monitors that the code left out into the lock stack. Without the objects, it gives
+  // only the activations that can take an exception all the same, and releases the monitors of the rest.
   std::vector<DeoptimizedFrame> read_activations() {
     std::vector<DeoptimizedFrame> activations;
     uint32_t lock_top = first_lock();
     for (uint32_t record : chain_of(frame_.site().scope)) {
       const Scope scope = sites_.scope(record);
+      const Loss loss = has_objects_ ? Loss::none : loss_of(record);
+      if (loss == Loss::for_handlers) break;
       const std::vector<Value> values = read_values(record);
       const auto stack = values.begin() + scope.local_count;
       const auto locks = stack + scope.stack_depth;
@@ -65,7 +71,9 @@ class FrameReader {
            {stack, locks}});
       for (Value monitor : std::span(locks, values.end())) relock(monitor.as<Ref<Object>>(), ++lock_top);
       if (scope.lock_slot_count == 0) lock_top += scope.lock_count;
+      if (loss != Loss::none) break;
     }
+    if (!has_objects_) (void)release_frame_monitors(thread_, lock_top, false);
     return activations;
   }
 
@@ -76,6 +84,28 @@ class FrameReader {
   }
 
  private:
+  // What an activation cannot do without the objects.
+  enum class Loss : uint8_t { none, for_going_on, for_handlers };
+
+  Loss loss_of(uint32_t record) const {
+    const Scope scope = sites_.scope(record);
+    Arena arena;
+    const ControlFlow flow(frame_.code().linked_method(scope.method).code(), arena, 0);
+    const Liveness liveness(flow, arena);
+    const BasicBlock& block = flow.block_at(scope.bci);
+    Loss loss = Loss::none;
+    uint32_t slot = 0;
+    sites_.for_each_value(record, [&](ValueSource source) {
+      auto reads_slot = [&](const HandlerEdge& handler) { return liveness.live_in(*handler.block).contains(slot); };
+      const bool is_needed = slot < scope.local_count ? std::ranges::any_of(block.handlers, reads_slot)
+                                                      : slot >= scope.local_count + scope.stack_depth;
+      if (source.kind == ValueSource::Kind::virtual_object)
+        loss = std::max(loss, is_needed ? Loss::for_handlers : Loss::for_going_on);
+      slot++;
+    });
+    return loss;
+  }
+
   std::vector<uint32_t> chain_of(uint32_t last) const {
     std::vector<uint32_t> records;
     for (uint32_t record = last; record != no_scope; record = sites_.scope(record).caller) records.push_back(record);
@@ -86,8 +116,8 @@ class FrameReader {
   std::vector<Value> read_values(uint32_t record) const {
     std::vector<Value> values;
     sites_.for_each_value(record, [&](ValueSource source) {
-      const bool is_virtual = source.kind == ValueSource::Kind::virtual_object;
-      values.push_back(is_virtual ? objects_[source.number]->get() : frame_.read(source, &registers_));
+      if (source.kind != ValueSource::Kind::virtual_object) return values.push_back(frame_.read(source, &registers_));
+      values.emplace_back(has_objects_ ? objects_[source.number]->get() : Ref<Object>{});
     });
     return values;
   }
@@ -102,15 +132,29 @@ class FrameReader {
     return cache->get(static_cast<int32_t>(value - compiler::first_cached_box));
   }
 
-  static void fill(Ref<Object> object, std::span<const Value> fields) {
+  void fill(Ref<Object> object, std::span<const Value> fields) const {
     for (; !fields.empty() && fields[0].as<int32_t>() != 0; fields = fields.subspan(3)) {
       const auto offset = fields[0].as<uint32_t>();
       const auto type = static_cast<BasicType>(fields[1].as<int32_t>());
-      if (type == BasicType::reference) {
+      if (type == BasicType::void_) {
+        copy_from_frame(object.as<Array>(), frame_.frame_pointer() + fields[2].as<int32_t>());
+      } else if (type == BasicType::reference) {
         heap::store_reference(object, offset, fields[2].as<Ref<Object>>());
       } else {
         std::memcpy(object.address() + offset, &fields[2], size_of(type));
       }
+    }
+  }
+
+  static void copy_from_frame(Ref<Array> array, const uint64_t* words) {
+    const Class& type = array->type();
+    if (type.element_type != BasicType::reference) {
+      std::memcpy(array.address() + Array::elements_offset, words,
+                  static_cast<size_t>(array->length()) << type.element_shift);
+      return;
+    }
+    for (int32_t index = 0; index < array->length(); index++) {
+      heap::store_reference(array, ObjectArray::offset_of(index), Value{words[index]}.as<Ref<Object>>());
     }
   }
 
@@ -127,6 +171,7 @@ class FrameReader {
   const SiteTable& sites_;
   const SavedRegisters& registers_;
   std::vector<std::unique_ptr<Rooted<Object>>> objects_;
+  bool has_objects_ = false;
 };
 
 Value result_in(const SavedRegisters& registers, BasicType type) {
@@ -154,7 +199,7 @@ void report(const CompiledFrame& frame) {
 
 std::vector<DeoptimizedFrame> decode_compiled_frame(Thread& thread, const Frame& frame) {
   InstalledCode& code = *InstalledCode::at(frame.pc);
-  const bool is_throwing = static_cast<bool>(thread.pending_exception);
+  bool is_throwing = static_cast<bool>(thread.pending_exception);
   const uint8_t* pc = frame.pc;
   if (!code.is_valid() && !is_throwing) {
     // Invalid code runs only as far as the call that was written over the site. Stack walks need the site itself.
@@ -172,9 +217,11 @@ std::vector<DeoptimizedFrame> decode_compiled_frame(Thread& thread, const Frame&
 
   FrameReader reader{thread, compiled, *frame.registers};
   if (!reader.build_virtual_objects().ok()) {
-    (void)release_frame_monitors(thread, reader.first_lock(), false);
-    (void)thread.raise_out_of_memory("Java heap space: failed reallocation of scalar replaced objects");
-    return {};
+    // The error is thrown in the innermost activation. Raising it has opened the heap's reserve, where the objects that
+    // its handlers need may yet fit.
+    arriving = thread.take_exception();
+    is_throwing = true;
+    if (!reader.build_virtual_objects().ok()) thread.take_exception();
   }
   std::vector<DeoptimizedFrame> activations = reader.read_activations();
   if (is_throwing) {

@@ -57,7 +57,9 @@ CpuFeatures detect_features() {
           .bmi2 = __builtin_cpu_supports("bmi2"),
           .fma = __builtin_cpu_supports("fma"),
           .avx2 = has_avx2,
-          .fast_rep_movs = has_erms};
+          .fast_rep_movs = has_erms,
+          // VBMI2 came with the first processors that keep their clock rate, all of which have the four.
+          .avx512 = __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vl")};
 }
 
 }  // namespace
@@ -253,14 +255,45 @@ void Assembler::with_register(uint32_t form, Register in_opcode) {
   top_ = begin(form + (number(in_opcode) & 7), high_bit(in_opcode));
 }
 
-void Assembler::vex(Size size, int prefix, uint8_t opcode, Register reg, Register second, const Address& rm) {
-  constexpr int map_0f38 = 2;
+void Assembler::vex(Size size, int prefix, uint8_t opcode, Register reg, Register second, const Address& rm, int map,
+                    bool is_long) {
   reserve();
   top_[0] = 0xc4;
-  top_[1] = (~extension_bits(number(reg), rm) << 5) | map_0f38;
-  top_[2] = (size == qword ? 0x80 : 0) | ((~number(second) & 15) << 3) | prefix;
+  top_[1] = (~extension_bits(number(reg), rm) << 5) | map;
+  top_[2] = (size == qword ? 0x80 : 0) | ((~number(second) & 15) << 3) | (is_long ? 4 : 0) | prefix;
   top_[3] = opcode;
   top_ = put_operands(top_ + 4, number(reg), rm, 0);
+}
+
+void Assembler::vector(Vector instruction, int bytes, Xmm first, Xmm second, XmmOperand last) {
+  const auto form = static_cast<uint32_t>(instruction);
+  const int map = static_cast<int>(form >> vector_form::map_shift) & 3;
+  const int prefix = static_cast<int>(form >> vector_form::prefix_shift) & 3;
+  const auto reg = static_cast<Register>(first);
+  if (bytes < 64 && !needs_avx512(instruction)) {
+    return vex(dword, prefix, form, reg, static_cast<Register>(second), last, map, bytes == 32);
+  }
+  // A short displacement would be scaled, by a factor that depends on the instruction.
+  CHECK(last.displacement == 0 && last.mode != Address::Mode::rip);
+  constexpr int low_first = 0x10;
+  constexpr int low_second = 0x08;
+  reserve();
+  top_[0] = 0x62;
+  top_[1] = (~extension_bits(number(reg), last) << 5) | low_first | map;
+  top_[2] = ((form & vector_form::evex_w) != 0 ? 0x80 : 0) | ((~static_cast<int>(second) & 15) << 3) | 4 | prefix;
+  top_[3] = ((bytes / 32) << 5) | low_second;
+  top_[4] = form;
+  top_ = put_operands(top_ + 5, number(reg), last, 0);
+}
+
+void Assembler::vector_with_number(Vector instruction, int bytes, Xmm first, Xmm last, int number) {
+  const auto extension = static_cast<Xmm>(static_cast<uint32_t>(instruction) >> vector_form::extension_shift);
+  extension == xmm0 ? vector(instruction, bytes, first, last) : vector(instruction, bytes, extension, first, last);
+  data(byte, number);
+}
+
+void Assembler::vzeroupper() {
+  for (const int part : {0xc5, 0xf8, 0x77}) data(byte, part);
 }
 
 void Assembler::mov(Size size, Operand to, int64_t value) {

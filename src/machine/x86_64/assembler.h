@@ -8,12 +8,14 @@
 #include "base/bits.h"
 #include "base/check.h"
 #include "machine/x86_64/assembler_operands.h"
+#include "machine/x86_64/vector_instructions.h"
 
 namespace carafe::x86_64 {
 
 // What this processor has beyond SSE2.
 struct CpuFeatures {
   bool sse4_1, popcnt, lzcnt, bmi1, bmi2, fma, avx2, fast_rep_movs;
+  bool avx512;  // F, BW, DQ and VL, on a processor that they do not slow down.
 };
 const CpuFeatures& cpu_features();
 
@@ -223,6 +225,15 @@ class Assembler {
   void movups(Address to, Xmm from) { encode(0x0f11, from, to); }
   void pmovmskb(Register to, Xmm from) { encode(x66 | 0x0fd7, to, XmmOperand{from}); }
 
+  // On 16, 32 or 64 bytes. With AVX-512, an address must have no displacement.
+  void vector(Vector instruction, int bytes, Xmm first, Xmm second, XmmOperand last);
+  void vector(Vector instruction, int bytes, Xmm first, XmmOperand last) {
+    vector(instruction, bytes, first, xmm0, last);
+  }
+  void vector_with_number(Vector instruction, int bytes, Xmm first, Xmm last, int number);
+  void vmovq(Xmm to, Register from) { vex(qword, 1, 0x6e, static_cast<Register>(to), rax, Operand{from}, 1); }
+  void vzeroupper();
+
  private:
   // A form is up to three opcode bytes, and these bits.
   static constexpr uint32_t x66 = 1 << 24;
@@ -271,8 +282,9 @@ class Assembler {
   void plain(uint32_t form) { with_register(form, rax); }
   void with_register(uint32_t form, Register in_opcode);
   void shift(Size size, int extension, Operand value, int count);
-  // Always in the map 0f38. `prefix` is none, 66, f3 or f2, as a number.
-  void vex(Size size, int prefix, uint8_t opcode, Register reg, Register second, const Address& rm);
+  // `prefix` is none, 66, f3 or f2, as a number. `map` is 0f, 0f38 or 0f3a, counted from one.
+  void vex(Size size, int prefix, uint8_t opcode, Register reg, Register second, const Address& rm, int map = 2,
+           bool is_long = false);
   void jump(uint8_t short_opcode, uint32_t near_opcode, Label& target, Reach reach);
   void relative(uint32_t opcode, const Address& target);
   void relative(uint32_t opcode, const void* target);

@@ -1,0 +1,60 @@
+// The body of a `vector_loop`: a list of steps on numbered vector registers, each of which does for several rounds at
+// once what one node does for a round.
+#pragma once
+
+#include <span>
+
+#include "classfile/descriptor.h"
+
+namespace carafe::compiler {
+
+// clang-format off
+#define CARAFE_VECTOR_OPERATIONS(X)                                                                                   \
+  /* These run before the first round, on the node's input number `input`. */                                         \
+  X(broadcast)    /* It is in each lane. */                                                                           \
+  X(sequence)     /* It is in the first lane, and each further one has one more. */                                   \
+  X(first_lane)   /* The others are zero. */                                                                          \
+  /* That input is an array, and the next is its index in the first round. `number` is the Access's offset. */        \
+  X(load)         /* Extends elements of type `other`. */                                                             \
+  X(store)        /* Cuts `a` down to that type. */                                                                   \
+  X(add) X(subtract) X(multiply) X(divide) X(minimum) X(maximum) X(bit_and) X(bit_or) X(bit_xor)                      \
+  X(equal) X(greater)  /* All bits are set where it holds. */                                                         \
+  X(shift_left) X(shift_right) X(shift_right_unsigned)  /* By `number`. */                                            \
+  X(square_root)                                                                                                      \
+  X(convert)      /* From type `other`, which is no wider. */                                                         \
+  X(reduce)       /* After the last round: the node's value is the lanes of `a`, combined by operation `number`. */
+// clang-format on
+
+#define X(name) name,
+enum class VectorOp : uint8_t { CARAFE_VECTOR_OPERATIONS(X) };
+#undef X
+#define X(name) #name,
+inline constexpr std::string_view vector_operation_names[] = {CARAFE_VECTOR_OPERATIONS(X)};
+#undef X
+
+struct VectorStep {
+  static constexpr uint8_t unused = UINT8_MAX;
+
+  VectorOp op = VectorOp::broadcast;
+  BasicType type = BasicType::int_;  // Of a lane.
+  BasicType other = type;
+  uint8_t to = unused;
+  uint8_t a = unused;
+  uint8_t b = unused;
+  uint8_t input = 0;
+  int32_t number = 0;
+
+  bool runs_before() const { return op < VectorOp::load; }
+  bool is_access() const { return op == VectorOp::load || op == VectorOp::store; }
+};
+
+struct VectorSteps {
+  // What a back end must be able to hold.
+  static constexpr size_t most_registers = 15;
+  static constexpr size_t most_streams = 6;  // Accesses that differ in their array, index or offset.
+
+  int lanes;
+  std::span<const VectorStep> steps;
+};
+
+}  // namespace carafe::compiler

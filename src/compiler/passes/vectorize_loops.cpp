@@ -1,0 +1,156 @@
+// Runs most rounds of a simple loop over arrays with vector instructions, and leaves the loop itself with the rest.
+//
+//                                              count = (n - i) & -lanes
+//   for (; i < n; i++) c[i] = a[i] + 1   -->   vector_loop count ...
+//                                              for (i += count; i < n; i++) c[i] = a[i] + 1
+//
+// The body has no branch, check or call left. Beside the counter it may carry one integer, such as a sum. The vector
+// loop does not poll, so it delays a safepoint much as copying its arrays would.
+
+#include "base/flags.h"
+#include "compiler/back_end.h"
+#include "compiler/passes/known_memory.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/vector_builder.h"
+
+namespace carafe::compiler {
+namespace {
+
+constexpr size_t most_nodes = 80;
+constexpr int narrowest_vector = 32;
+
+class Vectorizer {
+ public:
+  Vectorizer(Graph& graph, const Loop& loop, const Counter& counter)
+      : graph_(graph), loop_(loop), counter_(counter), accesses_(graph.arena), distinct_arrays_(graph.arena) {}
+
+  bool run() {
+    if (!survey() || !are_rounds_independent()) return false;
+    // Bytes and shorts get narrow lanes if they can.
+    const int size = size_of(accesses_[0]->access.type);
+    const bool is_uniform =
+        std::ranges::all_of(accesses_, [&](Node* node) { return size_of(node->access.type) == size; });
+    if (size < 4 && is_uniform && widest_ == 4 && build(size == 1 ? BasicType::byte : BasicType::short_, size))
+      return true;
+    return build(BasicType::int_, widest_);
+  }
+
+ private:
+  bool survey() {
+    if (loop_.header->phis.size() > 2) return false;
+    carried_ = BitSet(graph_.arena, graph_.node_count());
+    for (Node* phi : loop_.header->phis) {
+      if (phi != counter_.phi) carried_.add((reduction_ = phi)->id);
+    }
+    size_t size = 0;
+    for (const Block* block : loop_.blocks(graph_)) {
+      size += block->nodes.size();
+      if (size > most_nodes || !loop_.always_runs(*block)) return false;
+      if (!std::ranges::all_of(block->nodes, [&](Node* node) { return survey(*node); })) return false;
+    }
+    return !accesses_.empty();
+  }
+
+  bool survey(Node& node) {
+    if (takes_two_slots(node.kind()) || (node.op == Op::store && takes_two_slots(node.input(2)->kind()))) widest_ = 8;
+    if (std::ranges::any_of(node.inputs, [&](const Node* input) { return carried_.contains(input->id); }))
+      carried_.add(node.id);
+    if (node.op != Op::load && node.op != Op::store) {
+      return (node.op >= Op::add && node.op <= Op::select) || node.op == Op::poll || node.op == Op::virtual_object ||
+             node.op == Op::jump || &node == counter_.test->last();
+    }
+    accesses_.push_back(&node);
+    const Node* array = node.input(0);
+    return is_plain_access(node) && is_element(node.access.location) && loop_.is_invariant(array) &&
+           array->kind() == Kind::ref && array->op != Op::stack_array &&
+           counter_.is_followed_by(loop_, node.input(1)) && 1 << node.access.scale == size_of(node.access.type);
+  }
+
+  // A store may meet another access only in the same round. Otherwise their arrays must turn out to be two.
+  bool are_rounds_independent() {
+    for (const Node* store : accesses_) {
+      for (const Node* other : accesses_) {
+        if (store->op != Op::store || store->access.location != other->access.location) continue;
+        if (store->input(1) == other->input(1) && store->access.offset == other->access.offset &&
+            store->access.scale == other->access.scale) {
+          continue;
+        }
+        if (store->input(0) == other->input(0)) return false;
+        distinct_arrays_.push_back({Condition::not_equal, store->input(0), other->input(0)});
+      }
+    }
+    return true;
+  }
+
+  // The rounds that are left over should be few beside the others. Zero if the loop is too short.
+  int choose_lanes(int lane_size) const {
+    for (int size = widest_vector(); size >= narrowest_vector; size /= 2) {
+      const int lanes = size / lane_size;
+      const auto least_rounds = static_cast<float>(lanes * (size == narrowest_vector ? 2 : 8));
+      if (size <= flags.max_vector_size && counter_.expected_rounds() >= least_rounds) return lanes;
+    }
+    return 0;
+  }
+
+  bool build(BasicType int_type, int lane_size) {
+    const int lanes = choose_lanes(lane_size);
+    if (lanes == 0) return false;
+    VectorBuilder builder(graph_, loop_, counter_, int_type, lanes);
+    if (!std::ranges::all_of(accesses_, [&](Node* access) { return builder.add_access(*access); })) return false;
+    if (reduction_ && !builder.add_reduction(*reduction_, carried_)) return false;
+    const VectorSteps* steps = builder.finish();
+    if (steps) insert(*steps, graph_.arena.copy(builder.inputs()));
+    return steps != nullptr;
+  }
+
+  void insert(const VectorSteps& steps, std::span<Node*> inputs) {
+    Preheader emit(graph_, loop_);
+    Node* start = loop_.initial(*counter_.phi);
+    for (Node*& input : inputs.subspan(1)) {
+      if (loop_.is_invariant(input)) continue;
+      input = input == reduction_ ? loop_.initial(*input) : counter_.index_at(emit, loop_, input, start);
+    }
+    inputs[0] = count_rounds(emit, steps.lanes);
+    Node* node = graph_.make(Op::vector_loop, reduction_ ? reduction_->kind() : Kind::none, inputs);
+    node->steps = &steps;
+    emit.add(node);
+
+    const size_t edge = loop_.header->predecessor_index(loop_.preheader);
+    counter_.phi->inputs[edge] = emit(Op::add, start, inputs[0]);
+    if (reduction_) reduction_->inputs[edge] = node;
+    counter_.expect_rounds(4);
+    if (distinct_arrays_.empty() && !counter_.may_wrap()) loop_.drop_polls(graph_);
+  }
+
+  // It fits an i32, as each round has an index of its own.
+  Node* count_rounds(Emitter& emit, int lanes) const {
+    Node* start = emit.convert(Kind::i64, loop_.initial(*counter_.phi));
+    Node* rounds = emit(Op::subtract, emit(Op::add, counter_.last_passing(emit), graph_.i64(1)), start);
+    Node* count = emit(Op::bit_and, emit.convert(Kind::i32, rounds), graph_.i32(-lanes));
+    count = emit.select({Condition::greater, rounds, graph_.i64(0)}, count, graph_.i32(0));
+    for (const Test& test : distinct_arrays_) count = emit.select(test, count, graph_.i32(0));
+    return count;
+  }
+
+  Graph& graph_;
+  const Loop& loop_;
+  const Counter& counter_;
+  ArenaVector<Node*> accesses_;
+  ArenaVector<Test> distinct_arrays_;
+  Node* reduction_ = nullptr;
+  BitSet carried_;  // The nodes that depend on it.
+  int widest_ = 4;  // The size of the widest value.
+};
+
+}  // namespace
+
+bool vectorize_loops(Graph& graph) {
+  bool has_changed = false;
+  for_each_loop(graph, [&](const Loop& loop) {
+    const std::optional<Counter> counter = Counter::of(loop);
+    if (counter && counter->step == 1 && !loop.header->is_cold) has_changed |= Vectorizer(graph, loop, *counter).run();
+  });
+  return has_changed;
+}
+
+}  // namespace carafe::compiler
