@@ -7,6 +7,7 @@
 
 #include <fstream>
 
+#include "compiler/back_end.h"
 #include "compiler/fake_vm.h"
 
 #include "compiler/ir/validator.h"
@@ -62,11 +63,12 @@ void run_case(const Case& test, bool (*pass)(Graph&)) {
   EXPECT_EQ(to_text(again.graph), again.text);
 }
 
-#define X(pass)                                          \
-  TEST(Passes, pass) {                                   \
-    std::vector<Case> cases = read_cases(#pass);         \
-    EXPECT_FALSE(cases.empty());                         \
-    for (const Case& test : cases) run_case(test, pass); \
+#define X(pass)                                                                             \
+  TEST(Passes, pass) {                                                                      \
+    if (std::string_view(#pass) == "vectorize_loops" && widest_vector() == 0) GTEST_SKIP(); \
+    std::vector<Case> cases = read_cases(#pass);                                            \
+    EXPECT_FALSE(cases.empty());                                                            \
+    for (const Case& test : cases) run_case(test, pass);                                    \
   }
 CARAFE_PASSES(X)
 #undef X

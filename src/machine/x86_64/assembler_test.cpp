@@ -67,6 +67,40 @@ TEST(Assembler, EncodesEveryPairOfRegistersInEverySize) {
   }
 }
 
+std::string vector_mnemonic(Vector instruction, int bytes, bool has_second, bool has_number) {
+  Assembler code;
+  if (has_number) {
+    code.vector_with_number(instruction, bytes, xmm1, xmm9, 1);
+  } else {
+    code.vector(instruction, bytes, xmm1, has_second ? xmm10 : xmm0, xmm9);
+  }
+  const std::string text = disassemble(code.code());
+  return text.substr(0, text.find(' '));
+}
+
+TEST(Assembler, EncodesEveryVectorInstruction) {
+  for (int bytes : {32, 64}) {
+    // AVX-512 adds a letter to the names of the bitwise ones.
+#define CHECK_NAME(name, ...) \
+  EXPECT_TRUE(vector_mnemonic(Vector::name, bytes, __VA_ARGS__).starts_with(#name)) << #name;
+#define X(name, form) CHECK_NAME(name, true, false)
+    CARAFE_VECTOR_INSTRUCTIONS(X)
+#undef X
+#define X(name, form) CHECK_NAME(name, false, false)
+    CARAFE_UNARY_VECTOR_INSTRUCTIONS(X)
+#undef X
+#define X(name, form) CHECK_NAME(name, false, true)
+    CARAFE_VECTOR_SHIFTS(X)
+#undef X
+#undef CHECK_NAME
+  }
+  EXPECT_CODE("vpaddq zmm14, zmm2, zmm9", vector(Vector::vpaddq, 64, xmm14, xmm2, xmm9));
+  EXPECT_CODE("vpsrad ymm8, ymm3, 0x5", vector_with_number(Vector::vpsrad, 32, xmm8, xmm3, 5));
+  EXPECT_CODE("vmovups zmmword ptr [r9+rax*4], zmm12", vector(Vector::store_vmovups, 64, xmm12, Address{r9, rax, 2}));
+  EXPECT_CODE("vextracti64x4 ymm15, zmm3, 0x1", vector_with_number(Vector::store_vextracti64x4, 64, xmm3, xmm15, 1));
+  EXPECT_CODE("vmovq xmm9, rax", vmovq(xmm9, rax));
+}
+
 TEST(Assembler, EncodesEveryAddressingMode) {
   const std::pair<int32_t, const char*> displacements[] = {{0, ""}, {127, "+0x7f"}, {128, "+0x80"}, {-129, "-0x81"}};
   for (auto [displacement, text] : displacements) {

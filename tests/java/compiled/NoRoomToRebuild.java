@@ -17,6 +17,18 @@ public class NoRoomToRebuild {
     }
   }
 
+  static int handled;
+
+  static long guarded(int index) {
+    try {
+      long[] local = new long[32];
+      local[31] = index;
+      return TABLE[index] + local[31] + sum(0);
+    } finally {
+      handled++;
+    }
+  }
+
   static void fillHeap() {
     for (int length = 1 << 16; length > 0; length /= 4) {
       try {
@@ -32,7 +44,10 @@ public class NoRoomToRebuild {
   }
 
   public static void main(String[] args) {
-    for (int i = 0; i < 50_000; i++) sum(0);
+    for (int i = 0; i < 50_000; i++) {
+      sum(0);
+      guarded(0);
+    }
     fillHeap();
     Throwable thrown = null;
     try {
@@ -40,7 +55,15 @@ public class NoRoomToRebuild {
     } catch (Throwable e) {
       thrown = e;
     }
+    try {
+      guarded(1);
+    } catch (OutOfMemoryError e) {
+      handled += 100_000;
+    }
     filler = null;
+    // HotSpot skips the handler, so only tests/launcher/optimizer.py asks.
+    if (args.length > 0)
+      System.out.println("handled " + handled);
     System.out.println(thrown.getClass().getName() + ", holding the lock: " + Thread.holdsLock(SHARED));
   }
 }

@@ -1,0 +1,133 @@
+"""What the optimising compiler promises that only a running VM can show: allocation, safepoints, limits and logs."""
+
+import re
+
+from tests.harness import TESTS
+from tests.scenarios import Sandbox
+
+SHAPES = """
+    import java.lang.management.ManagementFactory;
+    import java.util.function.IntToLongFunction;
+    import java.util.stream.IntStream;
+
+    public class Shapes {
+      record Point(int x, int y) {}
+      static Object sink;
+
+      static long never(int i) {
+        Point point = new Point(i, 1);
+        return point.x() + point.y();
+      }
+
+      static long rarely(int i) {
+        Point point = new Point(i, 1);
+        if (i % 1000 == 0) sink = point;
+        return point.x();
+      }
+
+      static long indexed(int i) {
+        int[] counts = new int[8];
+        counts[i & 7]++;
+        return counts[3];
+      }
+
+      static long streamed(int count) {
+        return IntStream.range(0, count).mapToObj(i -> new Point(i, 1)).filter(p -> p.x() > 5).mapToLong(Point::y).sum();
+      }
+
+      static long repeat(int count, IntToLongFunction work) {
+        long sum = 0;
+        for (int i = 0; i < count; i++) sum += work.applyAsLong(i);
+        return sum;
+      }
+
+      public static void main(String[] args) {
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        IntToLongFunction[] works = {
+            n -> repeat(n, Shapes::never), n -> repeat(n, Shapes::rarely), n -> repeat(n, Shapes::indexed), Shapes::streamed};
+        for (IntToLongFunction work : works) {
+          for (int round = 0; round < 400; round++) work.applyAsLong(2000);
+          long before = threads.getCurrentThreadAllocatedBytes();
+          work.applyAsLong(1_000_000);
+          System.out.println(threads.getCurrentThreadAllocatedBytes() - before);
+        }
+      }
+    }
+"""
+
+SPIN = """
+    public class Spin {
+      static volatile boolean isRunning;
+
+      static int churn(int rounds) {
+        int value = 1;
+        for (int i = 0; i < rounds; i++) value = value / (i | 1) + i;
+        return value;
+      }
+
+      public static void main(String[] args) throws InterruptedException {
+        for (int i = 0; i < 1000; i++) churn(1000);
+        if (args.length == 0) return;
+        Thread worker = new Thread(() -> {
+          isRunning = true;
+          churn(Integer.MAX_VALUE);
+          isRunning = false;
+        });
+        worker.setDaemon(true);
+        worker.start();
+        while (!isRunning) Thread.yield();
+        Thread.sleep(20);
+        System.gc();
+        System.out.println("collected during the loop: " + isRunning);
+      }
+    }
+"""
+
+
+def test_objects_that_do_not_escape_are_not_allocated(box: Sandbox) -> None:
+    box.compile(".", {"Shapes": SHAPES})
+
+    def allocated(*flags: str) -> list[int]:
+        return [int(line) for line in box.output("java", "-Xbatch", *flags, "Shapes").split()]
+
+    never, rarely, indexed, streamed = allocated()
+    assert never == 0 and indexed == 0, (never, indexed)
+    assert 1000 * 8 <= rarely <= 1000 * 24, rarely
+    assert streamed < 2000, streamed
+    brought_back = allocated("-XX:-DoEscapeAnalysis")
+    assert min(brought_back) >= 1_000_000 * 8, brought_back
+
+
+def test_handlers_run_when_there_is_no_room_to_rebuild_objects(box: Sandbox) -> None:
+    box.compile(".", {"NoRoomToRebuild": (TESTS / "java/compiled/NoRoomToRebuild.java").read_text()})
+    output = box.output("java", "-Xbatch", "-XX:-TieredCompilation", "-Xmx16m", "NoRoomToRebuild", "count")
+    assert "handled 150001" in output, output
+
+
+def spin(box: Sandbox, *flags: str) -> str:
+    if not (box.folder / "Spin.class").exists():
+        box.compile(".", {"Spin": SPIN})
+    return box.output("java", "-Xbatch", "-XX:-WarmCache", "-XX:CompileOnly=Spin::churn", *flags, "Spin")
+
+
+def test_a_long_counted_loop_reaches_safepoints(box: Sandbox) -> None:
+    box.compile(".", {"Spin": SPIN})
+    assert "collected during the loop: true" in box.output("java", "-Xbatch", "Spin", "long")
+
+
+def test_ir_and_assembly_are_printed(box: Sandbox) -> None:
+    ir = spin(box, "-XX:+PrintIR", "-XX:PrintIRAfter=unroll_loops")
+    assert set(re.findall(r"^; Spin.churn.* in tier (.*)", ir, re.MULTILINE)) == {"4 after unroll_loops"}, ir
+    assembly = spin(box, "-XX:+PrintAssembly")
+    assert "; Spin.churn(I)I in tier 4" in assembly and "idiv" in assembly, assembly
+    assert "; safepoint in Spin.churn(I)I @ " in assembly, assembly
+
+
+def test_the_rate_of_each_tier_is_printed(box: Sandbox) -> None:
+    output = spin(box, "-XX:+CITime")
+    assert re.search(r"^C2 \{speed: [1-9]\d* bytes/s", output, re.MULTILINE), output
+
+
+def test_a_compilation_beyond_its_memory_says_so(box: Sandbox) -> None:
+    output = spin(box, "-XX:+PrintCompilation", "-XX:CompileMemoryLimit=1")
+    assert "not compiled: it takes more memory than CompileMemoryLimit" in output, output
