@@ -4,6 +4,7 @@
 #include "runtime/access.h"
 #include "runtime/boot_class_path.h"
 #include "runtime/calls.h"
+#include "runtime/checked_files.h"
 #include "runtime/class_creation.h"
 #include "runtime/class_errors.h"
 #include "runtime/class_origin.h"
@@ -46,7 +47,8 @@ void rename_hidden_class(ClassFile& file, std::string_view given, std::vector<ui
   file.constant_offsets = offsets;
 }
 
-Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& definition, bool is_privileged) {
+Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& definition, bool is_privileged,
+                        Digest& content) {
   if (definition.bytes_persist && find_parsed_class) {
     if (std::optional<ClassFile> ready = find_parsed_class(definition.bytes, is_privileged)) return *ready;
   }
@@ -54,6 +56,7 @@ Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& d
                        .trusted = definition.bytes_persist && !flags.verify_local,
                        .privileged = is_privileged,
                        .preview_enabled = preview_enabled};
+  if (!definition.bytes_persist && was_checked_before) options.trusted = was_checked_before(definition, content);
   Arena scratch;
   ClassFileError error;
   Result<ClassFile> parsed = parse_class_file(definition.bytes, options, scratch, error);
@@ -184,7 +187,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   ClassDefinition definition = with_jdk_bytes(loader, given);
   bool is_privileged = definition.is_privileged || loader.is_privileged();
   Class outline{};
-  outline.file = TRY(parse(thread, loader, definition, is_privileged));
+  outline.file = TRY(parse(thread, loader, definition, is_privileged, outline.content_digest));
   outline.name = outline.file.name();
   outline.is_hidden = definition.is_hidden;
   if (!definition.is_hidden) {
