@@ -11,6 +11,7 @@
 #include "libjvm/start_up.h"
 #include "runtime/release.h"
 #include "runtime/threads.h"
+#include "tooling/jvmti/agents.h"
 #include "warm/image/image.h"
 
 namespace carafe {
@@ -103,6 +104,7 @@ jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   vm.java_home = find_java_home();
   if (std::optional<std::string> error = choose_release(vm.java_home)) fail_start_up(*error);
   add_vm_properties(flags, vm);
+  jvmti::load_agents();
   vm.phase = VmPhase::starting;
 
   Thread& thread = start_vm();
