@@ -2,6 +2,7 @@
 
 #include "execution/generated_code.h"
 #include "execution/interpreter/interpreted_frame.h"
+#include "execution/reserved_stack.h"
 
 namespace carafe {
 namespace {
@@ -19,6 +20,8 @@ uint64_t* caller_sp(const Frame& frame) {
 void FrameWalker::advance() {
   if (frame_.is(CodeKind::entry)) return start_at_exit(frame_.at<void*>(previous_exit_frame_offset));
   const uint8_t* pc = frame_.fp->return_address;
+  if (pc == routines.after_reserved_stack) [[unlikely]]
+    pc = replaced_return_address(frame_.fp);
   const CodeBlob* code = code_space::find(pc);
   CHECK(code != nullptr && code->kind != CodeKind::stub);
   frame_ = {

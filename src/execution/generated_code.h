@@ -47,7 +47,9 @@ struct Routines {
   const void* enter_loop;            // Turns an interpreted frame into an osr_adapter.
   const uint8_t* after_deoptimized;  // Where the outermost deoptimised frame returns to.
 
+  const void* after_reserved_stack;   // See execution/reserved_stack.h.
   const uint8_t* after_continuation;  // Where a continuation's oldest frame returns to. Null until one has run.
+  const uint8_t* return_barrier;      // See execution/parked_frames.h.
   // Each returns from the exit frame that it is given: a preserving one, or one that a template called.
   const void* return_preserving;
   const void* return_into_interpreter;

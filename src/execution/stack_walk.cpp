@@ -3,6 +3,7 @@
 #include "execution/compiled/compiled_frame.h"
 #include "execution/generated_code.h"
 #include "execution/interpreter/interpreted_frame.h"
+#include "execution/parked_frames.h"
 
 namespace carafe {
 namespace {
@@ -36,7 +37,7 @@ bool visit_activations(const Frame& frame, uint32_t& lock_top, FunctionRef<bool(
     if (interpreted.state().may_lock) lock_top = interpreted.first_lock();
     return visit({.method = &interpreted.method(), .bci = interpreted.bci(), .first_lock = lock_top});
   }
-  if (!is_native(frame)) return true;
+  if (!is_native(frame)) return visit_older_activations(frame, lock_top, visit);
   if (frame.exit_method().is_synchronized()) lock_top = frame.at<uint32_t>(native_first_lock_offset);
   return visit({.method = &frame.exit_method(), .bci = 0, .first_lock = lock_top});
 }
@@ -46,6 +47,7 @@ void walk_java_frames(FrameWalker walker, uint32_t lock_top, FunctionRef<bool(co
 }
 
 Ref<Object> find_reference_local(const ThreadContext& thread, size_t depth, uint16_t index) {
+  restore_all_older_frames(thread);
   uint32_t lock_top = thread.locks.top;
   for (FrameWalker walker{thread};; walker.advance()) {
     const Frame& frame = walker.frame();

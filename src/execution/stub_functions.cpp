@@ -1,5 +1,7 @@
 #include "execution/stub_functions.h"
 
+#include "execution/parked_frames.h"
+#include "execution/reserved_stack.h"
 #include "execution/unwinder.h"
 #include "runtime/allocation.h"
 #include "runtime/monitors.h"
@@ -73,10 +75,13 @@ PreservingFunction function_of(Stub stub) {
 
 namespace stub_functions {
 
-const Continuation* forward_exception(Thread& thread) { return unwind(thread, FrameWalker{thread}); }
+const Continuation* forward_exception(Thread& thread) {
+  restore_all_older_frames(thread);
+  return unwind(thread, FrameWalker{thread});
+}
 
 Result<void> check_entry(Thread& thread, Method&, uintptr_t lowest_address) {
-  if (lowest_address < thread.stack_limit) return thread.raise_stack_overflow();
+  if (lowest_address < thread.stack_limit && !lend_reserved_stack(thread)) return thread.raise_stack_overflow();
   return thread.poll_in_java();
 }
 

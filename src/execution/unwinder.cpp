@@ -8,6 +8,8 @@
 #include "execution/deoptimization.h"
 #include "execution/interpreter/interpreted_frame.h"
 #include "execution/interpreter/quickening.h"
+#include "execution/parked_frames.h"
+#include "execution/reserved_stack.h"
 #include "execution/stack_walk.h"
 #include "runtime/bytecode_errors.h"
 #include "runtime/monitors.h"
@@ -91,14 +93,9 @@ class StackImage {
 
 }  // namespace
 
-const Continuation* continue_at(const Continuation& where) {
-  [[gnu::tls_model("initial-exec")]] thread_local Continuation continuation;
-  continuation = where;
-  return &continuation;
-}
-
 const Continuation* unwind(Thread& thread, FrameWalker walker) {
   for (;; walker.advance()) {
+    end_loan_if_left(thread, walker.frame());
     if (const Continuation* continuation = unwind_into(thread, walker.frame())) return continuation;
   }
 }
@@ -116,6 +113,7 @@ const Continuation* catch_in_interpreter(Thread& thread) {
   // Whether or not this throws, there is an exception to go on with.
   if (frame.state().may_lock)
     (void)release_frame_monitors(thread, frame.first_lock(), frame.method().is_synchronized());
+  restore_all_older_frames(thread);
   walker.advance();
   return unwind(thread, walker);
 }
@@ -123,6 +121,7 @@ const Continuation* catch_in_interpreter(Thread& thread) {
 const Continuation* deoptimize(Thread& thread, const Frame& frame) {
   std::vector<DeoptimizedFrame> activations = decode_compiled_frame(thread, frame);
   if (activations.empty()) {
+    restore_all_older_frames(thread);
     FrameWalker walker{frame};
     walker.advance();
     return unwind(thread, walker);

@@ -8,7 +8,11 @@
 namespace carafe {
 
 // A copy that lasts until the thread makes the next.
-const Continuation* continue_at(const Continuation& where);
+inline const Continuation* continue_at(const Continuation& where) {
+  [[gnu::tls_model("initial-exec")]] thread_local Continuation continuation;
+  continuation = where;
+  return &continuation;
+}
 
 // Passes over the frames, from the walker's on, that the pending exception means nothing to. Reaches no safepoint.
 const Continuation* unwind(Thread& thread, FrameWalker walker);

@@ -11,7 +11,8 @@ namespace carafe {
 // The frames of a continuation that is not mounted. It is empty while `newest_frame` is zero.
 struct StackChunk : Object {
   JAVA_CLASS("jdk/internal/vm/StackChunk");
-  JAVA_FIELD(int32_t, word_count, "size");
+  JAVA_FIELD(Ref<StackChunk>, older, "parent");
+  JAVA_FIELD(int32_t, room, "size");  // The words of stack that the frames take, with the older ones.
   JAVA_FIELD(int32_t, newest_frame, "sp");
   JAVA_FIELD(Ref<LongArray>, words, "$words");
   JAVA_FIELD(Ref<ObjectArray>, references, "$references");

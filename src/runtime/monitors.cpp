@@ -55,11 +55,6 @@ void resize(LockStack& locks, uint32_t capacity) {
   locks.limit = capacity - 1;
 }
 
-void push_entry(LockStack& locks, uint64_t entry) {
-  if (locks.top == locks.limit) resize(locks, 2 * (locks.limit + 1));
-  locks.entries[++locks.top] = entry;
-}
-
 bool try_enter(Thread& thread, Ref<Object> object) {
   uint64_t mark = 0;
   if (!try_lock(object)) {
@@ -69,13 +64,13 @@ bool try_enter(Thread& thread, Ref<Object> object) {
       return false;
     }
   }
-  push_entry(thread.locks, object.bits() | mark);
+  push_lock_entry(thread, object.bits() | mark);
   return true;
 }
 
 void enter_slowly(Thread& thread, Handle<Object> object) {
   block_on_monitor(thread, object);
-  push_entry(thread.locks, object.get().bits());
+  push_lock_entry(thread, object.get().bits());
   if (observer) observer->monitor_used(thread, object, MonitorEvent::entered);
 }
 
@@ -111,8 +106,10 @@ bool owns_monitor(const Thread& thread, Ref<Object> object) {
   return thread.blocker != object && (newest_entry_for(thread.locks, object) != 0 || holds_through_jni(thread, object));
 }
 
-void push_lock_entries(Thread& thread, std::span<const uint64_t> entries) {
-  for (uint64_t entry : entries) push_entry(thread.locks, entry);
+void push_lock_entry(Thread& thread, uint64_t entry) {
+  LockStack& locks = thread.locks;
+  if (locks.top == locks.limit) resize(locks, 2 * (locks.limit + 1));
+  locks.entries[++locks.top] = entry;
 }
 
 void block_on_monitor(Thread& thread, Handle<Object> object) {

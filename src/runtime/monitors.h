@@ -21,8 +21,8 @@ void enter_monitor(Thread& thread, Handle<Object> object);
 void enter_monitor_or_unmount(Thread& thread, Handle<Object> object);
 // Sleeps until it has locked the object, and leaves the lock stack to the caller.
 void block_on_monitor(Thread& thread, Handle<Object> object);
-// For monitors that are locked already.
-void push_lock_entries(Thread& thread, std::span<const uint64_t> entries);
+// For a monitor that is locked already.
+void push_lock_entry(Thread& thread, uint64_t entry);
 // `first_lock` is what `locks.top` was when the frame began: a frame cannot release its callers' monitors.
 Result<void> exit_monitor(Thread& thread, Handle<Object> object, uint32_t first_lock = 0);
 

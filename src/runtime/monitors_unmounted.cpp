@@ -98,7 +98,7 @@ Result<void> resume_at_monitor(Thread& thread) {
   delete_waiter(thread);
   if (!is_locked) block_on_monitor(thread, object);
   if (is_in_wait) return end_wait(thread, object, was_notified);
-  push_lock_entries(thread, {{object.get().bits()}});
+  push_lock_entry(thread, object.get().bits());
   return {};
 }
 

@@ -24,7 +24,7 @@ class DowncallGenerator : StubAssembler {
     if (!is_critical) mov(dword, THREAD_ADDRESS(state), static_cast<int>(ThreadState::safe));
     call(target);
     keep_results();
-    if (!is_critical) become_running();
+    if (!is_critical) become_running(poll_);
     leave();
     ret();
     if (!is_critical) emit_poll();
@@ -104,13 +104,6 @@ class DowncallGenerator : StubAssembler {
     } else if (call_.result == BasicType::int_) {
       mov(dword, result_register, result_register);
     }
-  }
-
-  void become_running() {
-    mov(dword, rcx, static_cast<int>(ThreadState::running));
-    xchg(dword, THREAD_ADDRESS(state), rcx);
-    cmp(qword, THREAD_ADDRESS(poll_limit), static_cast<int32_t>(ThreadContext::poll_requested));
-    jump_if(Condition::equal, poll_);
   }
 
   void emit_poll() {

@@ -88,7 +88,7 @@ class EntryGenerator : StubAssembler {
 
     bind(resume);
     mov(dword, size, field_address(continuation, ContinuationObject::chunk_field.offset()));
-    mov(dword, size, field_address(size, StackChunk::word_count_field.offset()));
+    mov(dword, size, field_address(size, StackChunk::room_field.offset()));
     shl(qword, size, 3);
     mov(qword, rax, rsp);
     sub(qword, rax, size);
@@ -104,7 +104,10 @@ class EntryGenerator : StubAssembler {
 
     uint32_t into_interpreter = offset();
     emit_return_into_interpreter();
+    uint32_t barrier = offset();
+    emit_return_barrier();
     const uint8_t* code = install(CodeKind::adapter, "enter_continuation");
+    routines.return_barrier = code + barrier;
     routines.after_continuation = code + after;
     routines.return_into_interpreter = code + into_interpreter;
     return code;
@@ -128,6 +131,21 @@ class EntryGenerator : StubAssembler {
     mov(dword, entry + offsetof(ContinuationEntry, pin_count), 0);
     mov(byte, entry + offsetof(ContinuationEntry, is_virtual_thread), is_virtual_thread);
     mov(qword, THREAD_ADDRESS(continuation), rsp);
+  }
+
+  // The stack pointer is where the older frames begin. C++ keeps the registers that hold it and the result.
+  void emit_return_barrier() {
+    mov(qword, rbx, rsp);
+    mov(qword, r12, result_register);
+    fmov(qword, r13, float_result_register);
+    align_stack();
+    lea(qword, rdi, entry);
+    call_absolute(function_address(restore_older_frames));
+    mov(qword, rsp, rbx);
+    mov(qword, rbp, rax);
+    mov(qword, result_register, r12);
+    fmov(qword, float_result_register, r13);
+    jmp(rdx);
   }
 
   // A template that calls C++ expects the registers that C++ would have kept.

@@ -1,5 +1,5 @@
 // Calling a native method by JNI's rules. A reference argument's handle is the address of the argument itself, which
-// the collector finds in the wrapper's frame, so a call makes no handles and takes one atomic instruction.
+// the collector finds in the wrapper's frame, so a call makes no handles.
 #include "execution/interpreter/debugger.h"
 #include "execution/x86_64/stub_assembler.h"
 #include "runtime/monitors.h"
@@ -34,7 +34,8 @@ class WrapperGenerator : StubAssembler {
     mov(dword, THREAD_ADDRESS(state), static_cast<int>(ThreadState::safe));
     call(kept);
     keep_result();
-    become_running();
+    become_running(poll_);
+    bind(polled_);
     report_to_debugger(function_address(report_native_return));
 
     if (shape_.is_synchronized) unlock_monitor();
@@ -150,14 +151,6 @@ class WrapperGenerator : StubAssembler {
       set(Condition::not_zero, rax);
     }
     load_extended(shape_.result, kept, rax);
-  }
-
-  void become_running() {
-    mov(dword, rax, static_cast<int>(ThreadState::running));
-    xchg(dword, THREAD_ADDRESS(state), rax);
-    cmp(qword, THREAD_ADDRESS(poll_limit), static_cast<int32_t>(ThreadContext::poll_requested));
-    jump_if(Condition::equal, poll_);
-    bind(polled_);
   }
 
   void give_result() {

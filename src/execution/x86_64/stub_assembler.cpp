@@ -1,5 +1,7 @@
 #include "execution/x86_64/stub_assembler.h"
 
+#include "runtime/native_fence.h"
+
 namespace carafe::x86_64 {
 
 Address saved_address(ArgumentPlace place) {
@@ -42,6 +44,18 @@ void StubAssembler::call_in_exit_frame() {
   mov(qword, rdi, thread_register);
   call(rax);
   leave();
+}
+
+void StubAssembler::become_running(Label& poll) {
+  Label fenced;
+  mov(dword, THREAD_ADDRESS(state), static_cast<int>(ThreadState::running));
+  mov(rcx, &natives_need_fence());
+  cmp(byte, Address{rcx}, 0);
+  jump_if(Condition::equal, fenced, Reach::short_);
+  full_fence();
+  bind(fenced);
+  cmp(qword, THREAD_ADDRESS(poll_limit), static_cast<int32_t>(ThreadContext::poll_requested));
+  jump_if(Condition::equal, poll);
 }
 
 void StubAssembler::tail_call_runtime(const void* function) {

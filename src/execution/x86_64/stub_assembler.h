@@ -45,6 +45,8 @@ class StubAssembler : public MacroAssembler {
   void enter_exit_frame(ExitKind kind, int32_t size = 0);
   // Calls the function in rax with the thread and the argument registers, in a plain exit frame, which it then closes.
   void call_in_exit_frame();
+  // After native code. Destroys rcx, and goes to `poll` if one is requested.
+  void become_running(Label& poll);
   // Sets the zero flag if no exception is pending.
   void test_exception() { cmp(qword, THREAD_ADDRESS(pending_exception), 0); }
   // In place of a method: lets the function run as if the caller had called it.

@@ -1,6 +1,7 @@
 // The stubs that are made once: the ways into and out of Java code, and those of machine/stubs.h.
 #include "execution/entries.h"
 #include "execution/jit/tiering.h"
+#include "execution/reserved_stack.h"
 #include "execution/x86_64/stub_assembler.h"
 
 namespace carafe {
@@ -69,6 +70,11 @@ class StubGenerator : StubAssembler {
   }
 
   void emit_exits() {
+    // The function fills in the return address.
+    start(routines.after_reserved_stack);
+    push(0);
+    mov(rax, function_address(raise_delayed_overflow));
+
     start(routines.call_runtime);
     bind(call_runtime_);
     call_in_exit_frame();

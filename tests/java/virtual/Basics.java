@@ -1,4 +1,5 @@
 // release: 21
+// modes: template compiled mixed stress
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,6 +92,22 @@ public class Basics {
         thread.join();
     }
 
+    // Parks so often that the older frames stay in the heap, and then returns or throws into them.
+    static double parkOften(int depth, int times, String held) {
+        if (depth > 0) {
+            try {
+                return parkOften(depth - 1, times, held + depth) + held.length();
+            } catch (IllegalStateException e) {
+                if (depth < 9) throw e;
+                return -held.length();
+            }
+        }
+        for (int i = 0; i < times; i++) Thread.yield();
+        int frames = new Throwable().getStackTrace().length;
+        if (times % 3 == 0) throw new IllegalStateException();
+        return frames + 0.5;
+    }
+
     static int overflow(int depth) { return overflow(depth + 1) + 1; }
 
     public static void main(String[] arguments) throws Exception {
@@ -98,6 +115,10 @@ public class Basics {
         deoptimization();
         try (ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor()) {
             System.out.println(executor.submit(() -> deep(120, 1, 1e9, "")).get());
+            for (int times = 1; times <= 12; times++) {
+                int each = times;
+                System.out.println(executor.submit(() -> parkOften(12, each, "") + parkOften(40, each + 1, "")).get());
+            }
             System.out.println(executor.submit(() -> Initialized.VALUE).get());
             System.out.println(executor.submit(() -> {
                 try {
