@@ -17,6 +17,8 @@
 namespace carafe {
 namespace {
 
+Result<void> start_thread(Thread& thread, Handle<ThreadObject> object) { return start_java_thread(thread, object); }
+
 Handle<ThreadObject> current_thread(Thread& thread) { return thread.current_object(); }
 void interrupt_thread(Thread&, Ref<ThreadObject> target) { interrupt(target); }
 void resume_thread(Thread&, Ref<ThreadObject> target) { resume(target); }
@@ -103,7 +105,7 @@ Result<Ref<ObjectArray>> stack_trace(Thread& thread, Handle<ThreadObject> target
 }  // namespace
 
 CARAFE_EXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass) { return enter<current_thread>(env); }
-CARAFE_EXPORT void JVM_StartThread(JNIEnv* env, jobject target) { enter<start_java_thread>(env, target); }
+CARAFE_EXPORT void JVM_StartThread(JNIEnv* env, jobject target) { enter<start_thread>(env, target); }
 CARAFE_EXPORT void JVM_StopThread(JNIEnv* env, jobject target, jobject exception) {
   enter<stop_thread>(env, target, exception);
 }

@@ -5,6 +5,7 @@
 
 #include "jni/entry.h"
 #include "runtime/access.h"
+#include "runtime/class_versions.h"
 #include "runtime/reflection.h"
 
 namespace carafe {
@@ -24,7 +25,8 @@ constexpr jint not_declared = -1;
 // A class's metadata never moves, so only getting hold of it takes the running state.
 Class& class_of(JNIEnv* env, jclass mirror) {
   RunningRegion running{Thread::of(env)};
-  return *resolve_handle<ClassMirror>(mirror)->mirrored;
+  Class& type = *resolve_handle<ClassMirror>(mirror)->mirrored;
+  return candidate_version && candidate_version->index == type.index ? *candidate_version : type;
 }
 
 const ClassFile& file_of(JNIEnv* env, jclass mirror) { return class_of(env, mirror).file; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "runtime/class_versions.h"
 #include "runtime/continuations.h"
 #include "runtime/modules.h"
 #include "runtime/reflection.h"
@@ -14,7 +15,8 @@ namespace {
 // `backtrace` is a long[] of these. If some of their classes can be unloaded, it is an Object[] of that array and then
 // their mirrors.
 struct PackedFrame {
-  uint32_t class_index : 31;
+  uint32_t class_index : 23;
+  uint32_t class_version : 8;
   uint32_t follows_hidden_frame : 1;
   uint16_t method_index;
   uint16_t bci;
@@ -32,7 +34,8 @@ std::span<PackedFrame> packed_frames(Ref<Object> backtrace) {
 }
 
 CodePosition unpack(PackedFrame frame) {
-  return {.method = &class_at(frame.class_index).methods[frame.method_index], .bci = frame.bci};
+  ClassVersion holder(class_at(frame.class_index), frame.class_version);
+  return {.method = &holder->methods[frame.method_index], .bci = frame.bci};
 }
 
 // Passes over the throwable's own fillInStackTrace methods, and then over its constructors.
@@ -66,6 +69,7 @@ std::vector<PackedFrame> pack_current_frames(Thread& thread, const Class& throwa
     bool was_left_out = std::exchange(follows_hidden_frame, is_left_out);
     if (is_left_out) return true;
     frames.push_back({.class_index = method.holder->index,
+                      .class_version = method.holder->version,
                       .follows_hidden_frame = was_left_out,
                       .method_index = static_cast<uint16_t>(&method - method.holder->methods.data()),
                       .bci = static_cast<uint16_t>(frame.bci)});

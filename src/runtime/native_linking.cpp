@@ -7,6 +7,7 @@
 
 #include "classfile/parsing/syntax.h"
 #include "runtime/calls.h"
+#include "runtime/events.h"
 #include "runtime/loader.h"
 #include "runtime/strings.h"
 #include "runtime/vm.h"
@@ -39,6 +40,26 @@ Result<void*> find_function(Thread& thread, Method& method, const std::string& n
       TRY(call<int64_t>(thread, find_restricted_native, loader.object(), mirror_of(*method.holder), text, java_name)));
 }
 
+Result<void*> find_in_libraries(Thread& thread, Method& method, const std::string& name) {
+  void* code = TRY(find_function(thread, method, name));
+  return code || !observer || name.empty() ? code : observer->find_agent_function(name.c_str());
+}
+
+Result<void*> find_by_both_names(Thread& thread, Method& method, std::string_view name) {
+  Class& holder = *method.holder;
+  if (void* code = TRY(find_in_libraries(thread, method, short_native_name(holder.name, name)))) return code;
+  return find_in_libraries(thread, method, long_native_name(holder.name, name, method.descriptor()));
+}
+
+// An agent that wraps a native method gives the wrapper the method's name, and puts a prefix on the native one.
+Method* find_wrapped_native(Method& wrapper) {
+  for (Method& method : wrapper.holder->methods) {
+    if (!method.is_native() || method.descriptor() != wrapper.descriptor()) continue;
+    if (observer->unprefixed_name(method) == wrapper.name()) return &method;
+  }
+  return nullptr;
+}
+
 // The descriptor comes from native code, and may be anything.
 std::string describe_method(Class& type, std::string_view name, std::string_view descriptor) {
   int slots = 0;
@@ -48,7 +69,8 @@ std::string describe_method(Class& type, std::string_view name, std::string_view
   return source_method_name(type.external_name(), name, descriptor);
 }
 
-void set_native_code(Method& method, void* code, std::string_view how) {
+void set_native_code(Thread& thread, Method& method, void* code, std::string_view how) {
+  if (observer && code) code = observer->binding_native(thread, method, code);
   if (vm.traces_jni) print("[{} native method {}.{}]\n", how, method.holder->external_name(), method.name());
   store_release(method.native_code, code);
 }
@@ -57,14 +79,15 @@ void set_native_code(Method& method, void* code, std::string_view how) {
 
 Result<void*> link_native_method(Thread& thread, Method& method) {
   if (void* linked = load_acquire(method.native_code)) return linked;
-  Class& holder = *method.holder;
-  void* code = TRY(find_function(thread, method, short_native_name(holder.name, method.name())));
-  if (!code) {
-    code = TRY(find_function(thread, method, long_native_name(holder.name, method.name(), method.descriptor())));
+  void* code = TRY(find_by_both_names(thread, method, method.name()));
+  if (std::string_view name = !code && observer ? observer->unprefixed_name(method) : method.name();
+      name != method.name()) {
+    if (method.holder->find_declared_method(name, method.descriptor()))
+      code = TRY(find_by_both_names(thread, method, name));
   }
   if (!code) return thread.raise<UnsatisfiedLinkError>("'{}'", method.external_name());
-  set_native_code(method, code, "Dynamic-linking");
-  return code;
+  set_native_code(thread, method, code, "Dynamic-linking");
+  return method.native_code;
 }
 
 Result<void> bind_native_method(Thread& thread, Class& type, std::string_view name, std::string_view descriptor,
@@ -74,11 +97,12 @@ Result<void> bind_native_method(Thread& thread, Class& type, std::string_view na
     return thread.raise<NoSuchMethodError>("Method '{}' name or signature does not match",
                                            describe_method(type, name, descriptor));
   }
-  if (!method->is_native()) {
+  if (!method->is_native()) method = observer ? find_wrapped_native(*method) : nullptr;
+  if (!method) {
     return thread.raise<NoSuchMethodError>("Method '{}' is not declared as native",
                                            describe_method(type, name, descriptor));
   }
-  set_native_code(*method, code, "Registering JNI");
+  set_native_code(thread, *method, code, "Registering JNI");
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/class_loading.h"
+#include "runtime/class_versions.h"
 #include "runtime/inner_classes.h"
 #include "runtime/strings.h"
 
@@ -55,7 +56,7 @@ Result<Ref<T>> reflect_executable(Thread& thread, const Method& method) {
 
 template <typename T>
 Method& method_in_slot(Ref<T> executable) {
-  return executable->holder()->mirrored->methods[executable->slot()];
+  return member_in_slot(*executable->holder()->mirrored, &Class::methods, executable->slot());
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ Result<Ref<Object>> reflect_method(Thread& thread, Method& method) {
 
 Field& reflected_field(Ref<Object> field) {
   Ref<FieldObject> object = field.as<FieldObject>();
-  return object->holder()->mirrored->fields[object->slot()];
+  return member_in_slot(*object->holder()->mirrored, &Class::fields, object->slot());
 }
 
 Method& reflected_method(Ref<Object> executable) {

@@ -111,17 +111,17 @@ Result<void> create_thread_object(Thread& thread, Handle<Object> group, const st
   return {};
 }
 
-Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object) {
+Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object, std::function<void(Thread&)> body) {
   if (object->thread()) return thread.raise<IllegalThreadStateException>();
   Thread& started = ThreadList::add(object->daemon());
   ThreadList::bind(started, object.get());
   object->set_status(static_cast<int32_t>(ThreadStatus::runnable));
-  auto body = [](Thread& self) {
+  auto run = [](Thread& self) {
     // Detaching reports an exception.
     if (!was_stopped_before_start(self.object().get())) (void)call_virtual(self, ThreadMethods::run, self.object());
   };
   return launch_thread(thread, started, std::max<int64_t>(object->stack_size(), 0),
-                       {.thread = started, .name = thread_name(started), .body = body});
+                       {.thread = started, .name = thread_name(started), .body = body ? std::move(body) : run});
 }
 
 Result<void> start_vm_thread(Thread& thread, const std::string& name, Handle<Object> group,

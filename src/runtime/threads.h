@@ -52,8 +52,9 @@ Result<void> create_thread_object(Thread& thread, Handle<Object> group, const st
 // What a thread's stack needs below the part that Java frames may use.
 inline constexpr size_t stack_reserve = (checks_enabled ? 256 : 96) * kib;
 
-// Thread.start().
-Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object);
+// Thread.start(). With a `body`, the thread runs that in place of its run().
+Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object,
+                               std::function<void(Thread&)> body = nullptr);
 // Runs `body` on a new daemon thread, in the running state. With a group, it gets a Thread object of that name.
 Result<void> start_vm_thread(Thread& thread, const std::string& name, Handle<Object> group,
                              std::function<void(Thread&)> body);
