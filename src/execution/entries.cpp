@@ -54,6 +54,7 @@ const void* native_entry(Method& method, Convention caller) {
 
 const void* bytecode_entry(Method& method, Convention caller) {
   MethodState& state = state_of(method);
+  if (state.code) state.code->note_use();
   if (caller == Convention::compiled) return state.code ? state.code->entry() : adapter_for(CallShape{method}, caller);
   if (state.code) return adapter_for(CallShape{method}, caller);
   FrameShape shape = FrameShape::of(state);
@@ -107,6 +108,11 @@ void set_compiled_code(Method& method, InstalledCode* code) {
   store_release(state_of(method).code, code);
   unlink_entries(method);
   if (code) store_release(method.compiled_entry, code->entry());
+}
+
+void watch_for_calls(Method& method) {
+  std::scoped_lock lock(mutex);
+  unlink_entries(method);
 }
 
 }  // namespace carafe

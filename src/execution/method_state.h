@@ -32,5 +32,7 @@ MethodState& state_of(Method& method);
 
 // From now on calls run `code`; or, for null, the interpreter. Frames are left as they are.
 void set_compiled_code(Method& method, InstalledCode* code);
+// The next call notes a use of the method's code.
+void watch_for_calls(Method& method);
 
 }  // namespace carafe

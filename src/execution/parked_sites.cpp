@@ -21,12 +21,9 @@ std::unique_ptr<ParkedSite> decode(const Frame& frame) {
   const SiteTable& table = compiled.code().sites();
   table.for_each_stack_root(*table.find(frame.pc - compiled.code().entry()),
                             [&](int32_t slot) { site->stack_roots.push_back(slot); });
-  uint32_t lock_top = 0;
-  compiled.walk(lock_top, [&](const JavaFrame& activation) {
-    const Class* holder = activation.method->holder;
-    if (holder->lifetime != &Lifetime::permanent()) site->unloadable.push_back(holder);
-    return true;
-  });
+  for (const Lifetime* lifetime : compiled.code().lifetimes()) {
+    if (!lifetime->is_permanent()) site->unloadable.push_back(&lifetime->some_class());
+  }
   return site;
 }
 
@@ -40,6 +37,20 @@ const ParkedSite& parked_site_of(const Frame& frame) {
   if (!site) site = decode(frame);
   recent_parked_site_slot(frame.pc).store(site.get(), std::memory_order_release);
   return *site;
+}
+
+void for_each_parked_pc(FunctionRef<void(const void* pc)> visit) {
+  if (!sites) return;
+  for (const auto& [pc, site] : *sites) visit(pc);
+}
+
+void forget_parked_sites_of_condemned_code() {
+  if (!sites) return;
+  for (auto each = sites->begin(); each != sites->end();) {
+    const bool goes = InstalledCode::at(each->first)->is_condemned();
+    if (goes) recent_parked_site_slot(each->first) = nullptr;
+    each = goes ? sites->erase(each) : std::next(each);
+  }
 }
 
 }  // namespace carafe

@@ -1,9 +1,10 @@
 // The places in compiled code at which a continuation has ever been parked. Their stack maps are kept decoded, for the
-// next time. Nobody counts the parked frames, so such code is not freed before its class is.
+// next time. Nobody counts the parked frames, so such code is not freed before one of its classes is.
 #pragma once
 
 #include <vector>
 
+#include "base/function_ref.h"
 #include "execution/frame.h"
 
 namespace carafe {
@@ -31,5 +32,9 @@ inline const ParkedSite* recent_parked_site(const uint8_t* pc) {
 
 // For a compiled frame. Good until the next safepoint.
 const ParkedSite& parked_site_of(const Frame& frame);
+
+// These two are for a pause.
+void for_each_parked_pc(FunctionRef<void(const void* pc)> visit);
+void forget_parked_sites_of_condemned_code();
 
 }  // namespace carafe

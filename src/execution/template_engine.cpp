@@ -1,8 +1,10 @@
 // The engine that runs generated code: the template interpreter, and what the tiering policy compiles.
 #include "base/flags.h"
+#include "execution/class_references.h"
 #include "execution/engines.h"
 #include "execution/entries.h"
 #include "execution/generated_code.h"
+#include "execution/jit/thresholds.h"
 #include "execution/jit/tiering.h"
 #include "execution/parked_frames.h"
 #include "execution/stack_walk.h"
@@ -36,6 +38,9 @@ class TemplateEngine final : public Engine {
     return find_reference_local(thread, depth, index);
   }
   void visit_frame_roots(Thread& thread, RootVisitor& visitor) override { visit_stack_roots(thread, visitor); }
+  void visit_running_lifetimes(Thread& thread, FunctionRef<void(Lifetime&)> visit) override {
+    for (FrameWalker walker{thread}; !walker.is_done(); walker.advance()) for_each_lifetime_of(walker.frame(), visit);
+  }
 
   bool has_continuations() override { return true; }
   bool has_native_frames(Thread& thread, const ContinuationEntry& entry) override {
@@ -48,6 +53,8 @@ class TemplateEngine final : public Engine {
 
   void visit_code_roots(RootVisitor& visitor) override { jit::visit_code_roots(visitor); }
   void class_added(Thread& thread, Class& type) override { jit::class_added(thread, type); }
+  void classes_unloaded() override { jit::classes_unloaded(); }
+  void forget_unloaded_indexes() override { clear_caches_of_unloaded_classes(); }
   void call_site_changed(Thread& thread, Handle<CallSite> site) override { jit::call_site_changed(thread, site); }
   Result<void> start(Thread& thread) override { return jit::start(thread); }
   void stop() override { jit::stop(); }
@@ -57,6 +64,7 @@ class TemplateEngine final : public Engine {
 }  // namespace
 
 Engine& create_template_engine() {
+  jit::configure_thresholds();
   code_space::reserve(flags.reserved_code_cache_size);
   generate_stubs();
   generate_interpreter();

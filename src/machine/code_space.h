@@ -37,14 +37,18 @@ namespace code_space {
 
 inline constexpr size_t code_alignment = 64;
 
-// `capacity` bounds compiled methods. The interpreter, stubs and adapters have room of their own.
+// `capacity` bounds compiled methods, code and data together. The interpreter, stubs and adapters have room of their
+// own.
 void reserve(size_t capacity);
 
 // Sets the blob's `start` and `size`, and enters it in the map. The memory is writable and executable. Returns false if
 // there is no room.
 [[nodiscard]] bool allocate_code(CodeBlob& blob, size_t size);
-// Zeroed, and aligned to eight bytes. Null if there is no room.
+// Of a compiled method, which no thread is in.
+void free_code(const CodeBlob& blob);
+// For a compiled method. Zeroed, and aligned to eight bytes. Null if there is no room.
 void* allocate_data(size_t size);
+void free_data(void* start, size_t size);
 
 // Places position-independent code that the VM cannot do without.
 const CodeBlob& install(CodeKind kind, std::string_view name, std::span<const uint8_t> code, int operand_slots = 0);
@@ -56,6 +60,9 @@ const CodeBlob* find(const void* pc);
 void announce(const void* start, size_t size, std::string_view name);
 
 size_t used_bytes();
+// The part of that which compiled methods take, and its bound.
+size_t method_bytes();
+size_t capacity();
 
 }  // namespace code_space
 }  // namespace carafe

@@ -30,6 +30,10 @@ TEST_F(CodeSpace, KeepsRoomForStubsWhenMethodsHaveNone) {
   EXPECT_TRUE(code_space::allocate_code(fitting, capacity - kib));
   EXPECT_FALSE(code_space::allocate_code(too_many, 2 * kib));
   EXPECT_TRUE(code_space::allocate_code(adapter, 2 * kib));
+  code_space::free_code(fitting);
+  EXPECT_EQ(code_space::find(fitting.start), nullptr);
+  EXPECT_TRUE(code_space::allocate_code(too_many, 2 * kib));
+  EXPECT_EQ(code_space::find(fitting.start), &too_many);
 }
 
 }  // namespace

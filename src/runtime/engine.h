@@ -43,6 +43,13 @@ class Engine {
   // Reaches no safepoint.
   virtual Ref<Object> reference_local(Thread& thread, size_t depth, uint16_t index) = 0;
   virtual void visit_frame_roots(Thread& thread, RootVisitor& visitor) = 0;
+  // Shows the lifetimes that the thread's frames need. The world is stopped.
+  virtual void visit_running_lifetimes(Thread& thread, FunctionRef<void(Lifetime&)> visit) {
+    walk_frames(thread, [&](const JavaFrame& frame) {
+      visit(*frame.method->holder->lifetime);
+      return true;
+    });
+  }
 
   // Without continuations, the class library gives each virtual thread a platform thread, and calls none of these.
   virtual bool has_continuations() { return false; }
@@ -54,10 +61,14 @@ class Engine {
   // `visit` must not reach a safepoint. A frame's `first_lock` counts in `monitors`, which is filled first.
   virtual void walk_parked_frames(Ref<StackChunk>, ParkedMonitors& /*monitors*/, FrameVisitor) {}
 
-  // The references that compiled code and compilations hold.
+  // The references that compilations hold.
   virtual void visit_code_roots(RootVisitor&) {}
   // The class has just entered the hierarchy, and has no instance yet. Called with hierarchy_mutex() held.
   virtual void class_added(Thread&, Class&) {}
+  // In a pause: some classes have `is_unloaded`, and are about to be freed.
+  virtual void classes_unloaded() {}
+  // In a pause: the indexes of all unloaded classes are about to be given out again.
+  virtual void forget_unloaded_indexes() {}
   // The target has just been changed. Called with hierarchy_mutex() held.
   virtual void call_site_changed(Thread&, Handle<CallSite>) {}
   // The class library is up, so that threads may be started.

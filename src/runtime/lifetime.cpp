@@ -1,19 +1,24 @@
 #include "runtime/lifetime.h"
 
-#include <mutex>
-
-#include "base/log.h"
-#include "runtime/class_creation.h"
+#include "base/hash_map.h"
+#include "runtime/class_unloading.h"
 #include "runtime/engine.h"
-#include "runtime/loader_constraints.h"
+#include "runtime/loader.h"
 
 namespace carafe {
 namespace {
 
-std::mutex lifetimes_mutex;
-// Without the permanent one.
-std::vector<Lifetime*> lifetimes;
+// Guards the list and all roots. A marker holds it while it visits them, and the visitor may mark further lifetimes.
+std::recursive_mutex roots_mutex;
+// Without the permanent one. Never destroyed, as other threads may outlive the one that exits.
+[[clang::no_destroy]] std::vector<Lifetime*> lifetimes;
 std::atomic<int> no_unloading_count = 0;
+std::atomic<size_t> permanent_metadata = 0;
+std::atomic<size_t> unloadable_metadata = 0;
+
+void visit_slots(std::span<Ref<Object>* const> slots, RootVisitor& visitor) {
+  for (Ref<Object>* slot : slots) visitor(*slot);
+}
 
 }  // namespace
 
@@ -29,66 +34,135 @@ struct Lifetime::RootChunk {
   Ref<Object> slots[capacity];
 };
 
+struct Lifetime::Ending {
+  Ending* next;
+  void* subject;
+  void (*action)(void*);
+};
+
 Lifetime& Lifetime::permanent() {
-  static Lifetime lifetime;
-  return lifetime;
+  static auto* lifetime = new Lifetime;
+  return *lifetime;
 }
 
 Lifetime& Lifetime::create() {
-  std::scoped_lock lock(lifetimes_mutex);
+  std::scoped_lock lock(roots_mutex);
   return *lifetimes.emplace_back(new Lifetime);
 }
 
+Lifetime::~Lifetime() {
+  while (chunks_) delete std::exchange(chunks_, chunks_->next);
+  unloadable_metadata -= arena_.reserved_bytes();
+}
+
 Ref<Object>& Lifetime::add_root(Ref<Object> value) {
-  std::scoped_lock lock(lifetimes_mutex);
+  std::scoped_lock lock(roots_mutex);
   if (!chunks_ || chunks_->count == RootChunk::capacity) chunks_ = new RootChunk{.next = chunks_};
   return chunks_->slots[chunks_->count++] = value;
 }
 
 void Lifetime::adopt_root(Ref<Object>& slot) {
-  std::scoped_lock lock(lifetimes_mutex);
+  std::scoped_lock lock(roots_mutex);
   adopted_.push_back(&slot);
 }
 
 void Lifetime::keep(const Class& type) {
-  if (type.lifetime != this && type.lifetime != &permanent()) add_root(type.mirror);
+  if (type.lifetime != this && !type.lifetime->is_permanent()) add_root(type.mirror);
 }
 
 void Lifetime::add_class(Class& type) {
-  std::scoped_lock lock(lifetimes_mutex);
+  std::scoped_lock lock(roots_mutex);
   classes_.push_back(&type);
 }
 
-void Lifetimes::visit_roots(Lifetime& lifetime, RootVisitor& visitor) {
+const Class& Lifetime::some_class() const {
+  std::scoped_lock lock(roots_mutex);
+  return *classes_.front();
+}
+
+void* Lifetime::allocate(size_t size) {
+  std::scoped_lock lock(arena_mutex_);
+  size_t before = arena_.reserved_bytes();
+  void* memory = arena_.allocate(size);
+  if (size_t added = arena_.reserved_bytes() - before)
+    (is_permanent() ? permanent_metadata : unloadable_metadata) += added;
+  return memory;
+}
+
+std::string_view Lifetime::copy_text(std::string_view text) {
+  auto* copy = static_cast<char*>(allocate(text.size() + 1));
+  return {copy, text.copy(copy, text.size())};
+}
+
+void Lifetime::add_ending(void* subject, void (*action)(void*)) {
+  if (is_permanent()) return;
+  void* place = allocate(sizeof(Ending));
+  std::scoped_lock lock(arena_mutex_);
+  endings_ = new (place) Ending{endings_, subject, action};
+}
+
+void Lifetimes::add_joint_roots(const JointRoots& roots) {
+  if (roots.slots.empty()) return;
+  std::scoped_lock lock(roots_mutex);
+  for (Lifetime* owner : roots.owners) owner->joint_roots_.push_back(&roots);
+}
+
+void Lifetimes::drop_joint_roots(std::span<const JointRoots* const> dropped) {
+  const HashSet<const JointRoots*> is_dropped(dropped.begin(), dropped.end());
+  HashSet<Lifetime*> owners;
+  for (const JointRoots* roots : dropped) owners.insert(roots->owners.begin(), roots->owners.end());
+  std::scoped_lock lock(roots_mutex);
+  for (Lifetime* owner : owners) {
+    std::erase_if(owner->joint_roots_, [&](const JointRoots* roots) { return is_dropped.contains(roots); });
+  }
+}
+
+size_t Lifetimes::metadata_bytes() { return permanent_metadata + unloadable_metadata; }
+
+size_t Lifetimes::unloadable_bytes() { return unloadable_metadata; }
+
+void Lifetimes::visit_own_roots(Lifetime& lifetime, RootVisitor& visitor) {
   for (Lifetime::RootChunk* chunk = lifetime.chunks_; chunk; chunk = chunk->next) {
     for (Ref<Object>& slot : std::span(chunk->slots, chunk->count)) visitor(slot);
   }
-  for (Ref<Object>* slot : lifetime.adopted_) visitor(*slot);
+  visit_slots(lifetime.adopted_, visitor);
   for (Class* type : lifetime.classes_) visitor(type->mirror);
 }
 
 void Lifetimes::visit_all_roots(RootVisitor& visitor) {
-  visit_roots(Lifetime::permanent(), visitor);
-  for (Lifetime* lifetime : lifetimes) visit_roots(*lifetime, visitor);
+  auto visit = [&](Lifetime& lifetime) {
+    visit_own_roots(lifetime, visitor);
+    for (const JointRoots* roots : lifetime.joint_roots_) {
+      if (roots->owners[0] == &lifetime) visit_slots(roots->slots, visitor);
+    }
+  };
+  visit(Lifetime::permanent());
+  for (Lifetime* lifetime : lifetimes) visit(*lifetime);
 }
 
 void Lifetimes::start_marking(std::span<Thread* const> threads, RootVisitor& visitor) {
   Lifetime::permanent().is_marked_ = false;
   for (Lifetime* lifetime : lifetimes) lifetime->is_marked_ = false;
   mark(Lifetime::permanent(), visitor);
-  if (no_unloading_count > 0) {
-    for (Lifetime* lifetime : lifetimes) mark(*lifetime, visitor);
+  mark_running(threads, visitor);
+}
+
+void Lifetimes::mark_running(std::span<Thread* const> threads, RootVisitor& visitor) {
+  for (Lifetime* lifetime : lifetimes) {
+    if (no_unloading_count > 0 || lifetime->pins_ > 0) mark(*lifetime, visitor);
   }
-  for (Thread* thread : threads) {
-    engine->walk_frames(*thread, [&](const JavaFrame& frame) {
-      mark(*frame.method->holder->lifetime, visitor);
-      return true;
-    });
-  }
+  for (Thread* thread : threads) engine->visit_running_lifetimes(*thread, [&](Lifetime& each) { mark(each, visitor); });
 }
 
 void Lifetimes::mark(Lifetime& lifetime, RootVisitor& visitor) {
-  if (!std::exchange(lifetime.is_marked_, true)) visit_roots(lifetime, visitor);
+  if (lifetime.is_marked_) return;
+  std::scoped_lock lock(roots_mutex);
+  if (lifetime.is_marked_.exchange(true)) return;
+  visit_own_roots(lifetime, visitor);
+  auto is_marked = [](const Lifetime* owner) { return owner->is_marked_.load(); };
+  for (const JointRoots* roots : lifetime.joint_roots_) {
+    if (std::ranges::all_of(roots->owners, is_marked)) visit_slots(roots->slots, visitor);
+  }
 }
 
 void Lifetimes::mark_kept_by(Ref<Object> object, RootVisitor& visitor) {
@@ -102,25 +176,15 @@ void Lifetimes::mark_kept_by(Ref<Object> object, RootVisitor& visitor) {
 }
 
 void Lifetimes::unload_unmarked() {
-  std::vector<Class*> unloaded;
+  std::vector<Lifetime*> unloaded;
   std::erase_if(lifetimes, [&](Lifetime* lifetime) {
     // Nothing can reach a hidden class's lifetime yet while its mirror is being allocated.
-    bool is_unborn = lifetime->classes_.empty() && lifetime->adopted_.empty();
-    if (lifetime->is_marked_ || is_unborn) return false;
-    for (Class* type : lifetime->classes_) {
-      if (is_logged(LogTopic::class_unload))
-        log_line(LogTopic::class_unload, "unloading class " + type->external_name());
-      type->mirror = nullptr;
-      type->is_unloaded = true;
-      unloaded.push_back(type);
-    }
-    lifetime->classes_ = std::vector<Class*>();
-    lifetime->adopted_ = std::vector<Ref<Object>*>();
-    return true;
+    if (lifetime->classes_.empty() && lifetime->adopted_.empty()) return false;
+    lifetime->is_unloaded_ = !lifetime->is_marked_;
+    if (lifetime->is_unloaded_) unloaded.push_back(lifetime);
+    return lifetime->is_unloaded_;
   });
-  if (unloaded.empty()) return;
-  remove_from_hierarchy(unloaded);
-  forget_constraints_of_unloaded_classes();
+  if (!unloaded.empty()) forget_unloaded_classes();
 }
 
 }  // namespace carafe

@@ -9,12 +9,16 @@ namespace carafe {
 namespace {
 
 std::mutex loaders_mutex;
-std::vector<Loader*> loaders;
 
-bool is_loader_of_class(const Loader& loader, std::string_view name) {
-  if (loader.is_bootstrap()) return false;
-  const Class& type = loader.object()->type();
-  return type.name == name && type.loader->is_bootstrap();
+constexpr std::string_view platform_loader = "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
+constexpr std::string_view application_loader = "jdk/internal/loader/ClassLoaders$AppClassLoader";
+
+bool is_of_class(Ref<LoaderObject> object, std::string_view name) {
+  return object && object->type().name == name && object->type().loader->is_bootstrap();
+}
+
+bool is_one_of_the_jdks(Ref<LoaderObject> object) {
+  return is_of_class(object, platform_loader) || is_of_class(object, application_loader);
 }
 
 }  // namespace
@@ -23,14 +27,14 @@ struct Loader::Tables {
   HashMap<std::string_view, Class*> classes;
 };
 
-Loader::Loader(Ref<LoaderObject> object) : object_(object), tables_(new Tables) {
-  lifetime_ = is_built_in() ? &Lifetime::permanent() : &Lifetime::create();
-  lifetime_->adopt_root(reinterpret_cast<Ref<Object>&>(object_));
-  loaders.push_back(this);
+Loader::Loader(Ref<LoaderObject> object, Lifetime& lifetime)
+    : object_(object), tables_(new Tables), lifetime_(&lifetime) {
+  lifetime.adopt_root(reinterpret_cast<Ref<Object>&>(object_));
+  lifetime.when_unloaded([this] { delete tables_; });
 }
 
 Loader& Loader::bootstrap() {
-  static auto* loader = new Loader(nullptr);
+  static auto* loader = new Loader(nullptr, Lifetime::permanent());
   return *loader;
 }
 
@@ -39,22 +43,18 @@ Loader& Loader::of(Ref<LoaderObject> object) {
   auto& slot = object->at<Loader*>(LoaderObject::loader_field.offset());
   if (!load_acquire(slot)) {
     std::scoped_lock lock(loaders_mutex);
-    if (!slot) store_release(slot, new Loader(object));
+    if (slot) return *slot;
+    Lifetime& lifetime = is_one_of_the_jdks(object) ? Lifetime::permanent() : Lifetime::create();
+    store_release(slot, new (lifetime.allocate(sizeof(Loader))) Loader(object, lifetime));
   }
   return *slot;
 }
 
-bool Loader::is_platform() const {
-  return is_loader_of_class(*this, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
-}
+bool Loader::is_platform() const { return is_of_class(object_, platform_loader); }
 
-bool Loader::is_built_in() const {
-  return is_privileged() || is_loader_of_class(*this, "jdk/internal/loader/ClassLoaders$AppClassLoader");
-}
+bool Loader::is_built_in() const { return lifetime_->is_permanent(); }
 
-bool Loader::is_reflection_loader() const {
-  return is_loader_of_class(*this, "jdk/internal/reflect/DelegatingClassLoader");
-}
+bool Loader::is_reflection_loader() const { return is_of_class(object_, "jdk/internal/reflect/DelegatingClassLoader"); }
 
 std::string Loader::name_and_id() const {
   if (is_bootstrap()) return "'bootstrap'";
@@ -73,26 +73,6 @@ Class& Loader::record(Class& type) {
   auto [entry, is_new] = tables_->classes.try_emplace(type.name, &type);
   if (is_new) lifetime_->keep(type);
   return *entry->second;
-}
-
-void* Loader::allocate(size_t size) {
-  std::scoped_lock lock(mutex_);
-  return arena_.allocate(size);
-}
-
-std::string_view Loader::copy_text(std::string_view text) {
-  std::scoped_lock lock(mutex_);
-  return arena_.copy_text(text);
-}
-
-size_t Loader::total_metadata_bytes() {
-  std::scoped_lock all(loaders_mutex);
-  size_t total = 0;
-  for (Loader* loader : loaders) {
-    std::scoped_lock lock(loader->mutex_);
-    total += loader->arena_.reserved_bytes();
-  }
-  return total;
 }
 
 }  // namespace carafe

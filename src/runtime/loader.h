@@ -1,4 +1,4 @@
-// The VM's side of a class loader: the names that it has resolved, and the memory of the classes it defined.
+// The VM's side of a class loader: the names that it has resolved. It lives in its own lifetime's memory.
 #pragma once
 
 #include <memory>
@@ -37,35 +37,32 @@ class Loader {
 
   Lifetime& lifetime() const { return *lifetime_; }
 
-  // Zeroed memory for metadata.
-  void* allocate(size_t size);
+  // For what lasts as long as the loader, as in Lifetime. A class's own metadata belongs to the class's lifetime.
+  void* allocate(size_t size) { return lifetime_->allocate(size); }
   template <typename T, typename... Args>
   T* make(Args&&... arguments) {
-    return new (allocate(sizeof(T))) T{std::forward<Args>(arguments)...};
+    return lifetime_->make<T>(std::forward<Args>(arguments)...);
   }
-  std::string_view copy_text(std::string_view text);
+  std::string_view copy_text(std::string_view text) { return lifetime_->copy_text(text); }
   template <typename T>
   std::span<T> make_array(size_t count) {
-    return {static_cast<T*>(allocate(count * sizeof(T))), count};  // NOLINT(bugprone-sizeof-expression)
+    return lifetime_->make_array<T>(count);
   }
   template <typename Range>
   auto copy(const Range& items) {
-    auto result = make_array<typename Range::value_type>(items.size());
-    std::copy(items.begin(), items.end(), result.begin());
-    return result;
+    return lifetime_->copy(items);
   }
-  static size_t total_metadata_bytes();
+  static size_t total_metadata_bytes() { return Lifetimes::metadata_bytes(); }
 
   // The packages and modules of runtime/modules.cpp.
   struct ModuleTable* modules = nullptr;
 
  private:
   struct Tables;
-  explicit Loader(Ref<LoaderObject> object);
+  Loader(Ref<LoaderObject> object, Lifetime& lifetime);
 
   Ref<LoaderObject> object_;
   std::mutex mutex_;
-  Arena arena_;
   Tables* tables_;
   Lifetime* lifetime_;
 };

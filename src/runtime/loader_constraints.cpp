@@ -86,10 +86,13 @@ Class& record_if_allowed(Loader& loader, Class& type) {
 }
 
 void forget_constraints_of_unloaded_classes() {
-  for (auto entry = agreements.begin(); entry != agreements.end(); ++entry) {
+  for (auto entry = agreements.begin(); entry != agreements.end();) {
     for (Agreement& agreement : entry.value()) {
       if (agreement.type && agreement.type->is_unloaded) agreement.type = nullptr;
+      std::erase_if(agreement.loaders, [](const Loader* loader) { return loader->lifetime().is_unloaded(); });
     }
+    std::erase_if(entry.value(), [](const Agreement& agreement) { return agreement.loaders.size() < 2; });
+    entry = entry->second.empty() ? agreements.erase(entry) : std::next(entry);
   }
 }
 

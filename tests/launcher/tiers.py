@@ -78,4 +78,4 @@ def test_a_pruned_null_path_is_built_once_it_is_taken(box: Sandbox) -> None:
 
 def test_stress_deoptimizes_and_changes_no_result(box: Sandbox) -> None:
     output = climb(box, "-XX:DeoptimizationStressInterval=1000", "-XX:+TraceDeoptimization")
-    assert output.count(": stress\n") > 1000
+    assert output.count(": stress\n") > 300

@@ -3,10 +3,13 @@
 #include "base/flags.h"
 #include "machine/stubs.h"
 #include "object/header.h"
-#include "runtime/lifetime.h"
 
 namespace carafe {
 namespace {
+
+// Changed by running threads. Never destroyed, as they may outlive the one that exits.
+std::mutex installed_mutex;
+[[clang::no_destroy]] std::vector<InstalledCode*> installed_code;
 
 uint64_t resolve(const Link& link, LinkSubjects& subjects) {
   switch (link.kind) {
@@ -21,18 +24,38 @@ uint64_t resolve(const Link& link, LinkSubjects& subjects) {
   UNREACHABLE();
 }
 
-// What code names stays alive as long as the code's own class does.
-void keep_alive(Lifetime& lifetime, Link::Kind kind, uint64_t& word) {
-  if (kind == Link::Kind::object) lifetime.adopt_root(reinterpret_cast<Ref<Object>&>(word));
-  if (kind == Link::Kind::class_) lifetime.keep(*std::bit_cast<Class*>(word));
-  if (kind == Link::Kind::method) lifetime.keep(*std::bit_cast<Method*>(word)->holder);
+std::vector<const Class*> classes_of(const CodeView& code, LinkSubjects& subjects, std::span<Class* const> consulted) {
+  std::vector<const Class*> found(consulted.begin(), consulted.end());
+  for (const Link& link : code.links) {
+    if (link.kind == Link::Kind::class_) found.push_back(&subjects.class_of(link.subject));
+    if (link.kind == Link::Kind::method) found.push_back(subjects.method_of(link.subject).holder);
+  }
+  return found;
 }
 
-// Copies the items to `place`, and moves that past them.
+std::vector<Lifetime*> lifetimes_of(std::span<const Class* const> classes) {
+  std::vector<Lifetime*> found;
+  Lifetime* permanent = &Lifetime::permanent();
+  for (const Class* type : classes) {
+    if (type->lifetime != permanent && std::ranges::find(found, type->lifetime) == found.end())
+      found.push_back(type->lifetime);
+  }
+  if (found.empty()) found.push_back(permanent);
+  return found;
+}
+
+// Takes room for so many items at `place`, and moves that past them.
+template <typename T>
+std::span<T> carve(char*& place, size_t count) {
+  return {reinterpret_cast<T*>(std::exchange(place, place + (count * sizeof(T)))),
+          count};  // NOLINT(bugprone-sizeof-expression)
+}
+
 template <typename T>
 std::span<const T> append(char*& place, std::span<const T> items) {
-  auto* copy = reinterpret_cast<T*>(std::exchange(place, place + items.size_bytes()));
-  return {copy, std::copy(items.begin(), items.end(), copy)};
+  std::span<T> copy = carve<T>(place, items.size());
+  std::ranges::copy(items, copy.begin());
+  return copy;
 }
 
 // From the end of the four bytes at `field`.
@@ -44,34 +67,83 @@ int32_t distance(const uint8_t* field, uint64_t target) {
 
 }  // namespace
 
-InstalledCode* InstalledCode::install(const CodeView& code, LinkSubjects& subjects, void* owner) {
+InstalledCode* InstalledCode::install(const CodeView& code, LinkSubjects& subjects, void* owner,
+                                      std::span<Class* const> consulted) {
   static_assert(code_space::code_alignment % CompiledCode::alignment == 0);
-  // One piece of data holds the object, the link table and the site table.
+  // One piece of data holds the object and all its tables, those of words first.
+  const std::vector<const Class*> classes = classes_of(code, subjects, consulted);
+  const std::vector<Lifetime*> lifetimes = lifetimes_of(classes);
+  const size_t object_count = std::ranges::count(code.links, Link::Kind::object, &Link::kind);
   const size_t sites_size = code.outlives_vm ? 0 : code.site_entries.size_bytes() + code.site_records.size();
-  const size_t links_size = code.links.size() * sizeof(uint64_t);
-  auto* data = static_cast<char*>(code_space::allocate_data(sizeof(InstalledCode) + links_size + sites_size));
+  const size_t data_size = sizeof(InstalledCode) +
+                           ((code.links.size() + lifetimes.size() + object_count) * sizeof(uint64_t)) + sites_size +
+                           code.links.size();
+  auto* data = static_cast<char*>(code_space::allocate_data(data_size));
   if (data == nullptr) return nullptr;
-  char* place = data + sizeof(InstalledCode) + links_size;
+  char* place = data + sizeof(InstalledCode);
+  const std::span links = carve<uint64_t>(place, code.links.size());
+  const std::span objects = carve<Ref<Object>*>(place, object_count);
+  const JointRoots roots{.owners = append<Lifetime*>(place, lifetimes), .slots = objects};
   auto* installed = new (data)
       InstalledCode{code.outlives_vm ? SiteTable{code.site_entries, code.site_records}
                                      : SiteTable{append(place, code.site_entries), append(place, code.site_records)}};
-  installed->links_ = reinterpret_cast<uint64_t*>(installed + 1);
-  installed->frame_size_ = code.frame_size;
-  installed->owner_ = owner;
-  for (size_t i = 0; i < code.links.size(); i++) {
-    installed->links_[i] = resolve(code.links[i], subjects);
-    if (code.links[i].kind == Link::Kind::budget) installed->budget_ = &installed->links_[i];
+  const std::span kinds = carve<uint8_t>(place, links.size());
+  for (size_t i = 0, next_object = 0; i < links.size(); i++) {
+    links[i] = resolve(code.links[i], subjects);
+    kinds[i] = static_cast<uint8_t>(code.links[i].kind);
+    if (code.links[i].kind == Link::Kind::budget) installed->budget_ = &links[i];
+    if (code.links[i].kind == Link::Kind::object) objects[next_object++] = reinterpret_cast<Ref<Object>*>(&links[i]);
   }
-  if (!code_space::allocate_code(*installed, code.bytes.size())) return nullptr;
+  for (const Class* type : classes) installed->classes_[type->index % installed->classes_.size()] = true;
+  installed->links_ = links.data();
+  installed->link_kinds_ = kinds;
+  installed->roots_ = roots;
+  installed->frame_size_ = code.frame_size;
+  installed->data_size_ = data_size;
+  installed->owner_ = owner;
+  if (installed->place(code, subjects)) return installed;
+  code_space::free_data(data, data_size);
+  return nullptr;
+}
 
-  std::copy(code.bytes.begin(), code.bytes.end(), installed->start);
-  for (const Relocation& relocation : code.relocations) installed->relocate(relocation, subjects);
-  if (flags.write_perf_map)
-    code_space::announce(installed->start, installed->size, installed->method().external_name());
+bool InstalledCode::place(const CodeView& code, LinkSubjects& subjects) {
+  if (!code_space::allocate_code(*this, code.bytes.size())) return false;
+  std::copy(code.bytes.begin(), code.bytes.end(), start);
+  for (const Relocation& relocation : code.relocations) relocate(relocation, subjects);
+  if (flags.write_perf_map) code_space::announce(start, size, method().external_name());
+  Lifetimes::add_joint_roots(roots_);
+  std::scoped_lock lock(installed_mutex);
+  installed_code.push_back(this);
+  return true;
+}
 
-  Lifetime& lifetime = *installed->method().holder->lifetime;
-  for (size_t i = 0; i < code.links.size(); i++) keep_alive(lifetime, code.links[i].kind, installed->links_[i]);
-  return installed;
+std::span<InstalledCode* const> InstalledCode::all() { return installed_code; }
+
+void InstalledCode::free_condemned() {
+  const auto condemned = std::ranges::partition(installed_code, std::not_fn(&InstalledCode::is_condemned));
+  std::vector<const JointRoots*> roots;
+  for (const InstalledCode* code : condemned) roots.push_back(&code->roots_);
+  Lifetimes::drop_joint_roots(roots);
+  for (InstalledCode* code : condemned) {
+    code_space::free_code(*code);
+    code_space::free_data(code, code->data_size_);
+  }
+  installed_code.erase(condemned.begin(), condemned.end());
+}
+
+void InstalledCode::replace_methods(FunctionRef<Method*(Method*)> replacement) {
+  for (size_t i = 0; i < link_kinds_.size(); i++) {
+    if (has_link(i, Link::Kind::method)) links_[i] = std::bit_cast<uint64_t>(replacement(&linked_method(i)));
+  }
+}
+
+void InstalledCode::for_each_inline_cache(FunctionRef<void(InlineCache&)> visit) {
+  static_assert(offsetof(InlineCache, method) == sizeof(uint64_t));
+  for (size_t i = 0; i + 1 < link_kinds_.size(); i++) {
+    if (has_link(i, Link::Kind::zero) && has_link(i + 1, Link::Kind::method)) {
+      visit(reinterpret_cast<InlineCache&>(links_[i]));
+    }
+  }
 }
 
 void InstalledCode::relocate(const Relocation& relocation, LinkSubjects& subjects) {

@@ -1,5 +1,7 @@
 #include "execution/jit/assumptions.h"
 
+#include <list>
+
 #include "base/hash_map.h"
 #include "runtime/lifetime.h"
 #include "runtime/resolution.h"
@@ -17,13 +19,32 @@ struct TargetDependents {
 };
 
 struct SiteDependent {
-  const Ref<Object>* site;  // A root that lives as long as the code's class.
+  SiteDependent(Ref<CallSite> site, InstalledCode& code) : site(site), code(&code) {}
+  SiteDependent(const SiteDependent&) = delete;
+
+  Ref<Object> site;
   InstalledCode* code;
+  Ref<Object>* const slot = &site;
+  const JointRoots roots{.owners = code->lifetimes(), .slots = {&slot, 1}};
 };
 
 // Never destroyed, as other threads may outlive the one that exits.
 auto& by_bound = *new HashMap<const Class*, std::vector<TargetDependents>>;
-auto& by_site = *new std::vector<SiteDependent>;
+auto& by_site = *new std::list<SiteDependent>;
+// It waits here for the pause in which it is invalidated, since another pause may come first and free it.
+auto& broken = *new std::vector<InstalledCode*>;
+
+void add_to_broken(std::span<InstalledCode* const> dependents) {
+  std::ranges::copy_if(dependents, std::back_inserter(broken), &InstalledCode::is_valid);
+}
+
+// Drops each row for which `edit` gives true.
+void edit_all_rows(FunctionRef<bool(const Class& bound, TargetDependents& row)> edit) {
+  for (auto each = by_bound.begin(); each != by_bound.end();) {
+    std::erase_if(each.value(), [&](TargetDependents& row) { return edit(*each->first, row); });
+    each = each->second.empty() ? by_bound.erase(each) : std::next(each);
+  }
+}
 
 bool agrees(Method& method, Class& type, Method*& target, int& budget) {
   if (budget-- == 0) return false;
@@ -57,31 +78,51 @@ void depend_on(const UniqueTarget& assumption, InstalledCode& code) {
 }
 
 void depend_on(Ref<CallSite> site, InstalledCode& code) {
-  by_site.push_back({&code.method().holder->lifetime->add_root(site), &code});
+  Lifetimes::add_joint_roots(by_site.emplace_back(site, code).roots);
 }
 
-std::vector<InstalledCode*> code_broken_by(Class& added) {
-  std::vector<InstalledCode*> broken;
+bool break_code_by(Class& added) {
   for (const Class* bound = added.is_abstract() ? nullptr : added.super; bound; bound = bound->super) {
     auto found = by_bound.find(bound);
     if (found == by_bound.end()) continue;
     std::erase_if(found.value(), [&](const TargetDependents& row) {
       if (select_method_quietly(*row.method, added) == row.target) return false;
-      broken.insert(broken.end(), row.code.begin(), row.code.end());
+      add_to_broken(row.code);
       return true;
     });
   }
-  return broken;
+  return !broken.empty();
 }
 
-std::vector<InstalledCode*> code_broken_by(Ref<CallSite> changed) {
-  std::vector<InstalledCode*> broken;
-  std::erase_if(by_site, [&](const SiteDependent& row) {
-    if (!row.code->is_valid() || row.code->method().holder->is_unloaded) return true;
-    if (*row.site == changed) broken.push_back(row.code);
-    return *row.site == changed;
+bool break_code_by(Ref<CallSite> changed) {
+  for (const SiteDependent& row : by_site) {
+    if (row.site == changed) add_to_broken({&row.code, 1});
+  }
+  return !broken.empty();
+}
+
+void break_code_by_unloading() {
+  edit_all_rows([](const Class& bound, const TargetDependents& row) {
+    if (!bound.is_unloaded && !row.target->holder->is_unloaded) return false;
+    add_to_broken(row.code);
+    return true;
   });
-  return broken;
+}
+
+std::vector<InstalledCode*> take_broken_code() { return std::exchange(broken, {}); }
+
+void forget_condemned_code() {
+  std::erase_if(broken, std::mem_fn(&InstalledCode::is_condemned));
+  edit_all_rows([](const Class&, TargetDependents& row) {
+    std::erase_if(row.code, std::mem_fn(&InstalledCode::is_condemned));
+    return row.code.empty();
+  });
+  std::vector<const JointRoots*> roots;
+  for (const SiteDependent& row : by_site) {
+    if (row.code->is_condemned()) roots.push_back(&row.roots);
+  }
+  Lifetimes::drop_joint_roots(roots);
+  by_site.remove_if([](const SiteDependent& row) { return row.code->is_condemned(); });
 }
 
 }  // namespace carafe::jit

@@ -20,8 +20,14 @@ void depend_on(const UniqueTarget& assumption, InstalledCode& code);
 // On the call site's present target.
 void depend_on(Ref<CallSite> site, InstalledCode& code);
 
-// Each forgets the code that it gives.
-std::vector<InstalledCode*> code_broken_by(Class& added);
-std::vector<InstalledCode*> code_broken_by(Ref<CallSite> changed);
+// Each notes the valid code that the change proves wrong, and says whether there is any.
+bool break_code_by(Class& added);
+bool break_code_by(Ref<CallSite> changed);
+
+// The rest is for a pause, and needs no mutex.
+std::vector<InstalledCode*> take_broken_code();
+void forget_condemned_code();
+// Code that assumed something of an unloaded class is broken.
+void break_code_by_unloading();
 
 }  // namespace carafe::jit

@@ -1,11 +1,14 @@
 #include "execution/jit/compile_queue.h"
 
 #include <condition_variable>
+#include <shared_mutex>
 
 #include "base/flags.h"
 #include "compiler/pipeline.h"
 #include "execution/faults.h"
+#include "execution/jit/directives.h"
 #include "execution/jit/runtime_query.h"
+#include "execution/jit/sweeper.h"
 #include "execution/jit/tiers.h"
 #include "execution/method_state.h"
 #include "runtime/class_loading.h"
@@ -18,6 +21,7 @@ namespace {
 // Never destroyed, as the compiler threads outlive the one that exits.
 auto& queue = *new std::vector<Entry*>;
 auto& has_work = *new std::condition_variable;
+auto& pause_mutex = *new std::shared_mutex;
 
 uint32_t compilations_begun = 0;
 std::atomic<int64_t> compile_nanos = 0;
@@ -38,8 +42,8 @@ void publish(Entry& entry, uint32_t id, const compiler::CompileTask& task, Insta
   entry.code = &code;
   entry.compile_id = id;
   entry.tier = task.tier;
-  entry.budget = task.budget;
   refill_budget(entry);
+  entry.rounds = 0;
   entry.traps = 0;
   entry.has_news = false;
   if (entry.is_loop()) {
@@ -56,6 +60,14 @@ void give_up(Entry& entry, uint32_t id, Entry::Status status, std::string_view w
   retire_code(entry, why);
 }
 
+// What is too much for a tier that inlines by profile may still suit C1.
+void refuse(Entry& entry, uint32_t id, std::string_view why) {
+  if (entry.next_tier < Tier::profiling) return give_up(entry, id, Entry::Status::refused, why);
+  give_up(entry, id, Entry::Status::idle, why);
+  std::scoped_lock lock(records_mutex());
+  entry.next_tier = Tier::plain;
+}
+
 compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::CompileTask& task, const Method& method) {
   int64_t begun = os::monotonic_nanos();
   method_being_compiled = &method;
@@ -65,24 +77,55 @@ compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::Compile
   return result;
 }
 
+// The entry keeps the code that it has, and asks again when it has earned that.
+void put_off(Entry& entry) {
+  std::scoped_lock lock(records_mutex());
+  entry.status = Entry::Status::idle;
+}
+
+// Gives false if there is no room.
+bool try_to_install(Thread& thread, RuntimeQuery& query, Entry& entry, uint32_t id, const compiler::CompileTask& task,
+                    const CompiledCode& compiled) {
+  std::unique_lock lock = lock_safely(thread, hierarchy_mutex());
+  if (!query.are_assumptions_true()) {
+    give_up(entry, id, Entry::Status::idle, "an assumption broke meanwhile");
+    return true;
+  }
+  InstalledCode* code = query.install(compiled.view());
+  if (code) publish(entry, id, task, *code);
+  return code != nullptr;
+}
+
+// The entry is taken in the running state, so that its class is not unloaded before the compilation can keep it.
 Entry& take_most_urgent(Thread& thread) {
-  SafeRegion safe(thread);
-  std::unique_lock lock(records_mutex());
-  has_work.wait(lock, [] { return !queue.empty(); });
-  auto most_urgent = std::ranges::max_element(queue, {}, &Entry::priority);
-  Entry& entry = **most_urgent;
-  queue.erase(most_urgent);
-  entry.status = Entry::Status::compiling;
-  return entry;
+  for (;;) {
+    {
+      SafeRegion safe(thread);
+      std::unique_lock lock(records_mutex());
+      has_work.wait(lock, [] { return !queue.empty(); });
+    }
+    std::scoped_lock lock(records_mutex());
+    if (queue.empty()) continue;
+    auto most_urgent = std::ranges::max_element(queue, {}, &Entry::priority);
+    Entry& entry = **most_urgent;
+    queue.erase(most_urgent);
+    entry.status = Entry::Status::compiling;
+    return entry;
+  }
 }
 
 }  // namespace
 
+int64_t compiler_thread_count() {
+  static const int64_t count =
+      flags.compiler_count > 0 ? flags.compiler_count : std::clamp(os::processor_count() / 4, 1, 3);
+  return count;
+}
+
 void start_compiler_threads(Thread& thread) {
   static std::atomic<bool> have_started = false;
   if (have_started.load() || have_started.exchange(true)) return;
-  int64_t count = flags.compiler_count > 0 ? flags.compiler_count : std::clamp(os::processor_count() / 4, 1, 3);
-  for (int64_t i = 0; i < count; i++) {
+  for (int64_t i = 0; i < compiler_thread_count(); i++) {
     Result<void> started = start_vm_thread(thread, format("C1 CompilerThread{}", i), nullptr, [](Thread& compiler) {
       for (;;) compile_now(compiler, take_most_urgent(compiler));
     });
@@ -95,8 +138,12 @@ void start_compiler_threads(Thread& thread) {
 }
 
 void compile_now(Thread& thread, Entry& entry) {
-  if (entry.record.method.holder->is_unloaded) return;
+  if (are_compilers_resting()) return put_off(entry);
   RuntimeQuery query(thread, entry);
+  CompilerAtWork at_work(thread);
+  if (entry.record.is_abandoned) return;
+  if (!may_compile(entry.record.method)) return put_off(entry);
+  sweep_if_due(thread);
   compiler::CompileTask task;
   compiler::Compilation result;
   uint32_t id = 0;
@@ -117,13 +164,32 @@ void compile_now(Thread& thread, Entry& entry) {
     task.profiles = &query;
     result = compile_timed(query, task, entry.record.method);
   } while (result.wants_profile);
-  if (!result.refusal.empty()) return give_up(entry, id, Entry::Status::refused, result.refusal);
-
-  std::unique_lock lock = lock_safely(thread, hierarchy_mutex());
-  if (!query.are_assumptions_true()) return give_up(entry, id, Entry::Status::idle, "an assumption broke meanwhile");
-  InstalledCode* code = query.install(result.code.view());
-  code ? publish(entry, id, task, *code) : give_up(entry, id, Entry::Status::refused, "the code cache is full");
+  if (!result.refusal.empty()) return refuse(entry, id, result.refusal);
+  if (try_to_install(thread, query, entry, id, task, result.code)) return;
+  if (result.code.bytes.size() + result.code.sites.records().size() > code_space::capacity() / 2) {
+    return refuse(entry, id, "it is too large for the code cache");
+  }
+  sweep_for_room(thread);
+  if (try_to_install(thread, query, entry, id, task, result.code)) return;
+  log(entry, id, task.tier, "not compiled: the code cache is full");
+  rest_compilers();
+  put_off(entry);
 }
+
+CompilerAtWork::CompilerAtWork(Thread& thread) {
+  if (pause_mutex.try_lock_shared()) return;
+  SafeRegion safe(thread);
+  pause_mutex.lock_shared();
+}
+
+CompilerAtWork::~CompilerAtWork() { pause_mutex.unlock_shared(); }
+
+CompilerPause::CompilerPause(Thread& thread) {
+  SafeRegion safe(thread);
+  pause_mutex.lock();
+}
+
+CompilerPause::~CompilerPause() { pause_mutex.unlock(); }
 
 int64_t total_compile_nanos() { return compile_nanos; }
 
@@ -138,6 +204,11 @@ void request_compilation(Entry& entry, uint32_t urgency) {
 }
 
 size_t queue_length() { return queue.size(); }
+
+void drop_needless_requests() {
+  std::erase_if(
+      queue, [](const Entry* entry) { return entry->record.is_abandoned || entry->record.method.holder->is_unloaded; });
+}
 
 uint32_t next_compile_id() { return compilations_begun + 1; }
 

@@ -10,6 +10,23 @@ void start_compiler_threads(Thread& thread);
 // Makes the entry's code, if it can be made, while the calling thread waits. The entry's status is `compiling`.
 void compile_now(Thread& thread, Entry& entry);
 
+// While this lives, no code is being made or installed. Its constructor and the next one wait in the safe state.
+class CompilerPause {
+ public:
+  explicit CompilerPause(Thread& thread);
+  CompilerPause(const CompilerPause&) = delete;
+  ~CompilerPause();
+};
+
+// Whoever makes or installs code has one of these.
+class CompilerAtWork {
+ public:
+  explicit CompilerAtWork(Thread& thread);
+  CompilerAtWork(const CompilerAtWork&) = delete;
+  ~CompilerAtWork();
+};
+
+int64_t compiler_thread_count();
 int64_t total_compile_nanos();
 
 // The rest needs records_mutex().
@@ -17,6 +34,8 @@ int64_t total_compile_nanos();
 // Queues the entry if it is idle, and makes it that much more urgent.
 void request_compilation(Entry& entry, uint32_t urgency);
 size_t queue_length();
+// Those of unloaded classes and abandoned records.
+void drop_needless_requests();
 // The id that the next compilation to begin will have.
 uint32_t next_compile_id();
 // Calls, or loops, no longer enter the entry's code.

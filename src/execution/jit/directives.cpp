@@ -21,6 +21,11 @@ bool applies(Command command, const Method& method) {
   });
 }
 
+bool is_excluded(const Method& method) {
+  return applies(Command::exclude, method) || method.holder->is_obsolete ||
+         (stays_interpreted && stays_interpreted(method));
+}
+
 // A '*' may stand at either end.
 bool matches_wildcard(std::string_view pattern, std::string_view text) {
   bool is_open_at_start = pattern.starts_with('*');
@@ -80,14 +85,13 @@ void load_directives() {
 }
 
 bool may_compile(const Method& method) {
-  return !applies(Command::exclude, method) &&
-         (patterns_of(Command::compile_only).empty() || applies(Command::compile_only, method));
+  return !is_excluded(method) && (patterns_of(Command::compile_only).empty() || applies(Command::compile_only, method));
 }
 
 compiler::Directive directive_for(const Method& method) {
   using enum compiler::Directive;
   if (applies(Command::blackhole, method) && method.is_static()) return blackhole;
-  if (applies(Command::exclude, method) || applies(Command::dont_inline, method)) return dont_inline;
+  if (is_excluded(method) || applies(Command::dont_inline, method)) return dont_inline;
   return applies(Command::inline_, method) ? inline_ : none;
 }
 

@@ -24,6 +24,9 @@ class MethodPattern {
 // Reads the flags. Until a `quiet` command, each is echoed or, if it means nothing here, warned of.
 void load_directives();
 
+// A debugger sets this, for the methods that it watches.
+inline bool (*stays_interpreted)(const Method& method) = nullptr;
+
 bool may_compile(const Method& method);
 compiler::Directive directive_for(const Method& method);
 

@@ -1,6 +1,5 @@
 #include "execution/jit/profile_store.h"
 
-#include <atomic>
 #include <mutex>
 
 #include "base/hash_map.h"
@@ -13,7 +12,7 @@ using compiler::Counts;
 using compiler::ProfileSite;
 
 constexpr int32_t shared_row = counter_area_offset;
-std::atomic<int64_t> next_free = shared_row + static_cast<int64_t>(sizeof(Counts));
+int64_t next_free = shared_row + static_cast<int64_t>(sizeof(Counts));
 
 struct Call {
   ContextId caller;
@@ -34,28 +33,77 @@ struct CallHash {
 std::mutex mutex;
 auto& contexts = *new tsl::robin_map<Call, ContextId, CallHash>;
 auto& sites = *new HashMap<uint64_t, int32_t>;
+auto& freed_by_count = *new HashMap<size_t, std::vector<int32_t>>;
+uint32_t context_count = 0;
 
 uint64_t key_of(const ProfileSite& site) {
   return (static_cast<uint64_t>(site.context) << 20) | (static_cast<uint64_t>(site.what) << 16) | site.bci;
 }
 
+ProfileSite site_of(uint64_t key) {
+  return {static_cast<ContextId>(key >> 20), static_cast<uint16_t>(key),
+          static_cast<compiler::Counted>((key >> 16) & 0xf)};
+}
+
+// These two need the mutex.
+int32_t take_counters(size_t count) {
+  if (std::vector<int32_t>& freed = freed_by_count[count]; !freed.empty()) {
+    const int32_t offset = freed.back();
+    freed.pop_back();
+    std::fill_n(&counter_at(offset), count, 0);
+    return offset;
+  }
+  const int64_t end = next_free + static_cast<int64_t>(count * sizeof(uint32_t));
+  return end <= card_table_offset ? static_cast<int32_t>(std::exchange(next_free, end)) : shared_row;
+}
+
+void give_back_counters(int32_t offset, size_t count) {
+  if (offset != shared_row) freed_by_count[count].push_back(offset);
+}
+
+void drop_unloaded_classes(Counts& counts) {
+  size_t kept = 1;
+  uint32_t of_the_kept = 0;
+  bool has_dropped = false;
+  for (size_t row = 1; row < counts.size(); row += 2) {
+    const uint32_t index = std::exchange(counts[row], 0);
+    const uint32_t count = std::exchange(counts[row + 1], 0);
+    if (index == 0) continue;
+    if (class_at(index).is_unloaded) {
+      has_dropped = true;
+      continue;
+    }
+    of_the_kept += count;
+    counts[kept++] = index;
+    counts[kept++] = count;
+  }
+  // The objects for which there was no row may be of unloaded classes too.
+  if (has_dropped) counts[0] = of_the_kept;
+}
+
 }  // namespace
 
 int32_t allocate_counters(size_t count) {
-  auto size = static_cast<int64_t>(count * sizeof(uint32_t));
-  int64_t offset = next_free.fetch_add(size);
-  return offset + size <= card_table_offset ? static_cast<int32_t>(offset) : shared_row;
+  std::scoped_lock lock(mutex);
+  return take_counters(count);
+}
+
+void free_counters(int32_t offset, size_t count) {
+  std::scoped_lock lock(mutex);
+  give_back_counters(offset, count);
 }
 
 ContextId context_of(ContextId caller, uint32_t bci, const Method& method) {
   std::scoped_lock lock(mutex);
-  return contexts.try_emplace({caller, bci, &method}, static_cast<ContextId>(contexts.size() + 1)).first->second;
+  auto [context, is_new] = contexts.try_emplace({caller, bci, &method}, static_cast<ContextId>(context_count + 1));
+  context_count += is_new ? 1 : 0;
+  return context->second;
 }
 
 int32_t counters_of(const ProfileSite& site) {
   std::scoped_lock lock(mutex);
   int32_t& offset = sites[key_of(site)];
-  if (offset == 0) offset = allocate_counters(counter_count(site.what));
+  if (offset == 0) offset = take_counters(counter_count(site.what));
   return offset;
 }
 
@@ -66,6 +114,33 @@ Counts counts_at(const ProfileSite& site) {
   if (found == sites.end() || found->second == shared_row) return counts;
   std::memcpy(counts.data(), &counter_at(found->second), counter_count(site.what) * sizeof(uint32_t));
   return counts;
+}
+
+void forget_profiles(FunctionRef<bool(const Method& method, bool is_root)> is_gone) {
+  std::scoped_lock lock(mutex);
+  HashSet<ContextId> gone;
+  for (size_t known = SIZE_MAX; std::exchange(known, gone.size()) != gone.size();) {
+    for (auto each = contexts.begin(); each != contexts.end();) {
+      const Call& call = each->first;
+      const bool goes = gone.contains(call.caller) || is_gone(*call.callee, call.caller == ContextId::none);
+      if (goes) gone.insert(each->second);
+      each = goes ? contexts.erase(each) : std::next(each);
+    }
+  }
+  for (auto each = sites.begin(); !gone.empty() && each != sites.end();) {
+    const ProfileSite site = site_of(each->first);
+    if (gone.contains(site.context)) give_back_counters(each->second, counter_count(site.what));
+    each = gone.contains(site.context) ? sites.erase(each) : std::next(each);
+  }
+}
+
+void forget_counts_of_unloaded_classes() {
+  std::scoped_lock lock(mutex);
+  for (auto [key, offset] : sites) {
+    if (site_of(key).what == compiler::Counted::classes && offset != shared_row) {
+      drop_unloaded_classes(reinterpret_cast<Counts&>(counter_at(offset)));
+    }
+  }
 }
 
 void functions::count_class(int64_t counters, Ref<Object> object) {

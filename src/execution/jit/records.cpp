@@ -32,7 +32,8 @@ std::mutex& records_mutex() {
 }
 
 MethodRecord& record_of(Method& method) {
-  if (!find_record(method)) store_release(state_of(method).jit_record, new MethodRecord(method));
+  if (!find_record(method))
+    store_release(state_of(method).jit_record, method.holder->lifetime->make<MethodRecord>(method));
   return *find_record(method);
 }
 

@@ -26,6 +26,7 @@ struct Entry {
   InstalledCode* code = nullptr;
   std::optional<compiler::Tier> next_tier;  // That of the next compilation, and so of the last unless one is wanted.
   uint32_t priority = 0;                    // While it is queued.
+  uint32_t rounds = 0;                      // How often it has reached the threshold for its next code.
   uint32_t compilations = 0;
   uint32_t profile_rounds = 0;
   uint32_t invalidations = 0;
@@ -33,7 +34,6 @@ struct Entry {
   // Of the present code.
   uint32_t compile_id = 0;
   compiler::Tier tier = compiler::Tier::plain;
-  int32_t budget = 0;  // As in CompileTask.
   uint32_t traps = 0;
   bool has_news = false;  // A trap has told the compiler something that it did not know.
   int64_t counting_since = 0;
@@ -41,12 +41,26 @@ struct Entry {
   uint32_t futile_rounds = 0;
 };
 
+inline Entry& entry_of(const InstalledCode& code) { return *static_cast<Entry*>(code.owner()); }
+
 struct TrapSite {
   uint32_t bci;
   compiler::Reason reason;
   uint32_t first_known_to;  // The id of the first compilation that began after it trapped.
 };
 
+// See thresholds.h.
+struct ClassicCounts {
+  int64_t sum() const { return calls + loops; }
+
+  int64_t calls = 0;
+  int64_t loops = 0;
+  // What the interpreter's counters were last set to, unless they still have their first values.
+  std::optional<int32_t> calls_dealt;
+  std::optional<int32_t> loops_dealt;
+};
+
+// Lives as long as the method.
 struct MethodRecord {
   explicit MethodRecord(Method& method) : method(method) {}
 
@@ -60,6 +74,10 @@ struct MethodRecord {
   std::vector<TrapSite> traps;  // In this method's bytecode, wherever it was inlined.
   uint32_t loop_misses = 0;
   uint32_t call_site_changes = 0;  // That invalidated its code.
+  int32_t stress_counter = 0;      // As in CompileTask.
+  uint32_t stress_traps = 0;
+  bool is_abandoned = false;  // The method has other bytecode now.
+  ClassicCounts classic_counts;
 };
 
 // Exceptions are expected by a compiled method as a whole, so they are noted on it, at this bci.

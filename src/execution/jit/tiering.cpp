@@ -12,6 +12,8 @@
 #include "execution/jit/compile_queue.h"
 #include "execution/jit/directives.h"
 #include "execution/jit/runtime_query.h"
+#include "execution/jit/sweeper.h"
+#include "execution/jit/thresholds.h"
 #include "execution/jit/tiers.h"
 #include "execution/leaves/leaves.h"
 #include "execution/method_state.h"
@@ -30,7 +32,6 @@ constexpr uint32_t max_loop_entries = 8;
 constexpr uint32_t max_loop_misses = 100;
 constexpr uint32_t loop_urgency = 50;
 constexpr uint32_t trap_urgency = 10;
-constexpr size_t long_queue = 20;
 constexpr uint32_t max_futile_rounds = 9;
 // A trap costs about as much as a thousand interpreted instructions.
 constexpr int64_t tolerable_nanos_per_trap = 100'000;
@@ -77,7 +78,7 @@ Entry* find_loop(MethodRecord& record, uint32_t bci, uint32_t lock_count) {
 // The entry that a loop without code should ask for, if any.
 Entry* choose_entry(MethodRecord& record, MethodState& state, uint32_t bci, uint32_t lock_count) {
   // A method that is called again and again is better served from its start.
-  bool is_called_often = state.calls_left < flags.invocation_threshold - 2;
+  bool is_called_often = !is_policy_classic() && state.calls_left < flags.invocation_threshold - 2;
   if (is_called_often && !record.start.code && record.start.status == Status::idle) return &record.start;
   if (Entry* loop = find_loop(record, bci, lock_count)) return loop;
   uint32_t count = 0;
@@ -115,16 +116,14 @@ void on_budget_spent(Entry& entry, const TakenTrap& trap) {
   if (entry.code != &trap.code) return;
   refill_budget(entry);
   if (entry.status != Status::idle) return request_compilation(entry, 1);
-  // Code that merely counts is nearly as fast as it was, so it can wait for those that are still interpreted.
-  if (entry.tier == Tier::counting && queue_length() > long_queue) return;
-  if (promote(entry)) replace_code(entry, Reason::hot);
+  if (has_earned_promotion(entry) && promote(entry)) replace_code(entry, Reason::hot);
 }
 
 void on_trap(const TakenTrap& trap) {
-  Entry& entry = *static_cast<Entry*>(trap.code.owner());
+  Entry& entry = entry_of(trap.code);
   auto reason = static_cast<Reason>(trap.reason);
-  if (reason == Reason::stress) return restart_stress_counter();
   std::scoped_lock lock(records_mutex());
+  if (reason == Reason::stress) return restart_stress_counter(entry.record);
   if (reason == Reason::hot) return on_budget_spent(entry, trap);
   uint32_t known_to = reason == Reason::exception
                           ? entry.record.note_trap(whole_method, reason, next_compile_id())
@@ -150,64 +149,105 @@ void on_trap(const TakenTrap& trap) {
   }
 }
 
-void invalidate(Thread& thread, std::vector<InstalledCode*> broken, bool is_for_call_site) {
-  std::erase_if(broken,
-                [](const InstalledCode* code) { return !code->is_valid() || code->method().holder->is_unloaded; });
-  if (broken.empty()) return;
+// These two need a stopped world and records_mutex().
+void discard(InstalledCode& code, std::string_view why) {
+  if (Entry& entry = entry_of(code); entry.code == &code) {
+    retire_code(entry, why);
+    if (!entry.is_loop()) state_of(entry.record.method).calls_left = calls_before_recompiling(entry);
+  }
+  if (code.is_valid()) code.invalidate();
+}
+
+void invalidate_broken_code(bool is_for_call_site) {
+  for (InstalledCode* code : take_broken_code()) {
+    Entry& entry = entry_of(*code);
+    entry.record.call_site_changes += is_for_call_site && entry.code == code ? 1 : 0;
+    discard(*code, is_for_call_site ? "a call site changed" : "a class was loaded");
+  }
+}
+
+void stop_and_invalidate(Thread& thread, bool is_for_call_site) {
   StoppedWorld world(thread);
   std::scoped_lock lock(records_mutex());
-  for (InstalledCode* code : broken) {
-    Entry& entry = *static_cast<Entry*>(code->owner());
-    if (entry.code == code) {
-      retire_code(entry, is_for_call_site ? "a call site changed" : "a class was loaded");
-      entry.record.call_site_changes += is_for_call_site ? 1 : 0;
-      if (!entry.is_loop()) state_of(entry.record.method).calls_left = calls_before_recompiling(entry);
-    }
-    if (code->is_valid()) code->invalidate();
-  }
+  invalidate_broken_code(is_for_call_site);
 }
 
 }  // namespace
 
 void on_hot_method(Thread& thread, Method& method) {
   MethodState& state = state_of(method);
-  state.calls_left =
-      is_compilable(method) ? saturated(flags.invocation_threshold * (flags.use_interpreter ? 1 : 0)) : INT32_MAX;
-  if (state.calls_left == INT32_MAX || !is_started) return;
+  if (!is_started || !is_compilable(method)) {
+    state.calls_left = is_compilable(method) ? calls_between_requests() : INT32_MAX;
+    return;
+  }
   std::unique_lock lock(records_mutex());
   Entry& entry = record_of(method).start;
+  const bool has_earned = have_calls_earned_code(entry.record);
   if (entry.status == Status::refused) state.calls_left = INT32_MAX;
-  if (!entry.code) request(thread, std::move(lock), entry, 1 + (method.code().length() / 256));
+  if (has_earned && !entry.code) request(thread, std::move(lock), entry, 1 + (method.code().length() / 256));
 }
 
 InstalledCode* on_hot_loop(Thread& thread, Method& method, uint32_t bci, uint32_t lock_count) {
   MethodState& state = state_of(method);
-  state.loops_left = is_compilable(method) ? saturated(flags.back_edge_threshold) : INT32_MAX;
-  if (state.loops_left == INT32_MAX || !is_started) return nullptr;
+  if (!is_started || !is_compilable(method)) {
+    state.loops_left = is_compilable(method) ? loops_between_requests() : INT32_MAX;
+    return nullptr;
+  }
   std::unique_lock lock(records_mutex());
   MethodRecord& record = record_of(method);
   if (Entry* loop = find_loop(record, bci, lock_count); loop && loop->code) {
     record.loop_misses = 0;
-    state.loops_left /= 8;
+    state.loops_left = loops_between_requests() / 8;
     state.calls_left = std::min(state.calls_left, 1);
+    loop->code->note_use();
     return loop->code;
   }
+  if (!has_loop_earned_code(record)) return nullptr;
   Entry* entry = flags.use_on_stack_replacement ? choose_entry(record, state, bci, lock_count) : &record.start;
   if (entry && !entry->code) request(thread, std::move(lock), *entry, loop_urgency);
   return nullptr;
 }
 
+void discard_code(FunctionRef<bool(InstalledCode&)> is_chosen, std::string_view why) {
+  std::scoped_lock lock(records_mutex());
+  for (InstalledCode* code : InstalledCode::all()) {
+    if (code->is_valid() && is_chosen(*code)) discard(*code, why);
+  }
+}
+
+void forget_record(Method& method) {
+  MethodRecord* record = find_record(method);
+  if (!record) return;
+  std::scoped_lock lock(records_mutex());
+  record->is_abandoned = true;
+  drop_needless_requests();
+}
+
 void visit_code_roots(RootVisitor& visitor) { RuntimeQuery::visit_all_roots(visitor); }
 
-void class_added(Thread& thread, Class& type) { invalidate(thread, code_broken_by(type), false); }
+void class_added(Thread& thread, Class& type) {
+  if (break_code_by(type)) stop_and_invalidate(thread, false);
+}
 
-void call_site_changed(Thread& thread, Handle<CallSite> site) { invalidate(thread, code_broken_by(site.get()), true); }
+void call_site_changed(Thread& thread, Handle<CallSite> site) {
+  if (break_code_by(site.get())) stop_and_invalidate(thread, true);
+}
 
-Result<void> start(Thread&) {
+void classes_unloaded() {
+  std::scoped_lock lock(records_mutex());
+  drop_needless_requests();
+  sweep_code_of_unloaded_classes();
+  break_code_by_unloading();
+  invalidate_broken_code(false);
+  forget_profiles([](const Method& method, bool) { return method.holder->is_unloaded; });
+  forget_counts_of_unloaded_classes();
+}
+
+Result<void> start(Thread& thread) {
   load_directives();
   trap_listener = on_trap;
   is_started = true;
-  return {};
+  return start_counter_decay(thread);
 }
 
 Engine::Statistics statistics() {

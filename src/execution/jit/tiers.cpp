@@ -1,7 +1,5 @@
 #include "execution/jit/tiers.h"
 
-#include <atomic>
-
 #include "base/flags.h"
 #include "classfile/instruction.h"
 #include "execution/jit/profile_store.h"
@@ -11,10 +9,7 @@ namespace {
 
 constexpr uint32_t max_deepening_rounds = 5;
 constexpr uint32_t max_profile_rounds = 16;
-
-Tier highest_tier() {
-  return flags.tiered_compilation ? static_cast<Tier>(std::clamp<int64_t>(flags.highest_tier, 1, 4)) : Tier::optimizing;
-}
+constexpr double stress_traps_per_step = 64;
 
 // No tier could make better code for a method that neither branches, calls nor allocates.
 bool is_trivial(const Method& method) {
@@ -27,8 +22,9 @@ bool is_trivial(const Method& method) {
 }
 
 Tier first_tier(const Entry& entry) {
+  if (highest_tier() == Tier::plain) return Tier::plain;
   if (!flags.tiered_compilation) return flags.use_interpreter ? Tier::profiling : Tier::optimizing;
-  if (highest_tier() == Tier::plain || is_trivial(entry.record.method)) return Tier::plain;
+  if (is_trivial(entry.record.method)) return Tier::plain;
   // A loop of a method that is known to be hot need not prove that again.
   return std::min(entry.record.start.next_tier.value_or(Tier::counting), Tier::profiling);
 }
@@ -39,24 +35,30 @@ int32_t budget_of(Tier tier) {
       std::clamp<int64_t>(tier == Tier::counting ? flags.profile_threshold : flags.optimize_threshold, 0, INT32_MAX));
 }
 
-int32_t stress_counter() {
-  static const int32_t offset = allocate_counters(1);
-  return offset;
+int32_t start_stress(MethodRecord& record) {
+  if (record.stress_counter == 0) {
+    record.stress_counter = allocate_counters(1);
+    record.method.holder->lifetime->when_unloaded([offset = record.stress_counter] { free_counters(offset, 1); });
+  }
+  record.stress_traps = 0;
+  restart_stress_counter(record);
+  return record.stress_counter;
 }
 
 }  // namespace
 
+Tier highest_tier() {
+  const auto allowed = static_cast<Tier>(std::clamp<int64_t>(flags.highest_tier, 1, 4));
+  return flags.tiered_compilation || allowed == Tier::optimizing ? allowed : Tier::plain;
+}
+
 compiler::CompileTask plan_compilation(Entry& entry) {
   if (!entry.next_tier) entry.next_tier = first_tier(entry);
   compiler::CompileTask task{.osr_bci = entry.osr_bci, .osr_lock_count = entry.lock_count, .tier = *entry.next_tier};
-  if (task.tier == Tier::counting || task.tier == Tier::profiling) {
-    task.budget = allocate_counters(1);
-    counter_at(task.budget) = budget_of(task.tier);
-  }
   entry.profile_rounds += task.tier == Tier::profiling ? 1 : 0;
   task.may_ask_for_profile =
       task.tier == Tier::optimizing && entry.tier == Tier::profiling && entry.profile_rounds < max_deepening_rounds;
-  if (flags.deoptimization_stress_interval > 0) task.stress_counter = stress_counter();
+  if (flags.deoptimization_stress_interval > 0) task.stress_counter = start_stress(entry.record);
   return task;
 }
 
@@ -66,10 +68,7 @@ bool promote(Entry& entry) {
   return true;
 }
 
-void refill_budget(Entry& entry) {
-  if (entry.budget != 0) counter_at(entry.budget) = budget_of(entry.tier);
-  entry.code->set_budget(budget_of(entry.tier));
-}
+void refill_budget(Entry& entry) { entry.code->set_budget(budget_of(entry.tier)); }
 
 void profile_again(Entry& entry) {
   bool has_profiled = entry.profile_rounds > 0;
@@ -77,12 +76,23 @@ void profile_again(Entry& entry) {
     entry.next_tier = Tier::profiling;
 }
 
-// The intervals vary, so that they do not keep step with a loop.
-void restart_stress_counter() {
-  static std::atomic<uint64_t> restarts = 0;
-  uint64_t random = ++restarts * 0x9e3779b97f4a7c15ULL >> 33;
-  counter_at(stress_counter()) =
-      static_cast<int32_t>(random % (2 * static_cast<uint64_t>(flags.deoptimization_stress_interval)));
+void start_afresh(MethodRecord& record) {
+  auto reset = [](Entry& entry) {
+    entry.next_tier.reset();
+    entry.profile_rounds = 0;
+  };
+  reset(record.start);
+  std::ranges::for_each(record.loops, reset);
+}
+
+// The intervals vary, so that they do not keep step with a loop. They grow with the square of the traps that the code
+// has had: new code is stressed hard, and a billion iterations still take no more than some thousand traps.
+void restart_stress_counter(MethodRecord& record) {
+  static uint64_t restarts = 0;
+  const double random = static_cast<double>(++restarts * 0x9e3779b97f4a7c15ULL >> 32) / UINT32_MAX;
+  const double steps = 1 + (record.stress_traps++ / stress_traps_per_step);
+  const double interval = 2 * random * static_cast<double>(flags.deoptimization_stress_interval) * steps * steps;
+  counter_at(record.stress_counter) = static_cast<int32_t>(std::min<double>(interval, INT32_MAX));
 }
 
 }  // namespace carafe::jit

@@ -1,4 +1,4 @@
-// The ladder that hot code climbs. Everything here needs records_mutex(), but for restart_stress_counter().
+// The ladder that hot code climbs. Everything here needs records_mutex(), but for highest_tier().
 //
 //   interpreter --> 2 counting --> 3 profiling --> 4 optimizing
 //                                     ^-------------/
@@ -14,6 +14,8 @@ namespace carafe::jit {
 
 using compiler::Tier;
 
+Tier highest_tier();
+
 // All of the task but its method and profiles.
 compiler::CompileTask plan_compilation(Entry& entry);
 
@@ -22,7 +24,9 @@ bool promote(Entry& entry);
 void refill_budget(Entry& entry);
 // The present code has met what its profile did not show.
 void profile_again(Entry& entry);
+// The method has no code and no profile, and climbs from the bottom.
+void start_afresh(MethodRecord& record);
 
-void restart_stress_counter();
+void restart_stress_counter(MethodRecord& record);
 
 }  // namespace carafe::jit

@@ -1,0 +1,48 @@
+#include "execution/class_references.h"
+
+#include "classfile/instruction.h"
+#include "execution/compiled/code_cache.h"
+#include "execution/interpreter/interpreted_frame.h"
+#include "execution/interpreter/quick_code.h"
+#include "machine/stubs.h"
+
+namespace carafe {
+namespace {
+
+void clear_if_unloaded(InlineCache& cache) {
+  const auto index = static_cast<uint32_t>(cache.last);
+  if (index != 0 && index <= registered_classes().size() && class_at(index).is_unloaded) cache.last = 0;
+}
+
+void clear_caches_of(MethodState& state) {
+  for (Instruction instruction : Instructions(state.method->code().instructions())) {
+    if (instruction.code() != Bytecode::invokeinterface) continue;
+    QuickInstruction& quick = instruction_at(state, instruction.bci());
+    if (reinterpret_cast<InstructionWord&>(quick).opcode != opcode_of(Bytecode::invokeinterface)) continue;
+    clear_if_unloaded(*std::bit_cast<InlineCache*>(uint64_t{quick.pointer}));
+  }
+}
+
+}  // namespace
+
+void for_each_lifetime_of(const Frame& frame, FunctionRef<void(Lifetime&)> visit) {
+  if (frame.is(CodeKind::compiled)) {
+    for (Lifetime* lifetime : InstalledCode::at(frame.pc)->lifetimes()) visit(*lifetime);
+  } else if (frame.is(CodeKind::interpreter)) {
+    visit(*InterpretedFrame{frame.fp}.method().holder->lifetime);
+  } else if (!frame.code && !frame.is(ExitKind::plain) && !frame.is(ExitKind::preserving)) {
+    visit(*frame.exit_method().holder->lifetime);
+  }
+}
+
+void clear_caches_of_unloaded_classes() {
+  for (InstalledCode* code : InstalledCode::all())
+    code->for_each_inline_cache([](InlineCache& cache) { clear_if_unloaded(cache); });
+  for (const Class* type : registered_classes()) {
+    for (const Method& method : type->methods) {
+      if (method.state && method.has_code()) clear_caches_of(*method.state);
+    }
+  }
+}
+
+}  // namespace carafe

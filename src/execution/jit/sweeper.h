@@ -1,0 +1,25 @@
+// Freeing compiled code. Code is dead once nothing enters it and no frame runs it, which a short pause finds out.
+//
+// Cold code is found without counters: a sweep unlinks the entries of every compiled method, and the next call, which
+// links them again, notes the use. What is still unused at a later sweep is retired, and its profile is forgotten. The
+// fuller the cache, the sooner that is.
+#pragma once
+
+#include "execution/jit/records.h"
+
+namespace carafe::jit {
+
+// These two may reach a safepoint.
+// Sweeps if the cache has grown enough since the last time.
+void sweep_if_due(Thread& thread);
+// Code did not fit.
+void sweep_for_room(Thread& thread);
+
+// Code did not fit even then. Compilation rests for a while, in which more code can prove to be cold.
+void rest_compilers();
+bool are_compilers_resting();
+
+// In the pause that unloads classes: frees all code that names one.
+void sweep_code_of_unloaded_classes();
+
+}  // namespace carafe::jit

@@ -1,0 +1,50 @@
+#include "runtime/class_unloading.h"
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "runtime/class_creation.h"
+#include "runtime/engine.h"
+#include "runtime/garbage_collection_heap.h"
+#include "runtime/loader_constraints.h"
+
+namespace carafe {
+namespace {
+
+std::atomic<size_t> bytes_at_last_request = 0;
+
+// The next collection is due once metadata has doubled from the least that it has been since the last one.
+bool is_collection_due() {
+  const size_t bytes = Lifetimes::unloadable_bytes();
+  size_t least = bytes_at_last_request;
+  const bool is_due = bytes > std::max(flags.metaspace_size, 2 * least);
+  return (is_due || bytes < least) && bytes_at_last_request.compare_exchange_strong(least, bytes) && is_due;
+}
+
+void collect_for_metadata(Thread& thread, bool) { java_heap->collect(thread, heap::Scope::full); }
+
+}  // namespace
+
+Result<void> make_room_for_class(Thread& thread, const Loader& loader, size_t bytes) {
+  // The bootstrap loader's classes are few, and a program needs some of them to deal with the error.
+  auto fits = [&] { return loader.is_bootstrap() || Lifetimes::metadata_bytes() + bytes <= flags.max_metaspace_size; };
+  if (is_collection_due()) collect_for_metadata(thread, false);
+  if (!fits()) collect_for_metadata(thread, true);
+  if (!fits()) return thread.raise_out_of_memory("Metaspace");
+  return {};
+}
+
+void forget_unloaded_classes() {
+  std::vector<Class*> unloaded;
+  for (Class* type : registered_classes()) {
+    if (type->is_unloaded || !type->lifetime->is_unloaded()) continue;
+    if (is_logged(LogTopic::class_unload)) log_line(LogTopic::class_unload, "unloading class " + type->external_name());
+    type->mirror = nullptr;
+    type->is_unloaded = true;
+    unloaded.push_back(type);
+  }
+  remove_from_hierarchy(unloaded);
+  forget_constraints_of_unloaded_classes();
+  engine->classes_unloaded();
+}
+
+}  // namespace carafe

@@ -1,0 +1,16 @@
+// When classes are collected for their metadata's sake, and what the VM does about those of dead lifetimes.
+#pragma once
+
+#include "runtime/thread.h"
+
+namespace carafe {
+
+// Before a class of about so many bytes is defined. Collects if metadata has grown enough since the last time, and
+// throws if it would exceed MaxMetaspaceSize even so.
+Result<void> make_room_for_class(Thread& thread, const Loader& loader, size_t bytes);
+
+// In the pause that has found lifetimes dead, before it frees them: takes their classes out of everything that lives
+// on.
+void forget_unloaded_classes();
+
+}  // namespace carafe
