@@ -7,6 +7,7 @@
 #include "execution/compiled/code_cache.h"
 #include "execution/generated_code.h"
 #include "execution/interpreter/interpreted_frame.h"
+#include "execution/jit/recall.h"
 #include "execution/leaves/leaves.h"
 #include "execution/native_stubs.h"
 #include "runtime/bytecode_errors.h"
@@ -54,6 +55,7 @@ const void* native_entry(Method& method, Convention caller) {
 
 const void* bytecode_entry(Method& method, Convention caller) {
   MethodState& state = state_of(method);
+  jit::prepare_recall(state);
   if (state.code) state.code->note_use();
   if (caller == Convention::compiled) return state.code ? state.code->entry() : adapter_for(CallShape{method}, caller);
   if (state.code) return adapter_for(CallShape{method}, caller);

@@ -24,6 +24,10 @@ struct MethodState {
   FrameMapCache* frame_maps;
   bool may_lock;
 
+  // Whether the code of earlier runs has been looked for; see execution/jit/recall.h.
+  bool has_looked_for_code;
+  bool has_looked_for_loops;
+
   uint8_t* quick_code() { return reinterpret_cast<uint8_t*>(this + 1); }
 };
 

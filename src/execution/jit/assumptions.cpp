@@ -3,6 +3,7 @@
 #include <list>
 
 #include "base/hash_map.h"
+#include "execution/jit/code_memory.h"
 #include "runtime/lifetime.h"
 #include "runtime/resolution.h"
 
@@ -30,6 +31,7 @@ struct SiteDependent {
 
 // Never destroyed, as other threads may outlive the one that exits.
 auto& by_bound = *new HashMap<const Class*, std::vector<TargetDependents>>;
+auto& by_absent_class = *new HashMap<uint64_t, std::vector<InstalledCode*>>;
 auto& by_site = *new std::list<SiteDependent>;
 // It waits here for the pause in which it is invalidated, since another pause may come first and free it.
 auto& broken = *new std::vector<InstalledCode*>;
@@ -81,7 +83,17 @@ void depend_on(Ref<CallSite> site, InstalledCode& code) {
   Lifetimes::add_joint_roots(by_site.emplace_back(site, code).roots);
 }
 
+void depend_on_absence(uint64_t key, InstalledCode& code) { by_absent_class[key].push_back(&code); }
+
 bool break_code_by(Class& added) {
+  if (code_memory) {
+    code_memory->class_added(added, [](uint64_t key) {
+      auto found = by_absent_class.find(key);
+      if (found == by_absent_class.end()) return;
+      add_to_broken(found->second);
+      by_absent_class.erase(found);
+    });
+  }
   for (const Class* bound = added.is_abstract() ? nullptr : added.super; bound; bound = bound->super) {
     auto found = by_bound.find(bound);
     if (found == by_bound.end()) continue;
@@ -117,6 +129,10 @@ void forget_condemned_code() {
     std::erase_if(row.code, std::mem_fn(&InstalledCode::is_condemned));
     return row.code.empty();
   });
+  for (auto each = by_absent_class.begin(); each != by_absent_class.end();) {
+    std::erase_if(each.value(), std::mem_fn(&InstalledCode::is_condemned));
+    each = each->second.empty() ? by_absent_class.erase(each) : std::next(each);
+  }
   std::vector<const JointRoots*> roots;
   for (const SiteDependent& row : by_site) {
     if (row.code->is_condemned()) roots.push_back(&row.roots);

@@ -20,6 +20,9 @@ void depend_on(const UniqueTarget& assumption, InstalledCode& code);
 // On the call site's present target.
 void depend_on(Ref<CallSite> site, InstalledCode& code);
 
+// On no class being added that has this among the keys that the CodeMemory gives.
+void depend_on_absence(uint64_t key, InstalledCode& code);
+
 // Each notes the valid code that the change proves wrong, and says whether there is any.
 bool break_code_by(Class& added);
 bool break_code_by(Ref<CallSite> changed);

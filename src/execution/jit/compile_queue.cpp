@@ -6,7 +6,9 @@
 #include "base/flags.h"
 #include "compiler/pipeline.h"
 #include "execution/faults.h"
+#include "execution/jit/code_memory.h"
 #include "execution/jit/directives.h"
+#include "execution/jit/recall.h"
 #include "execution/jit/runtime_query.h"
 #include "execution/jit/sweeper.h"
 #include "execution/jit/tiers.h"
@@ -23,6 +25,7 @@ auto& queue = *new std::vector<Entry*>;
 auto& has_work = *new std::condition_variable;
 auto& pause_mutex = *new std::shared_mutex;
 
+std::atomic<bool> have_started = false;
 uint32_t compilations_begun = 0;
 std::atomic<int64_t> compile_nanos = 0;
 const int64_t start_nanos = os::monotonic_nanos();
@@ -36,12 +39,12 @@ void log(const Entry& entry, uint32_t id, Tier tier, std::string_view remark) {
         method.code().length(), remark.empty() ? "" : "   ", remark);
 }
 
-void publish(Entry& entry, uint32_t id, const compiler::CompileTask& task, InstalledCode& code) {
-  std::scoped_lock lock(records_mutex());
+// Needs records_mutex().
+void publish(Entry& entry, uint32_t id, Tier tier, InstalledCode& code) {
   entry.status = Entry::Status::idle;
   entry.code = &code;
   entry.compile_id = id;
-  entry.tier = task.tier;
+  entry.tier = tier;
   refill_budget(entry);
   entry.rounds = 0;
   entry.traps = 0;
@@ -77,6 +80,10 @@ compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::Compile
   return result;
 }
 
+std::unique_ptr<RuntimeQuery> make_query(Thread& thread, Entry& entry) {
+  return code_memory ? code_memory->make_query(thread, entry) : std::make_unique<RuntimeQuery>(thread, entry);
+}
+
 // The entry keeps the code that it has, and asks again when it has earned that.
 void put_off(Entry& entry) {
   std::scoped_lock lock(records_mutex());
@@ -92,8 +99,11 @@ bool try_to_install(Thread& thread, RuntimeQuery& query, Entry& entry, uint32_t 
     return true;
   }
   InstalledCode* code = query.install(compiled.view());
-  if (code) publish(entry, id, task, *code);
-  return code != nullptr;
+  if (!code) return false;
+  std::scoped_lock records_lock(records_mutex());
+  entry.stored.is_latest = false;
+  publish(entry, id, task.tier, *code);
+  return true;
 }
 
 // The entry is taken in the running state, so that its class is not unloaded before the compilation can keep it.
@@ -123,7 +133,6 @@ int64_t compiler_thread_count() {
 }
 
 void start_compiler_threads(Thread& thread) {
-  static std::atomic<bool> have_started = false;
   if (have_started.load() || have_started.exchange(true)) return;
   for (int64_t i = 0; i < compiler_thread_count(); i++) {
     Result<void> started = start_vm_thread(thread, format("C1 CompilerThread{}", i), nullptr, [](Thread& compiler) {
@@ -137,13 +146,29 @@ void start_compiler_threads(Thread& thread) {
   }
 }
 
+bool have_compiler_threads_started() { return have_started; }
+
+void adopt_stored_code(Entry& entry, InstalledCode& code, StoredTraits traits) {
+  std::scoped_lock lock(records_mutex());
+  const uint32_t id = ++compilations_begun;
+  log(entry, id, traits.tier, "stored");
+  if (traits.expects_exceptions) entry.record.note_trap(whole_method, compiler::Reason::exception, id);
+  entry.next_tier = traits.tier;
+  if (traits.tier == Tier::optimizing) entry.profile_rounds = std::max(entry.profile_rounds, 1U);
+  entry.stored.is_latest = true;
+  publish(entry, id, traits.tier, code);
+  code.set_budget(traits.budget);
+}
+
 void compile_now(Thread& thread, Entry& entry) {
   if (are_compilers_resting()) return put_off(entry);
-  RuntimeQuery query(thread, entry);
+  const std::unique_ptr<RuntimeQuery> made = make_query(thread, entry);
+  RuntimeQuery& query = *made;
   CompilerAtWork at_work(thread);
   if (entry.record.is_abandoned) return;
   if (!may_compile(entry.record.method)) return put_off(entry);
   sweep_if_due(thread);
+  if (recall_instead_of_compiling(thread, entry)) return;
   compiler::CompileTask task;
   compiler::Compilation result;
   uint32_t id = 0;
@@ -162,10 +187,11 @@ void compile_now(Thread& thread, Entry& entry) {
     }
     task.method = query.id_of(&entry.record.method);
     task.profiles = &query;
+    query.begin(task);
     result = compile_timed(query, task, entry.record.method);
   } while (result.wants_profile);
   if (!result.refusal.empty()) return refuse(entry, id, result.refusal);
-  if (try_to_install(thread, query, entry, id, task, result.code)) return;
+  if (try_to_install(thread, query, entry, id, task, result.code)) return query.remember(task, result);
   if (result.code.bytes.size() + result.code.sites.records().size() > code_space::capacity() / 2) {
     return refuse(entry, id, "it is too large for the code cache");
   }

@@ -7,8 +7,17 @@ namespace carafe::jit {
 
 // The threads start at the first request. This may reach a safepoint.
 void start_compiler_threads(Thread& thread);
+bool have_compiler_threads_started();
 // Makes the entry's code, if it can be made, while the calling thread waits. The entry's status is `compiling`.
 void compile_now(Thread& thread, Entry& entry);
+
+struct StoredTraits {
+  compiler::Tier tier;
+  int32_t budget;
+  bool expects_exceptions;
+};
+// Makes a copy of stored code the entry's own. Its status is `compiling`.
+void adopt_stored_code(Entry& entry, InstalledCode& code, StoredTraits traits);
 
 // While this lives, no code is being made or installed. Its constructor and the next one wait in the safe state.
 class CompilerPause {

@@ -10,6 +10,17 @@ constexpr int sites_per_reason = 8;
 
 }  // namespace
 
+Entry* MethodRecord::find_loop(uint32_t bci, uint32_t lock_count) {
+  auto found = std::ranges::find_if(
+      loops, [&](const Entry& loop) { return std::cmp_equal(loop.osr_bci, bci) && loop.lock_count == lock_count; });
+  return found == loops.end() ? nullptr : &*found;
+}
+
+Entry& MethodRecord::add_loop(uint32_t bci, uint32_t lock_count) {
+  loops.push_front({.record = *this, .osr_bci = static_cast<int32_t>(bci), .lock_count = lock_count});
+  return loops.front();
+}
+
 bool MethodRecord::has_trapped(uint32_t bci, compiler::Reason reason) const {
   int sites = 0;
   for (const TrapSite& site : traps) {

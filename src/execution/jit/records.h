@@ -18,6 +18,16 @@ struct Entry {
 
   bool is_loop() const { return osr_bci != compiler::Graph::no_osr; }
 
+  // What an earlier run has left for it.
+  struct Stored {
+    Bytes record;           // Empty if there is none, or it has been given up.
+    uint32_t progress = 0;  // How far the last copy got.
+    uint8_t copies = 0;
+    uint8_t misses = 0;
+    bool has_stalled = false;  // The last copy met a closed gate.
+    bool is_latest = false;    // Nothing has been compiled since that copy.
+  };
+
   MethodRecord& record;
   const int32_t osr_bci = compiler::Graph::no_osr;
   const uint32_t lock_count = 0;
@@ -30,6 +40,7 @@ struct Entry {
   uint32_t compilations = 0;
   uint32_t profile_rounds = 0;
   uint32_t invalidations = 0;
+  Stored stored;
 
   // Of the present code.
   uint32_t compile_id = 0;
@@ -64,6 +75,8 @@ struct ClassicCounts {
 struct MethodRecord {
   explicit MethodRecord(Method& method) : method(method) {}
 
+  Entry* find_loop(uint32_t bci, uint32_t lock_count);
+  Entry& add_loop(uint32_t bci, uint32_t lock_count);
   bool has_trapped(uint32_t bci, compiler::Reason reason) const;
   // Gives the site's `first_known_to`.
   uint32_t note_trap(uint32_t bci, compiler::Reason reason, uint32_t next_compile_id);

@@ -1,6 +1,7 @@
 #include "execution/jit/runtime_query.h"
 
 #include "base/flags.h"
+#include "execution/jit/code_memory.h"
 #include "execution/jit/constancy.h"
 #include "execution/jit/directives.h"
 #include "execution/jit/functions.h"
@@ -26,12 +27,23 @@ constexpr uint32_t max_call_site_changes = 4;
 // Guarded by records_mutex(), and changed only by running threads.
 auto& active_queries = *new std::vector<RuntimeQuery*>;
 
+class Running {
+ public:
+  explicit Running(Thread& thread) {
+    if (thread.state.load(std::memory_order_relaxed) == ThreadState::safe) region_.emplace(thread);
+  }
+
+ private:
+  std::optional<RunningRegion> region_;
+};
+
 int dimensions_of(std::string_view descriptor) { return static_cast<int>(descriptor.find_first_not_of('[')); }
 
 }  // namespace
 
-RuntimeQuery::RuntimeQuery(Thread& thread, Entry& entry) : thread_(thread), entry_(entry) {
-  ids_.reserve(64);
+RuntimeQuery::RuntimeQuery(Thread& thread, Entry& entry, Purpose purpose, size_t expected_ids)
+    : thread_(thread), entry_(entry), has_facts_(purpose == Purpose::compiling) {
+  ids_.reserve(expected_ids);
   try_to_keep_loaded(*entry.record.method.holder);
   std::scoped_lock lock(records_mutex());
   expects_exceptions_ = entry.record.has_trapped(whole_method, compiler::Reason::exception);
@@ -71,46 +83,54 @@ const void* RuntimeQuery::function_of(uint32_t subject) { return address_of(stat
 ClassId RuntimeQuery::id_of(Class* type) {
   if (!type) return ClassId::none;
   if (auto found = ids_.find(type); found != ids_.end()) return ClassId{found->second};
-  ClassId element = type->is_array() ? id_of(type->element) : ClassId::none;
-  const Class& innermost = type->innermost_element();
-  classes_.push_back(arena_.make<compiler::ClassFacts>(
-      compiler::ClassFacts{.name = type->name,
-                           .kind = type->kind,
-                           .access = type->access,
-                           .display_slot = type->display_slot,
-                           .element_shift = type->element_shift,
-                           .element_type = type->element_type,
-                           .element = element,
-                           .instance_size = align_up(type->data_size, object_alignment),
-                           .is_leaf = innermost.is_primitive() || innermost.is_final(),
-                           .has_finalizer = type->has_finalizer,
-                           .is_cloneable = type->is_cloneable,
-                           .is_bootstrap = type->loader->is_bootstrap(),
-                           .is_verified = type->is_linked()}));
+  if (has_facts_) add_facts(*type);
   known_classes_.push_back(type);
   return ClassId{ids_[type] = known_classes_.size()};
 }
 
+void RuntimeQuery::add_facts(Class& type) {
+  const ClassId element = type.is_array() ? id_of(type.element) : ClassId::none;
+  const Class& innermost = type.innermost_element();
+  classes_.push_back(arena_.make<compiler::ClassFacts>(
+      compiler::ClassFacts{.name = type.name,
+                           .kind = type.kind,
+                           .access = type.access,
+                           .display_slot = type.display_slot,
+                           .element_shift = type.element_shift,
+                           .element_type = type.element_type,
+                           .element = element,
+                           .instance_size = align_up(type.data_size, object_alignment),
+                           .is_leaf = innermost.is_primitive() || innermost.is_final(),
+                           .has_finalizer = type.has_finalizer,
+                           .is_cloneable = type.is_cloneable,
+                           .is_bootstrap = type.loader->is_bootstrap(),
+                           .is_verified = type.is_linked()}));
+}
+
 MethodId RuntimeQuery::id_of(Method* method) {
   if (!method) return MethodId::none;
-  if (auto found = ids_.find(method); found != ids_.end()) return MethodId{found->second};
-  methods_.push_back(arena_.make<compiler::MethodFacts>(compiler::MethodFacts{.holder = id_of(method->holder),
-                                                                              .name = method->name(),
-                                                                              .descriptor = method->descriptor(),
-                                                                              .file = &method->holder->file,
-                                                                              .info = method->info,
-                                                                              .dispatch_index = method->dispatch_index,
-                                                                              .argument_slots = method->argument_slots,
-                                                                              .access = method->access(),
-                                                                              .result_type = method->result_type,
-                                                                              .linker = method->linker}));
-  const MethodRecord* record = find_record(*method);
-  if (record) {
-    std::scoped_lock lock(records_mutex());
-    if (record->traps.empty()) record = nullptr;
-  }
-  known_methods_.push_back({method, record});
-  return MethodId{ids_[method] = known_methods_.size()};
+  const auto [known, is_new] = ids_.try_emplace(method, known_methods_.size() + 1);
+  const MethodId id{known->second};
+  if (is_new) known_methods_.push_back({.method = method, .record = nullptr});
+  if (is_new && has_facts_) add_facts(*method);
+  return id;
+}
+
+void RuntimeQuery::add_facts(Method& method) {
+  methods_.push_back(arena_.make<compiler::MethodFacts>(compiler::MethodFacts{.holder = id_of(method.holder),
+                                                                              .name = method.name(),
+                                                                              .descriptor = method.descriptor(),
+                                                                              .file = &method.holder->file,
+                                                                              .info = method.info,
+                                                                              .dispatch_index = method.dispatch_index,
+                                                                              .argument_slots = method.argument_slots,
+                                                                              .access = method.access(),
+                                                                              .result_type = method.result_type,
+                                                                              .linker = method.linker}));
+  const MethodRecord* record = find_record(method);
+  if (!record) return;
+  std::scoped_lock lock(records_mutex());
+  if (!record->traps.empty()) known_methods_.back().record = record;
 }
 
 // Code keeps loaded the classes that it names, so code that lives for ever must not name one that might go.
@@ -129,13 +149,14 @@ ObjectId RuntimeQuery::id_of(Ref<Object> object) {
 
 FieldFacts RuntimeQuery::facts_of_field(Field& field) {
   if (auto found = ids_.find(&field); found != ids_.end()) return known_fields_[found->second - 1].second;
-  FieldFacts facts{.id = static_cast<FieldId>(known_fields_.size() + 1),
-                   .holder = id_of(field.holder),
-                   .offset = field.offset,
-                   .type = field.type,
-                   .bound = find_bound(*field.holder, field.descriptor()),
-                   .is_volatile = field.is_volatile(),
-                   .is_referent = field.holder == &ReferenceObject::java_class.get() && field.name() == "referent"};
+  FieldFacts facts{
+      .id = static_cast<FieldId>(known_fields_.size() + 1),
+      .holder = id_of(field.holder),
+      .offset = field.offset,
+      .type = field.type,
+      .bound = has_facts_ ? find_bound(*field.holder, field.descriptor()) : ClassId::none,
+      .is_volatile = field.is_volatile(),
+      .is_referent = has_facts_ && field.holder == &ReferenceObject::java_class.get() && field.name() == "referent"};
   known_fields_.emplace_back(&field, facts);
   ids_[&field] = known_fields_.size();
   return facts;
@@ -157,18 +178,18 @@ Constant RuntimeQuery::constant_of(Value value, BasicType type, int stable_dimen
 }
 
 ClassId RuntimeQuery::resolve_class(MethodId accessor, uint16_t index) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   return id_of(resolve_class_quietly(thread_, *get(accessor).holder, index));
 }
 
 std::optional<FieldFacts> RuntimeQuery::resolve_field(MethodId accessor, uint16_t index, Bytecode code) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   Field* field = resolve_field_quietly(thread_, get(accessor), index, code);
   return field ? std::optional(facts_of_field(*field)) : std::nullopt;
 }
 
 std::optional<CallFacts> RuntimeQuery::resolve_call(MethodId accessor, uint32_t bci) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   const LinkedCall* call = resolve_call_quietly(thread_, get(accessor), bci);
   if (!call) return std::nullopt;
   return CallFacts{.method = id_of(call->method),
@@ -183,19 +204,19 @@ std::optional<Constant> RuntimeQuery::resolve_constant(MethodId accessor, uint16
   if (type != BasicType::reference && holder.file.tag(index) != ConstantTag::dynamic) {
     return constant_of(slots_of(type) == 2 ? holder.file.bits64(index) : holder.file.bits32(index), type);
   }
-  RunningRegion running(thread_);
+  const Running running(thread_);
   const Ref<Object>* root = resolve_object_constant_quietly(thread_, holder, index);
   if (!root) return std::nullopt;
   return constant_of(type == BasicType::reference ? Value(*root) : unbox(*root), type);
 }
 
 ClassId RuntimeQuery::declared_bound(MethodId method, std::string_view descriptor) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   return find_bound(*get(method).holder, descriptor);
 }
 
 ClassId RuntimeQuery::bootstrap_class(std::string_view name) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   return id_of(Loader::bootstrap().find_loaded(name));
 }
 
@@ -206,7 +227,7 @@ ClassId RuntimeQuery::primitive_array_class(BasicType element) {
 ClassId RuntimeQuery::array_class_of(ClassId element) { return id_of(load_acquire(get(element).array_of)); }
 
 FieldFacts RuntimeQuery::declared_field(ClassId holder, std::string_view name) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   return facts_of_field(*std::ranges::find(get(holder).fields, name, &Field::name));
 }
 
@@ -221,7 +242,7 @@ MethodId RuntimeQuery::assume_unique_target(MethodId method, ClassId bound) {
   for (const UniqueTarget& known : unique_targets_) {
     if (known.method == &called && known.bound == &type) return id_of(known.target);
   }
-  RunningRegion running(thread_);
+  const Running running(thread_);
   std::unique_lock lock = lock_safely(thread_, hierarchy_mutex());
   Method* target = find_unique_target(called, type);
   if (!target || !try_to_keep_loaded(*target->holder)) return MethodId::none;
@@ -230,32 +251,32 @@ MethodId RuntimeQuery::assume_unique_target(MethodId method, ClassId bound) {
 }
 
 ClassId RuntimeQuery::only_implementor(ClassId interface) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   Class* implementor = load_acquire(get(interface).implementor);
   if (!implementor || implementor == &get(interface) || !try_to_keep_loaded(*implementor)) return ClassId::none;
   return id_of(implementor);
 }
 
 ClassId RuntimeQuery::class_with_index(uint32_t index) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   Class* type = class_table()[index];
   if (!type || !try_to_keep_loaded(*type)) return ClassId::none;
   return id_of(type);
 }
 
 ObjectId RuntimeQuery::mirror_of(ClassId type) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   return id_of(get(type).mirror);
 }
 
 ClassId RuntimeQuery::mirrored_class(ObjectId mirror) {
   if (get(mirror).type->kind != ClassKind::mirror) return ClassId::none;
-  RunningRegion running(thread_);
+  const Running running(thread_);
   return id_of(get(mirror).object.as<ClassMirror>()->mirrored);
 }
 
 std::optional<int32_t> RuntimeQuery::array_length(ObjectId array) {
-  RunningRegion running(thread_);
+  const Running running(thread_);
   return get(array).type->is_array() ? get(array).object.as<Array>()->length() : 0;
 }
 
@@ -274,7 +295,7 @@ std::optional<Constant> RuntimeQuery::constant_field(ObjectId object, FieldId id
   if (!is_stable && !field.is_final()) return std::nullopt;
   // Code that can never run may ask about an object of the wrong class.
   if (!field.is_static() && !get(object).type->is_subtype_of(*field.holder)) return std::nullopt;
-  RunningRegion running(thread_);
+  const Running running(thread_);
   if (field.holder == &CallSite::java_class.get() && field.name() == "target") return assume_target(object);
   bool is_final = is_truly_final(field);
   Constant value =
@@ -285,7 +306,7 @@ std::optional<Constant> RuntimeQuery::constant_field(ObjectId object, FieldId id
 std::optional<Constant> RuntimeQuery::constant_element(ObjectId array, int32_t index) {
   int dimensions = get(array).stable_dimensions;
   if (dimensions == 0 || index < 0 || index >= RuntimeQuery::array_length(array)) return std::nullopt;
-  RunningRegion running(thread_);
+  const Running running(thread_);
   const Class& type = *get(array).type;
   size_t offset = Array::elements_offset + (static_cast<size_t>(index) << type.element_shift);
   Constant value =
@@ -295,7 +316,7 @@ std::optional<Constant> RuntimeQuery::constant_element(ObjectId array, int32_t i
 
 std::optional<CallFacts> RuntimeQuery::linker_target(Linker linker, ObjectId object) {
   if (linker == Linker::link_to_native) return std::nullopt;
-  RunningRegion running(thread_);
+  const Running running(thread_);
   Ref<Object> named = get(object).object;
   if (linker == Linker::invoke_basic) {
     if (!MethodHandle::java_class.has_instance(named)) return std::nullopt;
@@ -319,8 +340,11 @@ bool RuntimeQuery::bind_native(MethodId method, compiler::Function function) {
 compiler::Heat RuntimeQuery::heat_of(MethodId method) {
   const MethodState* state = load_acquire(get(method).state);
   if (!flags.use_interpreter) return compiler::Heat::used;
-  if (!state) return compiler::Heat::unused;
-  bool is_hot = find_record(get(method)) || load_acquire(state->calls_left) < flags.invocation_threshold / 2;
+  // What stored code has inlined may never have been interpreted.
+  if (!state) return entry_.stored.copies > 0 ? compiler::Heat::used : compiler::Heat::unused;
+  const bool counts_to_threshold = !code_memory || state->has_looked_for_code;
+  bool is_hot = find_record(get(method)) ||
+                (counts_to_threshold && load_acquire(state->calls_left) < flags.invocation_threshold / 2);
   return is_hot ? compiler::Heat::hot : compiler::Heat::used;
 }
 

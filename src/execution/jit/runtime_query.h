@@ -1,10 +1,12 @@
 // The running VM's answers to one compilation.
 //
 // The compiling thread is in the safe state, so it holds up no collection. A query that touches the heap, resolves or
-// takes a lock makes it run for that long, and the objects that have ids are roots until the compilation is over.
+// takes a lock makes it run for that long, unless it is running already, and the objects that have ids are roots until
+// the compilation is over.
 #pragma once
 
 #include "base/hash_map.h"
+#include "compiler/pipeline.h"
 #include "execution/jit/assumptions.h"
 #include "execution/jit/profile_store.h"
 #include "execution/jit/records.h"
@@ -17,18 +19,21 @@ using compiler::MethodId;
 using compiler::ObjectId;
 
 // Made, destroyed and installed from while the thread is running.
-class RuntimeQuery final : public compiler::VmQuery, public compiler::Profiles, private LinkSubjects {
+class RuntimeQuery : public compiler::VmQuery, public compiler::Profiles, protected LinkSubjects {
  public:
-  RuntimeQuery(Thread& thread, Entry& entry);
+  RuntimeQuery(Thread& thread, Entry& entry) : RuntimeQuery(thread, entry, Purpose::compiling, 64) {}
   RuntimeQuery(const RuntimeQuery&) = delete;
-  ~RuntimeQuery();
+  virtual ~RuntimeQuery();
 
   static void visit_all_roots(RootVisitor& visitor);
 
   MethodId id_of(Method* method);
   // These two need hierarchy_mutex().
-  bool are_assumptions_true();
-  InstalledCode* install(const CodeView& code);
+  virtual bool are_assumptions_true();
+  virtual InstalledCode* install(const CodeView& code);
+  // For a query that keeps the code for later runs: before each attempt to compile, and after installing.
+  virtual void begin(const compiler::CompileTask&) {}
+  virtual void remember(const compiler::CompileTask&, const compiler::Compilation&) {}
 
   ClassId resolve_class(MethodId accessor, uint16_t index) override;
   std::optional<compiler::FieldFacts> resolve_field(MethodId accessor, uint16_t index, Bytecode code) override;
@@ -64,7 +69,11 @@ class RuntimeQuery final : public compiler::VmQuery, public compiler::Profiles, 
   compiler::Counts counts_at(const compiler::ProfileSite& site) override { return jit::counts_at(site); }
   ClassId class_with_index(uint32_t index) override;
 
- private:
+ protected:
+  // Only a compiler reads the facts behind the ids.
+  enum class Purpose : uint8_t { compiling, checking };
+  RuntimeQuery(Thread& thread, Entry& entry, Purpose purpose, size_t expected_ids);
+
   struct KnownObject {
     Ref<Object> object;
     Class* type;
@@ -90,6 +99,8 @@ class RuntimeQuery final : public compiler::VmQuery, public compiler::Profiles, 
   KnownObject& get(ObjectId id) { return known_objects_[static_cast<size_t>(id)]; }
   ClassId id_of(Class* type);
   ObjectId id_of(Ref<Object> object);
+  void add_facts(Class& type);
+  void add_facts(Method& method);
   // For the classes that are not reached from the method's own, or from a constant.
   bool try_to_keep_loaded(const Class& type);
   compiler::FieldFacts facts_of_field(Field& field);
@@ -99,15 +110,16 @@ class RuntimeQuery final : public compiler::VmQuery, public compiler::Profiles, 
 
   Thread& thread_;
   Entry& entry_;
+  const bool has_facts_;
   bool expects_exceptions_;
   bool trusts_call_sites_;
   Arena arena_;
   HashMap<const void*, uint32_t> ids_;  // Of classes, methods and fields.
-  std::vector<Class*> known_classes_;
-  std::vector<KnownMethod> known_methods_;
-  std::vector<std::pair<Field*, compiler::FieldFacts>> known_fields_;
-  std::vector<KnownObject> known_objects_{1};
-  std::vector<UniqueTarget> unique_targets_;
+  ArenaVector<Class*> known_classes_{arena_};
+  ArenaVector<KnownMethod> known_methods_{arena_};
+  ArenaVector<std::pair<Field*, compiler::FieldFacts>> known_fields_{arena_};
+  ArenaVector<KnownObject> known_objects_{1, arena_};
+  ArenaVector<UniqueTarget> unique_targets_{arena_};
   std::vector<KnownTarget> call_site_targets_;
 };
 

@@ -11,6 +11,7 @@
 #include "compiler/pipeline.h"
 #include "execution/jit/compile_queue.h"
 #include "execution/jit/directives.h"
+#include "execution/jit/recall.h"
 #include "execution/jit/runtime_query.h"
 #include "execution/jit/sweeper.h"
 #include "execution/jit/thresholds.h"
@@ -68,19 +69,12 @@ void request(Thread& thread, std::unique_lock<std::mutex> lock, Entry& entry, ui
   compile_now(thread, entry);
 }
 
-Entry* find_loop(MethodRecord& record, uint32_t bci, uint32_t lock_count) {
-  auto found = std::ranges::find_if(record.loops, [&](const Entry& loop) {
-    return std::cmp_equal(loop.osr_bci, bci) && loop.lock_count == lock_count;
-  });
-  return found == record.loops.end() ? nullptr : &*found;
-}
-
 // The entry that a loop without code should ask for, if any.
 Entry* choose_entry(MethodRecord& record, MethodState& state, uint32_t bci, uint32_t lock_count) {
   // A method that is called again and again is better served from its start.
   bool is_called_often = !is_policy_classic() && state.calls_left < flags.invocation_threshold - 2;
   if (is_called_often && !record.start.code && record.start.status == Status::idle) return &record.start;
-  if (Entry* loop = find_loop(record, bci, lock_count)) return loop;
+  if (Entry* loop = record.find_loop(bci, lock_count)) return loop;
   uint32_t count = 0;
   for (Entry& other : record.loops) {
     if (other.status == Status::queued || other.status == Status::compiling) return &other;
@@ -91,14 +85,16 @@ Entry* choose_entry(MethodRecord& record, MethodState& state, uint32_t bci, uint
     count++;
   }
   record.loop_misses = 0;
-  if (count == max_loop_entries) return nullptr;
-  record.loops.push_front({.record = record, .osr_bci = static_cast<int32_t>(bci), .lock_count = lock_count});
-  return &record.loops.front();
+  if (count >= max_loop_entries) return nullptr;
+  return &record.add_loop(bci, lock_count);
 }
 
 void replace_code(Entry& entry, Reason reason) {
-  if (compiles_in_background() && reason == Reason::hot) return request_compilation(entry, 0);
-  if (compiles_in_background() && !entry.is_loop()) return request_compilation(entry, trap_urgency);
+  if (entry.stored.is_latest) entry.stored.record = {};
+  // A trap cannot start a thread, and stored code runs before there is any.
+  const bool is_queued = compiles_in_background() && have_compiler_threads_started();
+  if (is_queued && reason == Reason::hot) return request_compilation(entry, 0);
+  if (is_queued && !entry.is_loop()) return request_compilation(entry, trap_urgency);
   retire_code(entry, name_of(reason));
   if (!entry.is_loop()) state_of(entry.record.method).calls_left = 0;
 }
@@ -125,6 +121,7 @@ void on_trap(const TakenTrap& trap) {
   std::scoped_lock lock(records_mutex());
   if (reason == Reason::stress) return restart_stress_counter(entry.record);
   if (reason == Reason::hot) return on_budget_spent(entry, trap);
+  if (reason == Reason::gate) return on_closed_gate(entry, trap);
   uint32_t known_to = reason == Reason::exception
                           ? entry.record.note_trap(whole_method, reason, next_compile_id())
                           : record_of(trap.method).note_trap(trap.bci, reason, next_compile_id());
@@ -153,7 +150,12 @@ void on_trap(const TakenTrap& trap) {
 void discard(InstalledCode& code, std::string_view why) {
   if (Entry& entry = entry_of(code); entry.code == &code) {
     retire_code(entry, why);
-    if (!entry.is_loop()) state_of(entry.record.method).calls_left = calls_before_recompiling(entry);
+    MethodState& state = state_of(entry.record.method);
+    if (entry.stored.is_latest) {
+      (entry.is_loop() ? state.loops_left : state.calls_left) = 0;
+    } else if (!entry.is_loop()) {
+      state.calls_left = calls_before_recompiling(entry);
+    }
   }
   if (code.is_valid()) code.invalidate();
 }
@@ -180,6 +182,7 @@ void on_hot_method(Thread& thread, Method& method) {
     state.calls_left = is_compilable(method) ? calls_between_requests() : INT32_MAX;
     return;
   }
+  if (recall_at_call(thread, method)) return;
   std::unique_lock lock(records_mutex());
   Entry& entry = record_of(method).start;
   const bool has_earned = have_calls_earned_code(entry.record);
@@ -193,9 +196,10 @@ InstalledCode* on_hot_loop(Thread& thread, Method& method, uint32_t bci, uint32_
     state.loops_left = is_compilable(method) ? loops_between_requests() : INT32_MAX;
     return nullptr;
   }
+  if (recall_at_loop(thread, method, bci, lock_count)) return nullptr;
   std::unique_lock lock(records_mutex());
   MethodRecord& record = record_of(method);
-  if (Entry* loop = find_loop(record, bci, lock_count); loop && loop->code) {
+  if (Entry* loop = record.find_loop(bci, lock_count); loop && loop->code) {
     record.loop_misses = 0;
     state.loops_left = loops_between_requests() / 8;
     state.calls_left = std::min(state.calls_left, 1);
