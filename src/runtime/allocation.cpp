@@ -1,5 +1,6 @@
 #include "runtime/allocation.h"
 
+#include "base/flags.h"
 #include "runtime/class_loading.h"
 #include "runtime/garbage_collection_heap.h"
 
@@ -37,7 +38,7 @@ Result<Ref<Object>> allocate_instance(Thread& thread, Class& type) {
 }
 
 Result<void> register_finalizer(Thread& thread, Ref<Object> object) {
-  if (!object->type().has_finalizer) return {};
+  if (!object->type().has_finalizer || !flags.finalization) return {};
   return call(thread, Finalizer::register_object, Rooted{thread, object});
 }
 
