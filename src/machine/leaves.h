@@ -22,8 +22,9 @@ enum class Leaf : uint8_t {
 inline constexpr int64_t declined = INT32_MIN - int64_t{1};
 
 // The sets of instructions that leaves are written for.
-enum class CpuFeature : uint8_t { none, avx2, aes, clmul, wide_clmul, sha };
+enum class CpuFeature : uint8_t { none, avx2, avx512, aes, wide_aes, clmul, wide_clmul, sha, byte_permutes };
 
+// Unless an option turns it off.
 bool has_cpu_feature(CpuFeature feature);
 
 // For a method of the bootstrap loader. Gives `none` also if this processor cannot run the leaf.

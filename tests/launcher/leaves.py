@@ -1,6 +1,8 @@
-"""Code whose leaf declines is compiled again with a call for that case, and then traps no more."""
+"""A site whose leaf declines stops trapping, and the processor's features change no result."""
 
+from tests.harness import TESTS
 from tests.scenarios import Sandbox
+from tools import system
 
 DECLINING = """
     import java.math.BigInteger;
@@ -32,3 +34,13 @@ def test_a_site_that_declines_stops_trapping(box: Sandbox) -> None:
     output = box.output("java", "-Xbatch", "-XX:+TraceDeoptimization", "Declining")
     assert "sum 2445000" in output, output
     assert 0 < output.count("deoptimizing ") < 100, output[-2000:]
+
+
+def test_leaves_agree_whichever_instructions_they_may_use(box: Sandbox) -> None:
+    programs = ["CryptoLeaves", "TextLeaves", "Sorting"]
+    sources = [TESTS / "java/leaves" / f"{name}.java" for name in programs]
+    system.javac("-XDstringConcat=inline", "-sourcepath", TESTS, "-d", box.folder, *sources)
+    for program in programs:
+        expected = box.output("java", program)
+        for flags in ("-XX:UseAVX=2", "-XX:UseAVX=0 -XX:-UseAES -XX:-UseSHA -XX:-UseCLMUL"):
+            assert box.output("java", *flags.split(), program) == expected, (program, flags)

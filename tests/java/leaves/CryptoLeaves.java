@@ -80,7 +80,7 @@ public class CryptoLeaves {
   static void cipher(String name, int blockSize, int... keySizes) throws GeneralSecurityException {
     Cipher cipher = Cipher.getInstance(name);
     long digest = 0;
-    for (int length = 0; length < 900; length += length < 150 ? 1 : 11) {
+    for (int length = 0; length < 5000; length += length < 150 ? 1 : length < 900 ? 11 : 211) {
       var key = new SecretKeySpec(bytes(keySizes[length % keySizes.length]), name.split("/")[0]);
       byte[] vector = bytes(blockSize);
       // A counter then carries across its bytes and halves, or wraps round.

@@ -6,8 +6,12 @@
 #include <immintrin.h>
 
 #include "execution/leaves/functions.h"
-#include "execution/leaves/x86_64/vectors.h"
+#include "execution/leaves/x86_64/aes_job.h"
 #include "runtime/java_class.h"
+
+#pragma clang attribute push([[gnu::target("aes,sse4.2")]], apply_to = function)
+#include "execution/leaves/x86_64/aes_rounds.h"
+#pragma clang attribute pop
 
 namespace carafe::leaves {
 namespace {
@@ -40,18 +44,23 @@ struct CounterMode : Object {
 
 namespace {
 
-constexpr int block_size = 16;
-// So many independent blocks hide the latency of a round.
-constexpr int wide = 8;
+using aes::block_size;
+using aes::Direction;
 
-enum class Direction : uint8_t { encrypt, decrypt };
+struct OneBlock {
+  using Vector = __m128i;
 
-// One call's key, and the data that is left.
-struct Job {
+  static Vector key(const char* words) { return reverse_bytes_of_words(load(words)); }
+  static Vector encrypt(Vector block, Vector key) { return _mm_aesenc_si128(block, key); }
+  static Vector decrypt(Vector block, Vector key) { return _mm_aesdec_si128(block, key); }
+  static Vector encrypt_last(Vector block, Vector key) { return _mm_aesenclast_si128(block, key); }
+  static Vector decrypt_last(Vector block, Vector key) { return _mm_aesdeclast_si128(block, key); }
+};
+using Narrow = aes::Rounds<OneBlock>;
+
+struct Job : aes::Job {
   Job(Ref<Object> cipher, Bytes input, int32_t input_index, int32_t length, Bytes output, int32_t output_index)
-      : from(slice<uint8_t>(input, input_index, length)),
-        to(slice<uint8_t>(output, output_index, length)),
-        left(length) {
+      : aes::Job{slice<uint8_t>(input, input_index, length), slice<uint8_t>(output, output_index, length), length} {
     Ints words = AesCrypt::java_class.has_instance(cipher) ? cipher.as<AesCrypt>()->round_keys() : nullptr;
     if (!words) return;
     keys = words->raw_elements();
@@ -60,52 +69,7 @@ struct Job {
 
   bool is_possible() const { return from && to && rounds >= 10 && rounds <= 14 && (to <= from || to >= from + left); }
   bool is_possible_in_blocks() const { return is_possible() && left % block_size == 0; }
-
-  __m128i key(int index) const { return reverse_bytes_of_words(load(keys + (index * block_size))); }
-  __m128i input(int index) const { return load(from + (index * block_size)); }
-
-  // For decryption the JDK keeps the last round's key first.
-  template <Direction direction, int count>
-  [[gnu::always_inline]] void transform(__m128i (&blocks)[count]) const {
-    constexpr bool encrypts = direction == Direction::encrypt;
-    constexpr int first = encrypts ? 0 : 1;
-    for (__m128i& block : blocks) block ^= key(first);
-    for (int round = 1; round < rounds; round++) {
-      __m128i round_key = key(first + round);
-      for (__m128i& block : blocks)
-        block = encrypts ? _mm_aesenc_si128(block, round_key) : _mm_aesdec_si128(block, round_key);
-    }
-    __m128i last = key(encrypts ? rounds : 0);
-    for (__m128i& block : blocks)
-      block = encrypts ? _mm_aesenclast_si128(block, last) : _mm_aesdeclast_si128(block, last);
-  }
-
-  // While there are `count` blocks. `before` makes the cipher's input for the block at an index, and `after` makes
-  // the result from its output.
-  template <Direction direction, int count>
-  [[gnu::always_inline]] void run_by(auto before, auto after) {
-    constexpr int step = count * block_size;
-    for (; left >= step; left -= step, from += step, to += step) {
-      __m128i blocks[count];
-#pragma unroll
-      for (int i = 0; i < count; i++) blocks[i] = before(i);
-      transform<direction>(blocks);
-#pragma unroll
-      for (int i = 0; i < count; i++) store(to + (i * block_size), after(i, blocks[i]));
-    }
-  }
-
-  template <Direction direction>
-  [[gnu::always_inline]] void run(auto before, auto after) {
-    run_by<direction, wide>(before, after);
-    run_by<direction, 1>(before, after);
-  }
-
-  const uint8_t* from;
-  uint8_t* to;
-  int32_t left;
-  const char* keys = nullptr;
-  int rounds = 0;
+  bool suits_wide_vectors() const { return left >= 32 * block_size && has_cpu_feature(CpuFeature::wide_aes); }
 };
 
 Ref<Object> cipher_of(Ref<Object> mode) { return mode.as<FeedbackCipher>()->cipher(); }
@@ -114,7 +78,8 @@ template <Direction direction>
 [[gnu::always_inline]] inline int64_t each_block(Job job) {
   if (!job.is_possible_in_blocks()) return declined;
   int32_t length = job.left;
-  job.run<direction>([&](int index) { return job.input(index); }, [](int, __m128i block) { return block; });
+  if (job.suits_wide_vectors()) aes::wide_ecb(job, direction);
+  Narrow::run_ecb<direction>(job);
   return length;
 }
 
@@ -146,8 +111,8 @@ int64_t cbc_encrypt(Ref<Object> mode, Bytes from, int32_t from_index, int32_t le
   auto* kept = slice<uint8_t>(mode.as<CipherBlockChaining>()->previous(), 0, block_size);
   if (!kept || !job.is_possible_in_blocks()) return declined;
   __m128i previous = load(kept);
-  job.run_by<Direction::encrypt, 1>([&](int index) { return job.input(index) ^ previous; },
-                                    [&](int, __m128i block) { return previous = block; });
+  Narrow::run_by<Direction::encrypt, 1>(
+      job, [&](__m128i data) { return data ^ previous; }, [&](__m128i, __m128i output) { return previous = output; });
   store(kept, previous);
   return length;
 }
@@ -159,9 +124,10 @@ int64_t cbc_decrypt(Ref<Object> mode, Bytes from, int32_t from_index, int32_t le
   // The JDK reads each block again after it has written the result.
   if (job.to <= job.from && job.from < job.to + block_size) return declined;
   __m128i previous = load(kept);
-  job.run<Direction::decrypt>(
-      [&](int index) { return job.input(index); },
-      [&](int index, __m128i block) { return block ^ std::exchange(previous, job.input(index)); });
+  if (job.suits_wide_vectors()) aes::wide_cbc_decrypt(job, previous);
+  Narrow::run<Direction::decrypt>(
+      job, [](__m128i data) { return data; },
+      [&](__m128i data, __m128i output) { return output ^ std::exchange(previous, data); });
   store(kept, previous);
   return length;
 }
@@ -174,17 +140,18 @@ int64_t ctr_crypt(Ref<Object> mode, Bytes from, int32_t from_index, int32_t leng
   int32_t used = state->used();
   if (!kept || !key_stream || used < 0 || !job.is_possible()) return declined;
   auto counter = std::bit_cast<__uint128_t>(reverse_bytes(load(kept)));
-  auto next_counter = [&](int) { return reverse_bytes(std::bit_cast<__m128i>(counter++)); };
+  auto next_counter = [&](__m128i = {}) { return reverse_bytes(std::bit_cast<__m128i>(counter++)); };
   continue_key_stream(job, key_stream, used);
-  job.run<Direction::encrypt>(next_counter, [&](int index, __m128i block) { return block ^ job.input(index); });
+  if (job.suits_wide_vectors()) aes::wide_ctr(job, counter);
+  Narrow::run<Direction::encrypt>(job, next_counter, [](__m128i data, __m128i output) { return data ^ output; });
   if (job.left > 0) {
-    __m128i blocks[] = {next_counter(0)};
-    job.transform<Direction::encrypt>(blocks);
+    __m128i blocks[] = {next_counter()};
+    Narrow::transform<Direction::encrypt>(job, blocks);
     store(key_stream, blocks[0]);
     used = 0;
     continue_key_stream(job, key_stream, used);
   }
-  store(kept, next_counter(0));
+  store(kept, next_counter());
   state->set_used(used);
   return length;
 }

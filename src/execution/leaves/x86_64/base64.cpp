@@ -1,4 +1,4 @@
-// Base64 (RFC 4648), eight groups at a time. A group is three bytes or four digits.
+// Base64 (RFC 4648), eight or sixteen groups at a time. A group is three bytes or four digits.
 
 #include <immintrin.h>
 
@@ -66,6 +66,52 @@ using Groups [[gnu::vector_size(4 * run)]] = uint32_t;
   return true;
 }
 
+constexpr int64_t wide_run = 16;
+constexpr uint64_t wide_run_bytes = (uint64_t{1} << 3 * wide_run) - 1;
+
+constexpr std::array<uint8_t, 64> make_order(auto source_of) {
+  std::array<uint8_t, 64> order{};
+  for (int i = 0; i < 64; i++) order[i] = source_of(i);
+  return order;
+}
+
+// These two give how many groups they took, which are whole runs.
+[[gnu::target("avx512bw,avx512vbmi")]] int64_t encode_wide(const Alphabet& alphabet, const uint8_t* from, uint8_t* to,
+                                                           int64_t groups) {
+  // Each group becomes a number, from which each digit is six bits.
+  static constexpr auto spread = make_order([](int i) { return (3 * (i / 4)) + std::max(2 - (i % 4), 0); });
+  static constexpr auto shifts = make_order([](int i) { return (32 * (i / 4 % 2)) + 18 - (6 * (i % 4)); });
+  const __m512i digits = _mm512_loadu_si512(&alphabet.digits);
+  int64_t done = 0;
+  for (; done + wide_run <= groups; done += wide_run) {
+    __m512i bytes = _mm512_maskz_loadu_epi8(wide_run_bytes, from + (3 * done));
+    __m512i numbers = _mm512_permutexvar_epi8(_mm512_loadu_si512(&spread), bytes);
+    __m512i values = _mm512_multishift_epi64_epi8(_mm512_loadu_si512(&shifts), numbers);
+    _mm512_storeu_si512(to + (4 * done), _mm512_permutexvar_epi8(values, digits));
+  }
+  return done;
+}
+
+[[gnu::target("avx512bw,avx512vbmi")]] int64_t decode_wide(const Alphabet& alphabet, const uint8_t* from, uint8_t* to,
+                                                           int64_t groups) {
+  static constexpr auto gather = make_order([](int i) { return (4 * (i / 3)) + 2 - (i % 3); });
+  const __m512i low_values = _mm512_loadu_si512(alphabet.values.data());
+  const __m512i high_values = _mm512_loadu_si512(&alphabet.values[64]);
+  int64_t done = 0;
+  for (; done + wide_run <= groups; done += wide_run) {
+    __m512i digits = _mm512_loadu_si512(from + (4 * done));
+    __m512i values = _mm512_permutex2var_epi8(low_values, digits, high_values);
+    if (_mm512_movepi8_mask(digits | values) != 0) break;
+    __m512i pairs = _mm512_maddubs_epi16(values, _mm512_set1_epi16(1 << 8 | 1 << 6));
+    __m512i numbers = _mm512_madd_epi16(pairs, _mm512_set1_epi32(1 << 16 | 1 << 12));
+    _mm512_mask_storeu_epi8(to + (3 * done), wide_run_bytes,
+                            _mm512_permutexvar_epi8(_mm512_loadu_si512(&gather), numbers));
+  }
+  return done;
+}
+
+bool suits_wide_runs(int64_t groups) { return groups >= wide_run && has_cpu_feature(CpuFeature::byte_permutes); }
+
 }  // namespace
 
 [[gnu::target("avx2")]] int64_t encode_base64(Ref<Object>, Bytes source, int32_t start, int32_t end, Bytes target,
@@ -75,6 +121,12 @@ using Groups [[gnu::vector_size(4 * run)]] = uint32_t;
   auto* to = unbounded_slice<uint8_t>(target, target_index, 4 * groups);
   if (!from || !to || source == target) return declined;
   const Alphabet& alphabet = alphabets[is_url != 0];
+  if (suits_wide_runs(groups)) {
+    const int64_t done = encode_wide(alphabet, from, to, groups);
+    groups -= done;
+    from += 3 * done;
+    to += 4 * done;
+  }
   for (; groups >= run + 2; groups -= run, from += 3 * run, to += 4 * run) encode_run(alphabet, from, to);
   for (; groups > 0; groups--, from += 3) {
     uint32_t bits = from[0] << 16 | from[1] << 8 | from[2];
@@ -93,7 +145,10 @@ using Groups [[gnu::vector_size(4 * run)]] = uint32_t;
   auto* const first = slice<uint8_t>(target, target_index, 3 * groups);
   if (!from || !first) return declined;
   const Alphabet& alphabet = alphabets[is_url != 0];
-  uint8_t* to = first;
+  const int64_t done = suits_wide_runs(groups) ? decode_wide(alphabet, from, first, groups) : 0;
+  uint8_t* to = first + (3 * done);
+  from += 4 * done;
+  groups -= done;
   for (; groups >= run && decode_run(alphabet, from, to); groups -= run, from += 4 * run) to += 3 * run;
   for (; groups > 0; groups--) {
     int32_t bits = 0;

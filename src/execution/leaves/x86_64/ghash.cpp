@@ -20,6 +20,9 @@ __m128i swap_halves(__m128i value) { return __m128i{value[1], value[0]}; }
 // A sum of products, not yet reduced.
 class Products {
  public:
+  Products() = default;
+  Products(__m128i low, __m128i middle, __m128i high) : low_(low), middle_(middle), high_(high) {}
+
   Products& add(__m128i a, __m128i b) {
     low_ ^= _mm_clmulepi64_si128(a, b, 0x00);
     middle_ ^= _mm_clmulepi64_si128(a, b, 0x01) ^ _mm_clmulepi64_si128(a, b, 0x10);
@@ -57,17 +60,56 @@ int64_t with_state(Longs state, Longs subkey, auto update) {
   return 0;
 }
 
+// The highest first.
+template <int count>
+void find_powers(__m128i (&powers)[count], __m128i key) {
+  powers[count - 1] = key;
+  for (int i = 2; i <= count; i++) powers[count - i] = multiply(powers[count - (i / 2)], powers[count - i + (i / 2)]);
+}
+
+[[gnu::target("avx512f")]] __m128i sum_of_lanes(__m512i lanes) {
+  const __m256i halves = _mm512_castsi512_si256(lanes) ^ _mm512_extracti64x4_epi64(lanes, 1);
+  return _mm256_castsi256_si128(halves) ^ _mm256_extracti128_si256(halves, 1);
+}
+
+constexpr int wide_step = 32;
+
+// Four blocks to a vector. Takes whole steps.
+[[gnu::target("avx512f,avx512bw,vpclmulqdq,pclmul")]] __m128i absorb_wide(__m128i hash, __m128i key,
+                                                                          const uint8_t*& data, int32_t& blocks) {
+  const __m512i reversed = _mm512_broadcast_i32x4(_mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+  __m128i powers[wide_step];
+  find_powers(powers, key);
+  for (; blocks >= wide_step; blocks -= wide_step, data += sizeof powers) {
+    __m512i low{};
+    __m512i middle{};
+    __m512i high{};
+#pragma unroll
+    for (int i = wide_step - 4; i >= 0; i -= 4) {
+      __m512i four = _mm512_shuffle_epi8(_mm512_loadu_si512(data + (i * vector_size)), reversed);
+      if (i == 0) four ^= _mm512_zextsi128_si512(hash);
+      const __m512i factors = _mm512_loadu_si512(powers + i);
+      low ^= _mm512_clmulepi64_epi128(four, factors, 0x00);
+      middle ^= _mm512_clmulepi64_epi128(four, factors, 0x01) ^ _mm512_clmulepi64_epi128(four, factors, 0x10);
+      high ^= _mm512_clmulepi64_epi128(four, factors, 0x11);
+    }
+    hash = Products(sum_of_lanes(low), sum_of_lanes(middle), sum_of_lanes(high)).reduced();
+  }
+  return hash;
+}
+
 // With the key's powers, several blocks share a reduction.
 __m128i absorb(__m128i hash, __m128i key, const uint8_t* next, int32_t blocks) {
+  if (blocks >= 2 * wide_step && has_cpu_feature(CpuFeature::wide_clmul)) hash = absorb_wide(hash, key, next, blocks);
   auto take = [&] { return reverse_bytes(load(std::exchange(next, next + vector_size))); };
   if (constexpr int wide = 8; blocks >= 2 * wide) {
-    __m128i powers[wide + 1] = {{}, key};
-    for (int i = 2; i <= wide; i++) powers[i] = multiply(powers[i / 2], powers[i - (i / 2)]);
+    __m128i powers[wide];
+    find_powers(powers, key);
     for (; blocks >= wide; blocks -= wide) {
       __m128i first = hash ^ take();
       Products products;
-      for (int i = wide - 1; i > 0; i--) products.add(take(), powers[i]);
-      hash = products.add(first, powers[wide]).reduced();
+      for (int i = 1; i < wide; i++) products.add(take(), powers[i]);
+      hash = products.add(first, powers[0]).reduced();
     }
   }
   for (; blocks > 0; blocks--) hash = multiply(hash ^ take(), key);
