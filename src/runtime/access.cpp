@@ -55,6 +55,7 @@ std::string_view find_fault_of_host(const Class& host, const Class& member) {
 Class* reject_host(Class& type, std::string reason) {
   std::scoped_lock lock(nest_errors_mutex);
   nest_errors[&type] = std::move(reason);
+  type.lifetime->when_unloaded([&type] { nest_errors.erase(&type); });
   return &type;
 }
 

@@ -18,6 +18,7 @@ class FieldLayoutTest : public testing::Test {
     Class& type = classes_.emplace_back();
     type.super = super;
     type.loader = &Loader::bootstrap();
+    type.lifetime = &Lifetime::permanent();
     type.fields = type.loader->make_array<Field>(letters.size());
     for (size_t i = 0; i < letters.size(); i++) {
       FieldInfo& info = infos_.emplace_back();

@@ -101,6 +101,7 @@ Result<void> remember_failure(Thread& thread, Class& type, Handle<Throwable> exc
   const Ref<Object>& root = type.lifetime->add_root(summary);
   std::scoped_lock lock(state_mutex);
   failures[&type] = &root;
+  type.lifetime->when_unloaded([&type] { failures.erase(&type); });
   return {};
 }
 

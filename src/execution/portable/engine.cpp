@@ -30,6 +30,7 @@ class PortableEngine final : public Engine {
     for (Frame* frame = portable::newest_frame(thread); frame; frame = frame->caller)
       portable::visit_roots(*frame, visitor);
   }
+  void classes_unloaded() override { portable::forget_frame_maps(); }
 };
 
 }  // namespace

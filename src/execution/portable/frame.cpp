@@ -21,7 +21,7 @@ Value* create_stack(const Thread& thread) {
 
 // By the instruction's address.
 HashMap<const uint8_t*, FrameMap> cached_maps;
-Arena cached_maps_arena;
+auto cached_maps_arena = std::make_unique<Arena>();
 
 FrameMap map_of(Frame& frame, Arena& scratch) {
   Method& method = *frame.method;
@@ -30,7 +30,7 @@ FrameMap map_of(Frame& frame, Arena& scratch) {
   auto read = [&](uint32_t slot) { return frame.locals()[slot].as<uint64_t>(); };
   FrameMap map = compute_frame_map(method.holder->file, *method.info, frame.bci, read, scratch);
   if (!has_subroutines(method.code())) {
-    BitSet kept(cached_maps_arena, map.references.words().size() * 64);
+    BitSet kept(*cached_maps_arena, map.references.words().size() * 64);
     kept.assign(map.references);
     cached_maps[key] = {.references = kept, .stack_depth = map.stack_depth};
   }
@@ -38,6 +38,11 @@ FrameMap map_of(Frame& frame, Arena& scratch) {
 }
 
 }  // namespace
+
+void forget_frame_maps() {
+  cached_maps.clear();
+  cached_maps_arena = std::make_unique<Arena>();
+}
 
 Result<Frame*> push_frame(Thread& thread, Method& method, std::span<const Value> arguments) {
   Frame* caller = newest_frame(thread);

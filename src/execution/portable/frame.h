@@ -55,4 +55,7 @@ void pop_frame(Thread& thread);
 // In a pause.
 void visit_roots(Frame& frame, RootVisitor& visitor);
 
+// In a pause, when the addresses of bytecode may come to mean other methods.
+void forget_frame_maps();
+
 }  // namespace carafe::portable
