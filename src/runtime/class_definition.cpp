@@ -8,6 +8,7 @@
 #include "runtime/class_creation.h"
 #include "runtime/class_errors.h"
 #include "runtime/class_origin.h"
+#include "runtime/class_unloading.h"
 #include "runtime/events.h"
 #include "runtime/loader_constraints.h"
 #include "runtime/modules.h"
@@ -47,8 +48,8 @@ void rename_hidden_class(ClassFile& file, std::string_view given, std::vector<ui
   file.constant_offsets = offsets;
 }
 
-Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& definition, bool is_privileged,
-                        Digest& content) {
+Result<ClassFile> parse(Thread& thread, Loader& loader, Lifetime& lifetime, const ClassDefinition& definition,
+                        bool is_privileged, Digest& content) {
   if (definition.bytes_persist && find_parsed_class) {
     if (std::optional<ClassFile> ready = find_parsed_class(definition.bytes, is_privileged)) return *ready;
   }
@@ -72,18 +73,18 @@ Result<ClassFile> parse(Thread& thread, Loader& loader, const ClassDefinition& d
     }
     rename_hidden_class(file, name, renamed_bytes, renamed_offsets);
   }
-  if (!definition.bytes_persist) file.bytes = loader.copy(file.bytes);
-  file.constant_offsets = loader.copy(file.constant_offsets);
-  file.fields = loader.copy(file.fields);
-  file.methods = loader.copy(file.methods);
-  file.bootstrap_offsets = loader.copy(file.bootstrap_offsets);
+  if (!definition.bytes_persist) file.bytes = lifetime.copy(file.bytes);
+  file.constant_offsets = lifetime.copy(file.constant_offsets);
+  file.fields = lifetime.copy(file.fields);
+  file.methods = lifetime.copy(file.methods);
+  file.bootstrap_offsets = lifetime.copy(file.bootstrap_offsets);
   return file;
 }
 
 Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> domain) {
   TRY(thread.check_stack());
   const ClassFile& file = outline.file;
-  outline.interfaces = outline.loader->make_array<Class*>(file.interfaces().size());
+  outline.interfaces = outline.lifetime->make_array<Class*>(file.interfaces().size());
   for (size_t i = 0; i < outline.interfaces.size(); i++) {
     Class* interface = TRY(load_supertype(thread, outline, file.class_name(file.interfaces()[i]), domain));
     if (!interface->is_interface()) {
@@ -186,8 +187,12 @@ Class& publish(Thread& thread, Class& type) {
 Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinition& given) {
   ClassDefinition definition = with_jdk_bytes(loader, given);
   bool is_privileged = definition.is_privileged || loader.is_privileged();
+  TRY(make_room_for_class(thread, loader, definition.bytes.size()));
+  Lifetime& lifetime = definition.has_own_lifetime ? Lifetime::create() : loader.lifetime();
+  PinnedLifetime pinned(lifetime);
   Class outline{};
-  outline.file = TRY(parse(thread, loader, definition, is_privileged, outline.content_digest));
+  outline.lifetime = &lifetime;
+  outline.file = TRY(parse(thread, loader, lifetime, definition, is_privileged, outline.content_digest));
   outline.name = outline.file.name();
   outline.is_hidden = definition.is_hidden;
   if (!definition.is_hidden) {
@@ -205,11 +210,9 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   // The image's classes were compiled together.
   if (!definition.bytes_persist) TRY(check_supertypes(thread, outline));
 
-  outline.lifetime = definition.has_own_lifetime ? &Lifetime::create() : &loader.lifetime();
   Class* type = TRY(create_class(thread, outline, is_privileged));
   if (type->is_hidden && !type->nest_host) type->nest_host = type;
   TRY(create_mirror(thread, *type, definition.protection_domain, definition.class_data));
-  Rooted<ClassMirror> kept_loaded{thread, type->mirror};
   if (type->nest_host) type->lifetime->keep(*type->nest_host);
   if (Class& published = publish(thread, *type); &published != type) {
     // Threads race to load the bootstrap loader's classes.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "classfile/frame_map.h"
+#include "runtime/lifetime.h"
 
 namespace carafe {
 
@@ -33,7 +34,8 @@ const std::vector<uint32_t>* cached_references(InterpretedFrame frame) {
     if (each->instruction == &frame.instruction()) return &each->references;
   }
   if (!newest.load() && has_subroutines(frame.method().code())) return nullptr;
-  auto* added = new FrameMapCache{newest, &frame.instruction(), compute_references(frame)};
+  auto* added = frame.method().holder->lifetime->make<FrameMapCache>(newest.load(), &frame.instruction(),
+                                                                     compute_references(frame));
   while (!newest.compare_exchange_weak(added->next, added)) {
   }
   return &added->references;

@@ -121,7 +121,7 @@ class Translator {
       offsets_[end.bci] = end.offset;
       may_lock |= recipes[code_[end.bci]].is_locking;
     }
-    state_ = new (method_.holder->loader->allocate(sizeof(MethodState) + end.offset)) MethodState{
+    state_ = new (method_.holder->lifetime->allocate(sizeof(MethodState) + end.offset)) MethodState{
         .method = &method_,
         .calls_left = flags.use_interpreter ? clamped(flags.invocation_threshold) : 0,
         .loops_left = clamped(flags.back_edge_threshold),

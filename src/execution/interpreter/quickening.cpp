@@ -72,12 +72,12 @@ uint32_t result_number(const Method& method, Instruction invoke) {
 }
 
 // Leaves out what all calls share.
-Rewrite rewrite_instance_call(Loader& loader, const LinkedCall& call) {
+Rewrite rewrite_instance_call(Lifetime& lifetime, const LinkedCall& call) {
   Method& callee = *call.method;
   if (call.appendix) return {.opcode = opcode_of(Quick::invoke_handle), .pointer = bits_of(&call)};
   if (call.dispatch == Dispatch::interface) {
     Class* bound = call.receiver_bound == callee.holder ? nullptr : call.receiver_bound;
-    return {.opcode = opcode_of(invokeinterface), .pointer = bits_of(loader.make<InlineCache>(0U, &callee, bound))};
+    return {.opcode = opcode_of(invokeinterface), .pointer = bits_of(lifetime.make<InlineCache>(0U, &callee, bound))};
   }
   if (call.receiver_bound) return {.opcode = opcode_of(Quick::invoke_checked), .pointer = bits_of(&call)};
   if (call.dispatch == Dispatch::virtual_) {
@@ -99,7 +99,7 @@ Result<Rewrite> rewrite_call(Thread& thread, Method& method, Instruction instruc
   // An invoker's class is the library's own, and its initialiser has no call site that would come back here.
   if (call.dispatch == Dispatch::static_) TRY(initialize_class(thread, *callee.holder));
   if (!has_receiver) return Rewrite{.opcode = opcode_of(invokedynamic), .pointer = bits_of(&call), .number = number};
-  Rewrite rewrite = rewrite_instance_call(*method.holder->loader, call);
+  Rewrite rewrite = rewrite_instance_call(*method.holder->lifetime, call);
   rewrite.small = callee.argument_slots - (call.appendix ? 2 : 1);
   rewrite.number = number;
   return rewrite;
