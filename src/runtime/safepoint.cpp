@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "runtime/native_fence.h"
 #include "runtime/threads.h"
 
 namespace carafe {
@@ -42,6 +43,7 @@ StoppedWorld::StoppedWorld(Thread& thread) : is_outermost_(stopper != &thread) {
   for (Thread* other : threads()) {
     if (other != &thread) other->poll_limit = Thread::poll_requested;
   }
+  fence_other_threads();
   for (Thread* other : threads()) {
     if (other != &thread) wait_until_safe(*other);
   }
