@@ -4,16 +4,13 @@
 #include "runtime/allocation.h"
 #include "runtime/field_layout.h"
 #include "runtime/modules.h"
+#include "runtime/redefinition_reserve.h"
 #include "runtime/reflection.h"
 
 namespace carafe {
 namespace {
 
 bool is_package_private(const Method& method) { return (method.access() & (acc_public | acc_protected)) == 0; }
-
-bool is_selectable(const Method& method) {
-  return (method.access() & (acc_static | acc_private)) == 0 && method.name()[0] != '<';
-}
 
 void create_members(Class& type) {
   type.fields = type.loader->make_array<Field>(type.file.fields.size());
@@ -65,6 +62,9 @@ std::vector<Method*> build_virtual_table(Class& type) {
       table.push_back(&method);
     }
   }
+  if (uint32_t spare = RedefinitionReserve::of(type).dispatch_slots()) {
+    table.insert(table.end(), spare, &RedefinitionReserve::spare_slot());
+  }
   return table;
 }
 
@@ -74,6 +74,7 @@ void number_interface_methods(Class& type) {
     if (is_selectable(method)) method.dispatch_index = static_cast<int32_t>(type.virtual_slot_count++);
     if (!method.is_static() && !method.is_abstract()) type.declares_default_methods = true;
   }
+  type.virtual_slot_count += RedefinitionReserve::of(type).dispatch_slots();
 }
 
 // Returns the length of the whole dispatch table.
@@ -147,6 +148,10 @@ void note_implementor(Class& interface, Class& type) {
 }
 
 }  // namespace
+
+bool is_selectable(const Method& method) {
+  return (method.access() & (acc_static | acc_private)) == 0 && method.name()[0] != '<';
+}
 
 bool can_override(const Method& inherited, const Package* package) {
   return !is_package_private(inherited) || inherited.holder->package == package;

@@ -25,6 +25,9 @@ void remove_from_hierarchy(std::span<Class* const> unloaded);
 // Sets `argument_slots` and `result_type` from the descriptor.
 void describe_arguments(Method& method);
 
+// Whether a virtual or an interface call can run it.
+bool is_selectable(const Method& method);
+
 // Whether a method of a class in `package` overrides `inherited`, if name and descriptor agree.
 bool can_override(const Method& inherited, const Package* package);
 
