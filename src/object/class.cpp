@@ -1,7 +1,9 @@
 #include "object/class.h"
+#include "object/class_indexes.h"
 
 #include <algorithm>
 #include <mutex>
+#include <vector>
 
 namespace carafe {
 namespace {
@@ -21,10 +23,33 @@ M* find_member(std::span<M> members, std::span<const Info> infos, uint32_t key, 
   return nullptr;
 }
 
+// Never destroyed, as other threads may outlive the one that exits.
+[[clang::no_destroy]] std::vector<uint32_t> retired_indexes;
+[[clang::no_destroy]] std::vector<uint32_t> free_indexes;
+Class tombstone{.kind = ClassKind::primitive, .is_unloaded = true};
+
 }  // namespace
+
+void retire_index_of(const Class& type) {
+  retired_indexes.push_back(type.index);
+  class_table()[type.index] = &tombstone;
+}
+
+size_t retired_index_count() { return retired_indexes.size(); }
+
+void reuse_retired_indexes() {
+  free_indexes.insert(free_indexes.end(), retired_indexes.rbegin(), retired_indexes.rend());
+  retired_indexes.clear();
+}
 
 bool register_class(Class& type) {
   std::scoped_lock lock(table_mutex);
+  if (!free_indexes.empty()) {
+    type.index = free_indexes.back();
+    free_indexes.pop_back();
+    store_release(class_table()[type.index], &type);
+    return true;
+  }
   if (next_index == 1U << class_index_bits) return false;
   type.index = next_index;
   class_table()[type.index] = &type;

@@ -34,7 +34,7 @@ Result<Class*> create_array_class(Thread& thread, Class& element) {
   outline.element_type = element.basic_type();
   outline.element_shift = std::countr_zero(static_cast<unsigned>(size_of(outline.element_type)));
   outline.access = (element.access & acc_public) | acc_final | acc_abstract;
-  outline.name = element.loader->copy_text("[" + element.descriptor());
+  outline.name = element.lifetime->copy_text("[" + element.descriptor());
   outline.super = &JavaLangObject::java_class.get();
   outline.interfaces = array_interfaces;
   outline.loader = element.loader;

@@ -13,14 +13,14 @@ namespace {
 bool is_package_private(const Method& method) { return (method.access() & (acc_public | acc_protected)) == 0; }
 
 void create_members(Class& type) {
-  type.fields = type.loader->make_array<Field>(type.file.fields.size());
+  type.fields = type.lifetime->make_array<Field>(type.file.fields.size());
   for (size_t i = 0; i < type.fields.size(); i++) {
     Field& field = type.fields[i];
     field.holder = &type;
     field.info = &type.file.fields[i];
     field.type = basic_type_of(field.descriptor()[0]);
   }
-  type.methods = type.loader->make_array<Method>(type.file.methods.size());
+  type.methods = type.lifetime->make_array<Method>(type.file.methods.size());
   for (size_t i = 0; i < type.methods.size(); i++) {
     Method& method = type.methods[i];
     method.holder = &type;
@@ -101,7 +101,7 @@ uint32_t collect_secondaries(Class& type) {
   };
   for (const Class* interface : type.interfaces) add_with_supers(*interface);
   if (type.super) add_with_supers(*type.super);
-  type.secondaries = type.loader->copy(secondaries).data();
+  type.secondaries = type.lifetime->copy(secondaries).data();
   type.secondary_count = secondaries.size();
   return length;
 }
@@ -177,7 +177,7 @@ Result<Class*> create_class(Thread& thread, const Class& outline, bool is_privil
     draft.virtual_slot_count = virtual_table.size();
   }
   size_t table_length = collect_secondaries(draft);
-  auto* type = new (draft.loader->allocate(sizeof(Class) + (table_length * sizeof(Method*)))) Class(draft);
+  auto* type = new (draft.lifetime->allocate(sizeof(Class) + (table_length * sizeof(Method*)))) Class(draft);
   std::copy(virtual_table.begin(), virtual_table.end(), type->dispatch_table());
   for (Field& field : type->fields) field.holder = type;
   for (Method& method : type->methods) {
@@ -189,7 +189,7 @@ Result<Class*> create_class(Thread& thread, const Class& outline, bool is_privil
   if (type->has_class_file()) {
     find_special_kind(*type);
     lay_out_instance_fields(*type, is_privileged);
-    type->resolved = type->loader->make_array<void*>(type->file.constant_count()).data();
+    type->resolved = type->lifetime->make_array<void*>(type->file.constant_count()).data();
     type->resolved[type->file.this_index] = type;
   }
   if (!register_class(*type)) return thread.raise_out_of_memory("Compressed class space");

@@ -103,8 +103,18 @@ bool contains(const std::vector<const Module*>& modules, const Module& wanted) {
   return std::ranges::find(modules, &wanted) != modules.end();
 }
 
-void add_once(std::vector<const Module*>& modules, const Module& added) {
-  if (!contains(modules, added)) modules.push_back(&added);
+// A module in a list that may outlive it.
+struct Mention {
+  const Module* owner;
+  std::vector<const Module*>* list;
+  const Module* mentioned;
+};
+[[clang::no_destroy]] std::vector<Mention> mentions;
+
+void add_once(const Module& owner, std::vector<const Module*>& modules, const Module& added) {
+  if (contains(modules, added)) return;
+  modules.push_back(&added);
+  if (added.loader != owner.loader && !added.loader->is_built_in()) mentions.push_back({&owner, &modules, &added});
 }
 
 }  // namespace
@@ -118,7 +128,7 @@ bool Module::reads(const Module& other) const {
 void Module::add_read(const Module* other) {
   std::scoped_lock lock(module_mutex);
   if (other) {
-    add_once(read_modules, *other);
+    add_once(*this, read_modules, *other);
   } else {
     reads_all_unnamed = true;
   }
@@ -132,7 +142,7 @@ bool Package::is_exported_to(const Module& reader) const {
 
 void Package::export_to(const Module& reader) {
   std::scoped_lock lock(module_mutex);
-  add_once(readers, reader);
+  add_once(*module, readers, reader);
 }
 
 void Package::export_to(Audience wider) {
@@ -159,6 +169,14 @@ Package& package_for(Loader& loader, std::string_view name) {
 Package* find_package(Loader& loader, std::string_view name) {
   std::scoped_lock lock(module_mutex);
   return lookup_package(loader, name);
+}
+
+void forget_unloaded_modules() {
+  std::erase_if(mentions, [](const Mention& mention) {
+    const bool is_dead = mention.mentioned->loader->lifetime().is_unloaded();
+    if (is_dead) std::erase(*mention.list, mention.mentioned);
+    return is_dead || mention.owner->loader->lifetime().is_unloaded();
+  });
 }
 
 Module* module_of(Ref<ModuleObject> object) {

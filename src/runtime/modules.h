@@ -49,6 +49,9 @@ Package* find_package(Loader& loader, std::string_view name);
 // Null for a named module that has not been defined.
 Module* module_of(Ref<ModuleObject> object);
 
+// In the pause that unloads their loaders: no module reads them any longer, and no package is exported to them.
+void forget_unloaded_modules();
+
 struct ModuleDefinition {
   std::string name;
   std::string version;
