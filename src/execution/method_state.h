@@ -23,6 +23,7 @@ struct MethodState {
   // The rest is the interpreter's. Its form of the bytecode follows; see execution/interpreter/quick_code.h.
   FrameMapCache* frame_maps;
   bool may_lock;
+  uint32_t observing_tables;  // Not zero while a debugger sees each of its instructions.
 
   // Whether the code of earlier runs has been looked for; see execution/jit/recall.h.
   bool has_looked_for_code;
