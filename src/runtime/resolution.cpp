@@ -33,11 +33,11 @@ struct CallRecord {
 };
 
 void* record_failure(Class& accessor, Ref<Throwable> error) {
-  Loader& loader = *accessor.loader;
-  accessor.lifetime->keep(error->type());
-  auto* failure = loader.make<Failure>(&error->type(), std::nullopt, &null_slot);
-  if (error->detail_message()) failure->message = loader.copy_text(to_modified_utf8(error->detail_message()));
-  if (error->cause() && error->cause() != error) failure->cause = &accessor.lifetime->add_root(error->cause());
+  Lifetime& lifetime = *accessor.lifetime;
+  lifetime.keep(error->type());
+  auto* failure = lifetime.make<Failure>(&error->type(), std::nullopt, &null_slot);
+  if (error->detail_message()) failure->message = lifetime.copy_text(to_modified_utf8(error->detail_message()));
+  if (error->cause() && error->cause() != error) failure->cause = &lifetime.add_root(error->cause());
   return reinterpret_cast<char*>(failure) + failure_tag;
 }
 
@@ -77,7 +77,7 @@ void*& call_outcome(Class& accessor, uint16_t index, const void* user) {
     for (CallRecord* record = first; record; record = record->next) {
       if (record->user == user) return record->outcome;
     }
-    list.compare_exchange_strong(first, accessor.loader->make<CallRecord>(first, user, nullptr));
+    list.compare_exchange_strong(first, accessor.lifetime->make<CallRecord>(first, user, nullptr));
   }
 }
 
@@ -182,9 +182,9 @@ Result<const LinkedCall*> resolve_call(Thread& thread, Method& method, uint32_t 
   const void* user = code == Bytecode::invokedynamic ? static_cast<const void*>(&instructions[bci]) : &facts_of(code);
   return resolve_once<const LinkedCall>(
       thread, accessor, call_outcome(accessor, index, user), [&]() -> Result<const LinkedCall*> {
-        return accessor.loader->make<LinkedCall>(TRY(code == Bytecode::invokedynamic
-                                                         ? link_call_site(thread, method, bci, index)
-                                                         : link_call(thread, accessor, index, code)));
+        return accessor.lifetime->make<LinkedCall>(TRY(code == Bytecode::invokedynamic
+                                                           ? link_call_site(thread, method, bci, index)
+                                                           : link_call(thread, accessor, index, code)));
       });
 }
 
@@ -249,7 +249,7 @@ const LinkedCall* resolve_call_ahead(Thread& thread, Method& method, uint32_t bc
   auto link = [&]() -> Result<const LinkedCall*> {
     std::optional<LinkedCall> call = TRY(call_sites::link_known_site(thread, method, bci, index));
     if (!call) return Thrown{};
-    return accessor.loader->make<LinkedCall>(*call);
+    return accessor.lifetime->make<LinkedCall>(*call);
   };
   void*& outcome = call_outcome(accessor, index, &instructions[bci]);
   return quietly(thread, [&] { return resolve_once<const LinkedCall>(thread, accessor, outcome, link); });
