@@ -6,6 +6,7 @@
 #include "base/hash_map.h"
 #include "classfile/instruction.h"
 #include "runtime/boxing.h"
+#include "runtime/lifetime.h"
 #include "runtime/loader.h"
 
 namespace carafe::jit {
@@ -34,6 +35,10 @@ bool rewrites_static_finals(const Class& type) {
   static auto& answers = *new HashMap<const Class*, bool>;
   std::scoped_lock lock(mutex);
   if (auto found = answers.find(&type); found != answers.end()) return found->second;
+  type.lifetime->when_unloaded([&type] {
+    std::scoped_lock ending(mutex);
+    answers.erase(&type);
+  });
   return answers[&type] =
              std::ranges::any_of(type.methods, [&](const Method& method) { return writes_static_final(type, method); });
 }

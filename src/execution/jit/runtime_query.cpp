@@ -6,6 +6,7 @@
 #include "execution/jit/directives.h"
 #include "execution/jit/functions.h"
 #include "execution/method_state.h"
+#include "heap/barrier.h"
 #include "runtime/boxing.h"
 #include "runtime/class_loading.h"
 #include "runtime/field_access.h"
@@ -71,7 +72,7 @@ bool RuntimeQuery::are_assumptions_true() {
 }
 
 InstalledCode* RuntimeQuery::install(const CodeView& code) {
-  InstalledCode* installed = InstalledCode::install(code, *this, &entry_);
+  InstalledCode* installed = InstalledCode::install(code, *this, &entry_, known_classes_);
   if (!installed) return nullptr;
   for (const UniqueTarget& assumption : unique_targets_) depend_on(assumption, *installed);
   for (KnownTarget row : call_site_targets_) depend_on(get(row.site).object.as<CallSite>(), *installed);
@@ -133,10 +134,11 @@ void RuntimeQuery::add_facts(Method& method) {
   if (!record->traps.empty()) known_methods_.back().record = record;
 }
 
-// Code keeps loaded the classes that it names, so code that lives for ever must not name one that might go.
+// Until the compilation is over. The code itself keeps no class loaded.
 bool RuntimeQuery::try_to_keep_loaded(const Class& type) {
-  const Lifetime* permanent = &Lifetime::permanent();
-  if (!type.mirror || (entry_.record.method.holder->lifetime == permanent && type.lifetime != permanent)) return false;
+  if (!type.mirror) return false;
+  heap::DirectEmitter emit;
+  heap::after_weak_load(emit, type.mirror);
   id_of(type.mirror);
   return true;
 }
