@@ -19,7 +19,7 @@ carafe_layer(runtime USES heap machine LIBRARIES jni_headers)
 carafe_layer(execution USES runtime compiler LIBRARIES ${FFI_LIBRARY} backtrace)
 carafe_layer(warm USES execution)
 carafe_layer(jni USES warm)
-carafe_layer(jdk USES jni)
+carafe_layer(jdk USES jni LIBRARIES ${DEFLATE_LIBRARY})
 carafe_layer(tooling USES jdk)
 carafe_layer(libjvm USES tooling)
 

@@ -53,12 +53,15 @@ class LoadingHierarchy final : public ClassHierarchy {
   Class& verified_;
 };
 
+constexpr int first_version_with_stack_maps = 50;
+
 constinit Verifiers plain_verifiers;
 constinit Verifiers* linking_verifiers = &plain_verifiers;
 
 Result<void> verify(Thread& thread, Class& type, Verifiers& verifiers) {
   if (!(type.loader->is_bootstrap() ? flags.verify_local : flags.verify_remote) || is_magic_accessor(type)) return {};
-  constexpr int first_version_with_stack_maps = 50;
+  // The VM wrote it.
+  if ((type.file.hints & hint_injected) != 0 && !flags.verify_local) return {};
   if (type.file.major_version < first_version_with_stack_maps) return verifiers.infer_types(thread, type);
   LoadingHierarchy hierarchy(thread, type);
   ClassFileError error;
@@ -82,8 +85,13 @@ Result<void> constrain_override(Thread& thread, Method& own, Class& super) {
 }
 
 Result<void> constrain_implementing(Thread& thread, Class& type, Class& interface) {
+  // Without a new interface, what the class does not declare is selected as in its superclass, which is linked.
+  bool inherits_selections = type.secondary_count == type.super->secondary_count;
   for (Method& method : interface.methods) {
-    if (method.dispatch_index == Method::not_dispatched || !may_need_constraints(method.descriptor())) continue;
+    if (method.dispatch_index == Method::not_dispatched) continue;
+    auto has_same_key = [&](const MethodInfo& own) { return own.key == method.info->key; };
+    if (inherits_selections && std::none_of(type.file.methods.begin(), type.file.methods.end(), has_same_key)) continue;
+    if (!may_need_constraints(method.descriptor())) continue;
     Method* selected = select_method_quietly(method, type);
     if (!selected) continue;
     Class& holder = *selected->holder;
@@ -140,7 +148,8 @@ Result<void> verify_class(Thread& thread, Class& type) { return verify(thread, t
 
 Result<void> link_class(Thread& thread, Class& type) {
   if (type.is_linked()) return {};
-  if (thread.is_quiet) return Thrown{};
+  // Linking shows only in the classes that it loads, but the old verifier and agents may run Java code.
+  if (thread.is_quiet && (observer || type.file.major_version <= first_version_with_stack_maps)) return Thrown{};
   TRY(thread.check_stack());
   if (type.super) TRY(link_class(thread, *type.super));
   for (Class* interface : type.interfaces) TRY(link_class(thread, *interface));

@@ -1,5 +1,7 @@
 #include "warm/classes/verification.h"
 
+#include "runtime/checked_files.h"
+#include "runtime/class_origin.h"
 #include "runtime/linking.h"
 #include "warm/classes/identity.h"
 #include "warm/classes/journals.h"
@@ -14,7 +16,17 @@ constinit store::Counter unknown{subject, "not reused: the class is new, or its 
 constinit store::Counter outdated{subject, "not reused: a class that it uses has changed"};
 
 // A hidden class's name, which is part of its bytes, differs between runs.
-bool is_cached(Class& type) { return !type.is_hidden && is_worth_storing(type); }
+// A record also spares the format checks, and only those notice a faulty InnerClasses attribute.
+bool is_cached(Class& type) { return !type.is_hidden && !type.file.ignores_inner_classes && is_worth_storing(type); }
+
+Digest inference_key(Digest exact) { return combine("inferred", exact); }
+
+bool has_record(const ClassDefinition& definition, Digest& content) {
+  if (definition.is_hidden || origin_of_source(definition.source) != ClassOrigin::file) return false;
+  content = digest_of(definition.bytes);
+  return store::find(store::Kind::verification, content) ||
+         store::find(store::Kind::verification, inference_key(content));
+}
 
 // The verifiers compare names, so here a generated class's own one counts.
 Digest exact_digest(Class& type) {
@@ -50,7 +62,7 @@ class CachingVerifiers final : public Verifiers {
   Result<void> infer_types(Thread& thread, Class& type) override {
     if (!is_cached(type)) return Verifiers::infer_types(thread, type);
     return replay_or_record(
-        type, combine("inferred", exact_digest(type)),
+        type, inference_key(exact_digest(type)),
         [&](Bytes stored) { return replay_type_inference(thread, stored, type); },
         [&] { return record_type_inference(thread, type); });
   }
@@ -60,6 +72,9 @@ constinit CachingVerifiers caching_verifiers;
 
 }  // namespace
 
-void start_caching_verification() { link_with(caching_verifiers); }
+void start_caching_verification() {
+  link_with(caching_verifiers);
+  was_checked_before = has_record;
+}
 
 }  // namespace carafe
