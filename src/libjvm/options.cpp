@@ -59,7 +59,7 @@ constexpr Abbreviation abbreviations[] = {
     {"-Xmixed", {"+UseCompiler", "+UseInterpreter"}},
     {"-Xcomp", {"+UseCompiler", "-UseInterpreter"}},
     {"-XX:TieredStopAtLevel=0", {"-UseCompiler", "+UseInterpreter"}},
-    {"-client", {"TieredStopAtLevel=1"}},
+    {"-client", {"TieredStopAtLevel=1", "-TieredCompilation"}},
     {"-Xbatch", {"-BackgroundCompilation"}},
     {"-Xrs", {"+ReduceSignalUsage"}},
     {"-Xverify", {"+BytecodeVerificationLocal", "+BytecodeVerificationRemote"}},
@@ -130,6 +130,7 @@ struct Range {
 Range range_of(std::string_view name) {
   if (name == "ActiveProcessorCount") return {-1, INT32_MAX};
   if (name == "ContendedPaddingWidth") return {0, 8 * kib};
+  if (name == "InterpreterProfilePercentage") return {0, 100};
   if (name == "MaxTenuringThreshold") return {0, header::max_age + 1};
   if (name == "SurvivorRatio") return {1, INT32_MAX};
   if (name == "ThreadStackSize") return {0, gib / kib};
@@ -191,6 +192,10 @@ class Parser {
     }
     // Calls within generated code have 32-bit displacements.
     if (flags_.reserved_code_cache_size > 2 * gib) return fail("VM option 'ReservedCodeCacheSize' must be at most 2g");
+    if (flags_.initial_code_cache_size > std::max(flags_.reserved_code_cache_size, Flags{}.initial_code_cache_size)) {
+      return fail("Invalid ReservedCodeCacheSize: {}K. Must be at least InitialCodeCacheSize={}K.",
+                  flags_.reserved_code_cache_size / kib, flags_.initial_code_cache_size / kib);
+    }
     if (flags_.thread_stack_kib == 0) flags_.thread_stack_kib = Flags{}.thread_stack_kib;
     if (flags_.thread_stack_kib < least_stack_kib) {
       return fail("The Java thread stack size specified is too small. Specify at least {}k", least_stack_kib);
