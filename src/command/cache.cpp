@@ -18,15 +18,17 @@ struct Program {
   store::Report report;
 };
 
-// The latest run first.
+// The most recently used first.
 std::vector<Program> programs_of(const store::CacheFolder& cache) {
   std::vector<Program> programs;
   for (const store::ProgramFolder& folder : cache.programs()) {
     store::Report unfinished{.program = "(no run has ended)"};
-    programs.push_back({.folder = folder, .usage = folder.usage(), .report = read_report(folder).value_or(unfinished)});
+    programs.push_back({.folder = folder,
+                        .usage = folder.usage(),
+                        .report = store::read_report(folder.report_path()).value_or(unfinished)});
   }
   std::sort(programs.begin(), programs.end(),
-            [](const Program& a, const Program& b) { return a.report.epoch_nanos > b.report.epoch_nanos; });
+            [](const Program& a, const Program& b) { return a.usage.last_used_nanos > b.usage.last_used_nanos; });
   return programs;
 }
 
@@ -80,10 +82,16 @@ void explain_cache(const std::string& folder, const std::string& program) {
   store::CacheFolder cache = open_cache(folder);
   if (cache.access() == store::FolderAccess::read_only)
     print("{} is read-only, so runs leave no report.\n", cache.path());
-  for (const Program& candidate : programs_of(cache)) {
-    const store::Report& report = candidate.report;
-    if (report.epoch_nanos == 0 || report.program.find(program) == std::string::npos) continue;
-    print("{}, at {}\n\n{}", report.program, describe_time(report.epoch_nanos), report.lines);
+  std::optional<store::Report> latest;
+  auto consider = [&](const std::string& path) {
+    std::optional<store::Report> report = store::read_report(path);
+    if (!report || report->program.find(program) == std::string::npos) return;
+    if (!latest || report->epoch_nanos > latest->epoch_nanos) latest = report;
+  };
+  for (const store::ProgramFolder& candidate : cache.programs()) consider(candidate.report_path());
+  consider(cache.short_run_path());
+  if (latest) {
+    print("{}, at {}\n\n{}", latest->program, describe_time(latest->epoch_nanos), latest->lines);
     return;
   }
   if (!program.empty()) fail("No program in {} has '{}' in its name", cache.path(), program);

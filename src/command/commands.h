@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <stdexcept>
+#include <vector>
 
 #include "base/format.h"
 
@@ -32,5 +33,11 @@ void clear_cache(const std::string& folder);
 // The last run of any program whose name contains `program`.
 void explain_cache(const std::string& folder, const std::string& program);
 void export_cache(const std::string& folder, const fs::path& file);
+
+struct OptimizeOptions {
+  std::vector<std::string> command;
+  size_t runs = 4;
+};
+void optimize_cache(const std::string& folder, const OptimizeOptions& options);
 
 }  // namespace carafe::command

@@ -8,6 +8,7 @@ namespace {
 
 struct Arguments {
   InstallOptions install;
+  OptimizeOptions optimize;
   std::string folder;
   std::string program;
   std::string file;
@@ -40,6 +41,12 @@ void add_cache(CLI::App& app, Arguments& given) {
   add("explain", "Show what the last run reused, what it did not, and why",
       [&] { explain_cache(given.folder, given.program); })
       ->add_option("PROGRAM", given.program, "Part of a name that 'list' shows")
+      ->type_name("");
+  CLI::App* optimize = add("optimize", "Compile ahead, pack the records and let all users read them",
+                           [&] { optimize_cache(given.folder, given.optimize); });
+  optimize->add_option("--runs", given.optimize.runs, "How often to run the command (default: 4)")
+      ->check(CLI::Range(1, 100));
+  optimize->add_option("COMMAND", given.optimize.command, "After --, a command that runs the program and ends")
       ->type_name("");
   add("export", "Merge all records into one file, as for the JDK image",
       [&] { export_cache(given.folder, given.file); })

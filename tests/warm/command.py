@@ -68,14 +68,31 @@ def test_list_explain_and_clear(box: Sandbox) -> None:
     assert "0 programs" in cache.command("list").stdout and "No program" in cache.command("explain").stdout
     cache.check_recovers()
     cache.run("-cp", "classes", "Miss\033ing")
+    assert cache.command("explain").stdout.startswith("Miss?ing, at ")
+    cache.run("-cp", "classes", "Miss\033ing")
     listed = cache.command("list", "--dir", str(cache.path)).stdout
     assert "Work\n" in listed and "Miss?ing\n" in listed and "2 programs" in listed, listed
-    assert cache.command("explain").stdout.startswith("Miss?ing, at ")
     assert f"{WORK_CLASSES}  reused\n" in cache.command("explain", "Wor").stdout
     assert "'Other'" in cache.command("explain", "Other").stderr
     notes = box.write("xdg/carafe/notes.txt", "the user's")
     assert cache.command("clear").status == 0
     assert list(cache.path.iterdir()) == [notes]
+
+
+def test_optimized_cache_serves_others_read_only(box: Sandbox) -> None:
+    cache = WorkCache(box)
+    folder = "it's a cache"
+    java = str(box.subject.home / "bin/java")
+    assert "has no records" in cache.command("optimize", "--dir", folder).stderr
+    assert "ended with status 1" in cache.command("optimize", "--dir", "other", "--", java, "Missing").stderr
+    outcome = cache.command("optimize", "--dir", folder, "--runs", "2", "--", java, "-cp", "classes", "Work")
+    assert outcome.status == 0 and " 50% Compiling: run 2 of 2" in outcome.stderr, outcome
+
+    shipped = (box.folder / folder).rename(box.folder / "shipped")
+    assert len(list(shipped.glob("*/*.pack"))) == 1
+    assert all(path.stat().st_mode & 0o066 == 0o044 for path in [shipped, *shipped.rglob("*")])
+    cache.work("-XX:WarmCacheShipped=shipped")
+    assert cache.count(REUSED) == WORK_CLASSES
 
 
 def test_exported_records_serve_every_program_of_a_home(box: Sandbox) -> None:

@@ -13,6 +13,23 @@ from tests.scenarios import TIMEOUT, Sandbox
 from tests.warm_cache import REUSED, UNKNOWN, WORK_CLASSES, Cache, WorkCache
 
 NOBODY = 65534
+# Defines so many classes that seem to come from a folder.
+DEFINER = """
+    import java.nio.charset.StandardCharsets;
+    import java.nio.file.*;
+    public class Definer extends ClassLoader {
+      public static class Copy { String text = "0123456789"; }
+      public static void main(String[] args) throws Exception {
+        String template = Files.readString(Path.of("Definer$Copy.class"), StandardCharsets.ISO_8859_1);
+        for (int i = 0; i < Integer.parseInt(args[0]); i++) {
+          byte[] bytes = template.replace("0123456789", "" + (1_000_000_000 + i)).getBytes(StandardCharsets.ISO_8859_1);
+          var domain = Definer.class.getProtectionDomain();
+          new Definer().defineClass(null, bytes, 0, bytes.length, domain).getConstructor().newInstance();
+        }
+        System.out.println("defined");
+      }
+    }
+"""
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -122,14 +139,21 @@ def test_read_only_cache_is_read_and_not_written(box: Sandbox) -> None:
 
 def test_killed_during_a_save(box: Sandbox) -> None:
     cache = Cache(box)
-    sources = [str(box.write(f"Source{i}.java", f"class Source{i} {{ Runnable r = () -> {{}}; }}")) for i in range(200)]
-    with cache.start("javac", *sources) as process:
-        wait_until(lambda: list(cache.path.glob("*/*.draft")) or process.poll() is not None)
-        process.kill()
-        assert process.wait() == -signal.SIGKILL, "it ended before it was seen to save"
-    box.output("javac", *sources[:1], env=cache.environment)
-    box.output("javac", *sources[:1], env=cache.environment)
-    assert (box.folder / "Source0.class").exists() and cache.count(UNKNOWN) == 0 and cache.count(REUSED) > 0
+    box.compile(".", {"Definer": DEFINER})
+    for _ in range(3):
+        earlier = set(cache.path.glob("*/*.draft"))
+        with cache.start("java", "Definer", str(10**9)) as process:
+            while set(cache.path.glob("*/*.draft")) <= earlier:
+                assert process.poll() is None, process.communicate()
+            process.kill()
+    for draft in list(cache.path.glob("*/*.draft")):
+        draft.rename(draft.with_name(f"0{draft.name[1:]}"))  # As if it were old.
+    for pack in cache.packs():
+        pack.unlink()
+    for _ in range(2):
+        assert cache.run("Definer", "100").stdout == "defined\n"
+    assert cache.count(UNKNOWN) == 0 and cache.count(REUSED) > 0
+    assert not list(cache.path.glob("*/*.draft"))
 
 
 def test_saves_on_exit_and_sigterm_and_as_it_goes(box: Sandbox) -> None:
@@ -216,10 +240,11 @@ def test_evicts_the_least_recently_used(box: Sandbox) -> None:
     names = [f"Program{letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"]
     box.compile(".", {name: f"class {name} {{ public static void main(String[] a) {{}} }}" for name in names})
     limit = 200 * 1024
-    cache.run(names[0])
+    for _ in range(2):
+        cache.run(names[0])
     mine = box.write("xdg/carafe/0123456789ab/notes.txt", "not the cache's")
     for name in names[1:]:
-        for program in (names[0], name):
+        for program in (names[0], name, name):
             assert cache.run("-Xint", f"-XX:WarmCacheSize={limit}", program).status == 0
         assert sum(path.stat().st_blocks * 512 for path in cache.path.rglob("*")) <= limit
     listed = cache.command("list").stdout

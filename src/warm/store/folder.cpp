@@ -141,9 +141,14 @@ std::vector<ProgramFolder> CacheFolder::programs() const {
   return programs;
 }
 
+bool CacheFolder::prepare() const {
+  if (FolderAccess found = access(); found != FolderAccess::absent) return found == FolderAccess::writable;
+  make_folders(path_);
+  return access() == FolderAccess::writable;
+}
+
 bool CacheFolder::prepare(const ProgramFolder& program) const {
-  if (access() == FolderAccess::absent) make_folders(path_);
-  if (access() != FolderAccess::writable) return false;
+  if (!prepare()) return false;
   mkdir(program.path().c_str(), S_IRWXU);
   struct stat status = status_of(program.path());
   return S_ISDIR(status.st_mode) && is_trusted(status);
@@ -164,7 +169,7 @@ void CacheFolder::note_growth(uint64_t bytes, uint64_t limit) const {
 // Returns the size that is left. Going well below the limit makes this rare.
 uint64_t CacheFolder::evict(uint64_t limit) const {
   uint64_t total = 0;
-  for (const std::string& path : {path_, relatives_path(), usage_path()}) {
+  for (const std::string& path : {path_, relatives_path(), usage_path(), short_run_path()}) {
     total += status_of(path).st_blocks * stat_block_size;
   }
   std::vector<std::pair<ProgramFolder::Usage, ProgramFolder>> all;
@@ -184,7 +189,7 @@ uint64_t CacheFolder::evict(uint64_t limit) const {
 }
 
 bool CacheFolder::clear() const {
-  bool is_clear = remove_file(relatives_path()) && remove_file(usage_path());
+  bool is_clear = remove_file(relatives_path()) && remove_file(usage_path()) && remove_file(short_run_path());
   for (const ProgramFolder& program : programs()) is_clear &= program.remove();
   return is_clear;
 }

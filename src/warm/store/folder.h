@@ -5,6 +5,7 @@
 //     <time>-<random>.draft   a pack that is being written
 //     last-run                what `carafe cache explain` shows; its time is the program's last use
 //   carafe.relatives          which program has records of which classes
+//   carafe.short-run          the report of the last run that was too short to be given a folder
 //   carafe.usage              its length measures the cache's size
 //
 // No process waits for another. Files appear by renaming and go by unlinking, which a VM that has them mapped survives.
@@ -60,11 +61,14 @@ class CacheFolder {
 
   const std::string& path() const { return path_; }
   std::string relatives_path() const { return path_ + "/carafe.relatives"; }
+  std::string usage_path() const { return path_ + "/carafe.usage"; }
+  std::string short_run_path() const { return path_ + "/carafe.short-run"; }
   FolderAccess access() const;
   ProgramFolder program(ProgramId id) const;
   std::vector<ProgramFolder> programs() const;
 
-  // Makes the program's folder and those above it, and returns whether it may be written.
+  // Each makes the folder and those above it, and returns whether it may be written.
+  bool prepare() const;
   bool prepare(const ProgramFolder& program) const;
   // Once the cache is over `limit`, removes the programs that were least recently used.
   void note_growth(uint64_t bytes, uint64_t limit) const;
@@ -72,7 +76,6 @@ class CacheFolder {
   bool clear() const;
 
  private:
-  std::string usage_path() const { return path_ + "/carafe.usage"; }
   uint64_t evict(uint64_t limit) const;
 
   std::string path_;

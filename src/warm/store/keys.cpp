@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "base/flags.h"
 #include "warm/store/file.h"
+#include "warm/store/report.h"
 #include "warm/store/store.h"
 
 // The linker's name for the start of this library.
@@ -69,7 +70,7 @@ ProgramName name_program(std::string_view command, std::string_view class_path) 
     class_path.remove_prefix(std::min(class_path.size(), entry.size() + 1));
     if (entry.ends_with(".jar")) hasher.add(without_digits(base_name(entry)));
   }
-  return {.label = std::string(label.empty() ? "(no main class)" : label), .digest = hasher.finish()};
+  return {.label = printable(label.empty() ? "(no main class)" : label), .digest = hasher.finish()};
 }
 
 Digest compiler_settings() {

@@ -23,6 +23,7 @@ class Merger {
     std::optional<PackHeader> header = status && is_trusted(*status) ? read_pack_header(file, *status) : std::nullopt;
     if (!header || (!files_.empty() && header->maker != maker_)) return;
     maker_ = header->maker;
+    latest_time_ = std::max(latest_time_, header->time);
     files_.push_back(std::move(file));
     for (uint32_t tag : read<uint32_t>(header->uses_offset(), header->use_count)) note_use(tag, header->time);
     std::vector<Slot> slots = read<Slot>(header->index_offset, header->slot_count);
@@ -41,7 +42,7 @@ class Merger {
     std::vector<uint8_t> buffer;
     for (const Choice& choice : chosen_) {
       if (is_cancelled()) return false;
-      if (choice.use.time < limits_.oldest_use || writer.size() + choice.extent > limits_.size) break;
+      if (latest_time_ - choice.use.time > limits_.idle_seconds || writer.size() + choice.extent > limits_.size) break;
       buffer.resize(choice.extent);
       if (!files_[choice.file].read_at(choice.slot.offset(), buffer.data(), buffer.size())) continue;
       auto record = load_unaligned<Record>(buffer.data());
@@ -50,7 +51,7 @@ class Merger {
       record.last_used = choice.use.time;
       if (record.is_intact(bytes)) writer.add(record, bytes);
     }
-    return !is_cancelled() && writer.finish(older_uses(), path);
+    return !is_cancelled() && writer.finish(older_uses(), latest_time_, path);
   }
 
  private:
@@ -105,6 +106,7 @@ class Merger {
 
   MergeLimits limits_;
   Digest maker_{};
+  uint32_t latest_time_ = 0;
   std::vector<File> files_;
   HashMap<uint32_t, Use> uses_;
   std::vector<uint32_t> used_tags_;

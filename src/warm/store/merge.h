@@ -8,7 +8,9 @@ namespace carafe::store {
 
 struct MergeLimits {
   uint64_t size = UINT64_MAX;  // Beyond it, the least recently used records are dropped.
-  uint32_t oldest_use = 0;     // So are those that were last used before this time.
+  // So are those that were last used so many seconds before the latest pack was written. A program's rest costs
+  // nothing.
+  uint32_t idle_seconds = UINT32_MAX;
   const std::atomic<bool>* is_cancelled = nullptr;
 };
 

@@ -83,9 +83,9 @@ std::vector<Slot> PackWriter::build_index(uint32_t& record_count) const {
   return slots;
 }
 
-bool PackWriter::finish(std::span<const uint32_t> uses, const std::string& path) {
+bool PackWriter::finish(std::span<const uint32_t> uses, uint32_t time, const std::string& path) {
   PackHeader header{
-      .maker = maker_, .index_offset = size(), .use_count = static_cast<uint32_t>(uses.size()), .time = seconds_now()};
+      .maker = maker_, .index_offset = size(), .use_count = static_cast<uint32_t>(uses.size()), .time = time};
   std::vector<Slot> slots = build_index(header.record_count);
   header.slot_count = slots.size();
   header.checksum = checksum_of(header);

@@ -74,7 +74,7 @@ class PackWriter {
   void add(const Record& record, Bytes bytes);
   uint64_t size() const { return written_ + buffer_.size(); }
   // False if any write has failed.
-  bool finish(std::span<const uint32_t> uses, const std::string& path);
+  bool finish(std::span<const uint32_t> uses, uint32_t time, const std::string& path);
 
  private:
   struct Entry {

@@ -15,14 +15,14 @@ constexpr uint32_t examples_shown = 3;
 constexpr size_t longest_example = 120;
 constexpr size_t longest_report = 64 * kib;
 
-std::string printable(std::string_view text, char kept = ' ') {
+}  // namespace
+
+std::string printable(std::string_view text, char kept) {
   std::string result(text);
   auto is_control = [&](unsigned char c) { return c != static_cast<unsigned char>(kept) && (c < ' ' || c == 0x7f); };
   std::replace_if(result.begin(), result.end(), is_control, '?');
   return result;
 }
-
-}  // namespace
 
 // Those that have counted anything.
 struct Counters {
@@ -64,13 +64,13 @@ void Counter::add(std::string_view example) {
 }
 
 // It ends at a zero byte, because truncating a file makes ext4 write it out at once.
-bool write_report(const ProgramFolder& folder, std::string_view program) {
-  std::string text = format("{}\n{}", printable(program), Counters::describe());
-  return File(folder.report_path(), O_WRONLY | O_CREAT).write_at(0, text.c_str(), text.size() + 1);
+bool write_report(const std::string& path, std::string_view program) {
+  std::string text = format("{}\n{}", program, Counters::describe());
+  return File(path, O_WRONLY | O_CREAT).write_at(0, text.c_str(), text.size() + 1);
 }
 
-std::optional<Report> read_report(const ProgramFolder& folder) {
-  File file(folder.report_path(), O_RDONLY);
+std::optional<Report> read_report(const std::string& path) {
+  File file(path, O_RDONLY);
   struct stat status = file.status().value_or<struct stat>({});
   std::string text(std::min<size_t>(status.st_size, longest_report), '\0');
   if (!file.read_at(0, text.data(), text.size())) return std::nullopt;

@@ -1,7 +1,7 @@
 // What a run reused and what it did not, as it leaves it for `carafe cache explain`.
 #pragma once
 
-#include "warm/store/folder.h"
+#include "warm/store/file.h"
 
 namespace carafe::store {
 
@@ -11,9 +11,11 @@ struct Report {
   int64_t epoch_nanos;
 };
 
-// Of the counters as they are now. False if the program has no folder.
-bool write_report(const ProgramFolder& folder, std::string_view program);
-// Control characters come back as question marks.
-std::optional<Report> read_report(const ProgramFolder& folder);
+// With question marks for control characters, but for `kept`.
+std::string printable(std::string_view text, char kept = ' ');
+
+// Of the counters as they are now.
+bool write_report(const std::string& path, std::string_view program);
+std::optional<Report> read_report(const std::string& path);
 
 }  // namespace carafe::store

@@ -1,6 +1,7 @@
 #include "warm/store/saver.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include "base/os.h"
 #include "warm/store/relatives.h"
@@ -14,15 +15,18 @@ constexpr int64_t second = 1000 * millisecond;
 // A program that is over before this does not pay for a thread.
 constexpr int64_t age_for_thread = 20 * millisecond;
 // The thread wakes whenever the run's age has doubled, and at least once a minute.
-constexpr int64_t age_for_first_save = 2 * second;
+constexpr int64_t age_for_first_save = second / 2;
 constexpr int64_t longest_sleep = 60 * second;
 
 constexpr int64_t merge_nanos_per_byte = 2;
 constexpr size_t too_many_packs = 12;
 constexpr uint32_t unused_record_lifetime = 30 * 24 * 60 * 60;
+constexpr uint32_t most_slight_records = 2;
+constexpr size_t counting_step = mib;
 constexpr size_t max_uses = 1 << 16;
 
 constinit Counter saved{"Files", "records saved"};
+constinit Counter too_short{"Files", "short run of a new program: nothing is saved until it runs again"};
 constinit Counter too_large{"Files", "records not saved: the program would take over half of -XX:WarmCacheSize"};
 constinit Counter failed{"Files", "saves failed: the disk is full or read-only, or the folder was removed"};
 
@@ -41,22 +45,35 @@ int64_t Saver::age() const { return os::monotonic_nanos() - start_nanos_; }
 
 void Saver::put(Kind kind, Digest key, Bytes bytes) {
   Record record = Record::of(kind, key, bytes);
-  std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (!is_working()) return;
   if (bytes.size() > Record::max_size || (draft_ ? draft_->size() : 0) + bytes.size() > size_limit_ / 2) {
     too_large.add();
     return;
   }
-  if (!draft_) {
-    if (!cache_.prepare(folder_)) {
-      has_given_up_ = true;
-      return;
-    }
-    draft_.emplace(folder_.new_draft_path(), maker_);
-  }
+  if (!draft_) draft_.emplace(folder_.new_draft_path(), maker_);
+  is_slight_ = is_slight_ && unsaved_count_ < most_slight_records && kind != Kind::code && bytes.size() < os::page_size;
+  if (!is_slight_ && !prepare_folder()) return;
   draft_->add(record, bytes);
-  saved.add();
+  unsaved_count_++;
   if (kind == Kind::code || age() >= age_for_thread) start_thread();
+  // A draft that is never finished takes room too.
+  if (draft_->size() < counted_bytes_ + counting_step) return;
+  uint64_t growth = take_growth();
+  lock.unlock();
+  cache_.note_growth(growth, size_limit_);
+}
+
+bool Saver::prepare_folder() {
+  if (std::exchange(has_folder_, true)) return is_working();
+  has_given_up_ = !cache_.prepare(folder_);
+  if (is_working()) folder_.remove_abandoned_drafts();
+  return is_working();
+}
+
+uint64_t Saver::take_growth() {
+  uint64_t earlier = std::exchange(counted_bytes_, draft_->size());
+  return counted_bytes_ - earlier;
 }
 
 void Saver::note_use(Kind kind, Digest key) {
@@ -120,19 +137,35 @@ void Saver::save(bool is_last) {
   std::vector<void (*)(bool)> hooks = hooks_;
   lock.unlock();
   for (auto* hook : hooks) hook(is_last);
+  if (is_last && leaves_only_report()) return;
   bool has_grown = finish_pack();
   if (has_grown && is_last) merge(age() / 100);
-  if (!write_report(folder_, label_) && cache_.prepare(folder_) && write_report(folder_, label_)) {
+  if (!write_report(folder_.report_path(), label_) && cache_.prepare(folder_) &&
+      write_report(folder_.report_path(), label_)) {
     cache_.note_growth(0, size_limit_);
   }
 }
 
+// Making a folder and its files would add a tenth to such a run, so that waits until the program is run again.
+bool Saver::leaves_only_report() {
+  std::scoped_lock lock(mutex_);
+  if (!is_slight_ || age() >= age_for_thread || access(folder_.path().c_str(), F_OK) == 0) return false;
+  std::optional<Report> previous = read_report(cache_.short_run_path());
+  if (previous && previous->program == label_) return false;
+  too_short.add();
+  if (cache_.prepare()) write_report(cache_.short_run_path(), label_);
+  return true;
+}
+
 bool Saver::finish_pack() {
   std::unique_lock lock(mutex_);
-  if (!draft_) return false;
-  bool is_saved = draft_->finish(uses_, folder_.new_pack_path());
-  uint64_t size = draft_->size();
+  if (!draft_ || !prepare_folder()) return false;
+  bool is_saved = draft_->finish(uses_, seconds_now(), folder_.new_pack_path());
+  uint64_t growth = take_growth();
   draft_.reset();
+  counted_bytes_ = 0;
+  has_folder_ = false;
+  uint32_t count = std::exchange(unsaved_count_, 0);
   uses_.clear();
   std::vector<Digest> landmarks = std::exchange(landmarks_, {});
   lock.unlock();
@@ -140,8 +173,9 @@ bool Saver::finish_pack() {
     failed.add();
     return false;
   }
+  while (count-- > 0) saved.add();
   add_landmarks(cache_, landmarks, id_);
-  cache_.note_growth(size, size_limit_);
+  cache_.note_growth(growth, size_limit_);
   return true;
 }
 
@@ -155,10 +189,9 @@ void Saver::merge(int64_t affordable_nanos) {
   uint64_t affordable = sizes.size() > too_many_packs ? UINT64_MAX : affordable_nanos / merge_nanos_per_byte;
   size_t count = count_worth_merging(sizes, affordable);
   if (count == 0) return;
-  folder_.remove_abandoned_drafts();
   merge_latest_packs(folder_, count,
                      {.size = size_limit_ / 2,
-                      .oldest_use = seconds_now() - unused_record_lifetime,
+                      .idle_seconds = unused_record_lifetime,
                       .is_cancelled = is_finishing_ ? nullptr : &is_finishing_});
 }
 

@@ -23,8 +23,11 @@ class Saver {
 
  private:
   void start_thread();
+  bool prepare_folder();
+  uint64_t take_growth();
   void work();
   void save(bool is_last);
+  bool leaves_only_report();
   bool finish_pack();
   void merge(int64_t affordable_nanos);
   int64_t age() const;
@@ -44,9 +47,13 @@ class Saver {
 
   std::mutex mutex_;  // Guards the rest.
   std::optional<PackWriter> draft_;
+  uint64_t counted_bytes_ = 0;  // Of the draft, towards the cache's size.
   std::vector<uint32_t> uses_;
   std::vector<Digest> landmarks_;
   std::vector<void (*)(bool)> hooks_;
+  uint32_t unsaved_count_ = 0;
+  bool is_slight_ = true;    // Next to nothing has been put.
+  bool has_folder_ = false;  // It was made for this draft.
   bool has_thread_ = false;
 };
 

@@ -31,7 +31,7 @@ class Packs : public testing::Test {
     std::vector<uint32_t> tags;
     tags.reserve(used.size());
     for (int key : used) tags.push_back(Record::tag_of(Record::hash_of(Kind::code, combine(key))));
-    ASSERT_TRUE(writer.finish(tags, program_.new_pack_path()));
+    ASSERT_TRUE(writer.finish(tags, seconds_now(), program_.new_pack_path()));
   }
 
   MappedPack& latest() {
@@ -81,7 +81,7 @@ TEST_F(Packs, MergeInTheOrderOfUseAndDropWhatIsUnused) {
   write({{.key = 4, .text = "newer"}}, {3, 1});
   write({{.key = 5, .text = "five"}});
   ASSERT_TRUE(merge_latest_packs(program_, 2, {}));
-  ASSERT_TRUE(merge_latest_packs(program_, 2, {.oldest_use = seconds_now() - 500}));
+  ASSERT_TRUE(merge_latest_packs(program_, 2, {.idle_seconds = 500}));
   ASSERT_EQ(program_.packs().size(), 1U);
   MappedPack& pack = latest();
   EXPECT_EQ(text_of(pack, 2), "none");

@@ -1,0 +1,88 @@
+// Making a cache fit for shipping. The optimiser needs a VM whose classes are initialised and whose references are
+// resolved, and the cache holds no command line, so compiling ahead means running a command that the user gives.
+#include <unistd.h>
+
+#include "base/child_process.h"
+#include "command/cache.h"
+#include "command/commands.h"
+#include "command/progress_bar.h"
+#include "warm/store/merge.h"
+#include "warm/store/report.h"
+
+namespace carafe::command {
+namespace {
+
+// No compilation is left unfinished, and whatever is even slightly hot goes on to the optimiser.
+constexpr std::string_view eager_options = "-Xbatch -XX:Tier3Threshold=20000 -XX:Tier4Threshold=5000";
+
+// As JAVA_TOOL_OPTIONS is split.
+std::string as_one_word(std::string_view word) {
+  std::string text = "'";
+  for (char c : word) text += c == '\'' ? std::string(R"('"'"')") : std::string(1, c);
+  return text + "'";
+}
+
+// The options reach the VMs that a script or a build tool starts, too.
+std::vector<std::string> training_environment(const store::CacheFolder& cache) {
+  constexpr std::string_view variable = "JAVA_TOOL_OPTIONS=";
+  std::vector<std::string> environment;
+  std::string options(variable);
+  for (char** entry = environ; *entry; entry++) {
+    if (std::string_view(*entry).starts_with(variable)) {
+      options = format("{} ", *entry);
+    } else {
+      environment.emplace_back(*entry);
+    }
+  }
+  environment.push_back(
+      format("{}{} -XX:WarmCacheDir={}", options, eager_options, as_one_word(fs::absolute(cache.path()).string())));
+  return environment;
+}
+
+void train(const store::CacheFolder& cache, const OptimizeOptions& options) {
+  ProgressBar bar(options.runs);
+  std::vector<std::string> environment = training_environment(cache);
+  for (size_t run = 1; run <= options.runs; run++) {
+    bar.begin_step(format("Compiling: run {} of {}", run, options.runs));
+    if (std::optional<std::string> error = run_child(options.command, environment)) fail("{}", *error);
+  }
+}
+
+void let_all_read(const fs::path& path) {
+  using enum fs::perms;
+  if (!fs::exists(path) || fs::is_symlink(path)) return;
+  fs::permissions(path, group_read | others_read | (fs::is_directory(path) ? group_exec | others_exec : none),
+                  fs::perm_options::add);
+}
+
+size_t compact_and_share(const store::CacheFolder& cache) {
+  std::vector<store::ProgramFolder> programs = cache.programs();
+  std::erase_if(programs, [](const store::ProgramFolder& program) { return program.packs().empty(); });
+  if (programs.empty()) fail("{} has no records. Run the program on Carafe first", cache.path());
+  ProgressBar bar(programs.size());
+  for (const store::ProgramFolder& program : programs) {
+    bar.begin_step(format("Packing {}", store::read_report(program.report_path()).value_or(store::Report{}).program));
+    if (!merge_latest_packs(program, SIZE_MAX, {}))
+      fail("Cannot write in {}, or a VM is at work there", program.path());
+    for (const std::string& pack : program.packs()) let_all_read(pack);
+    let_all_read(program.report_path());
+    let_all_read(program.path());
+  }
+  for (const std::string& path : {cache.relatives_path(), cache.usage_path(), cache.short_run_path()})
+    let_all_read(path);
+  let_all_read(fs::canonical(cache.path()));
+  return programs.size();
+}
+
+}  // namespace
+
+void optimize_cache(const std::string& folder, const OptimizeOptions& options) {
+  store::CacheFolder cache = open_cache(folder);
+  if (cache.access() == store::FolderAccess::read_only) fail("{} is read-only", cache.path());
+  if (!options.command.empty()) train(cache, options);
+  size_t count = compact_and_share(cache);
+  print("Packed {} program{} in {}, which all users can now read.\n", count, count == 1 ? "" : "s", cache.path());
+  if (options.command.empty()) print("Nothing was compiled: for that, add the program's command line after --\n");
+}
+
+}  // namespace carafe::command
