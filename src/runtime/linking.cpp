@@ -6,6 +6,7 @@
 #include "runtime/access.h"
 #include "runtime/class_errors.h"
 #include "runtime/class_loading.h"
+#include "runtime/class_versions.h"
 #include "runtime/events.h"
 #include "runtime/initialization.h"
 #include "runtime/loader_constraints.h"
@@ -59,7 +60,8 @@ constinit Verifiers plain_verifiers;
 constinit Verifiers* linking_verifiers = &plain_verifiers;
 
 Result<void> verify(Thread& thread, Class& type, Verifiers& verifiers) {
-  if (!(type.loader->is_bootstrap() ? flags.verify_local : flags.verify_remote) || is_magic_accessor(type)) return {};
+  bool is_trusted = (type.loader->is_bootstrap() || type.origin == ClassOrigin::jdk) && &type != candidate_version;
+  if (!(is_trusted ? flags.verify_local : flags.verify_remote) || is_magic_accessor(type)) return {};
   // The VM wrote it.
   if ((type.file.hints & hint_injected) != 0 && !flags.verify_local) return {};
   if (type.file.major_version < first_version_with_stack_maps) return verifiers.infer_types(thread, type);
