@@ -48,8 +48,8 @@ void rename_hidden_class(ClassFile& file, std::string_view given, std::vector<ui
   file.constant_offsets = offsets;
 }
 
-Result<ClassFile> parse(Thread& thread, Loader& loader, Lifetime& lifetime, const ClassDefinition& definition,
-                        bool is_privileged, Digest& content) {
+Result<ClassFile> parse(Thread& thread, Lifetime& lifetime, const ClassDefinition& definition, bool is_privileged,
+                        Digest& content) {
   if (definition.bytes_persist && find_parsed_class) {
     if (std::optional<ClassFile> ready = find_parsed_class(definition.bytes, is_privileged)) return *ready;
   }
@@ -192,7 +192,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   PinnedLifetime pinned(lifetime);
   Class outline{};
   outline.lifetime = &lifetime;
-  outline.file = TRY(parse(thread, loader, lifetime, definition, is_privileged, outline.content_digest));
+  outline.file = TRY(parse(thread, lifetime, definition, is_privileged, outline.content_digest));
   outline.name = outline.file.name();
   outline.is_hidden = definition.is_hidden;
   if (!definition.is_hidden) {
