@@ -4,6 +4,7 @@
 
 #include "base/flags.h"
 #include "runtime/loader.h"
+#include "runtime/redefinition_reserve.h"
 
 namespace carafe {
 namespace {
@@ -118,6 +119,12 @@ void lay_out_instance_fields(Class& type, bool is_privileged) {
   std::vector<uint32_t> offsets;
   offsets.reserve(references.size());
   for (const uint32_t* offset : references) offsets.push_back(*offset);
+  if (RedefinitionReserve::is_in_instances_of(type)) {
+    RedefinitionReserve reserve = RedefinitionReserve::of(type);
+    type.data_size = align_up(type.data_size, object_alignment) + reserve.primitive_bytes();
+    for (uint32_t i = 0; i < reserve.references; i++, type.data_size += sizeof(HeapReference))
+      offsets.push_back(type.data_size);
+  }
   find_reference_runs(type, offsets);
 }
 
@@ -134,7 +141,10 @@ void lay_out_static_fields(Class& type, uint32_t mirror_data_size) {
       primitives.push_back({.type = field.type, .offset = &field.offset});
     }
   }
-  type.mirror_size = pack(primitives, end);
+  RedefinitionReserve reserve = RedefinitionReserve::of(type);
+  type.static_references.count += reserve.static_references();
+  type.mirror_size = pack(primitives, end + (reserve.static_references() * sizeof(HeapReference)));
+  if (reserve.references != 0) type.mirror_size = align_up(type.mirror_size, object_alignment) + reserve.static_bytes();
 }
 
 void lay_out_injected_fields() {
