@@ -79,7 +79,7 @@ void find_reference_runs(Class& type, std::vector<uint32_t>& offsets) {
     }
     runs.back().count++;
   }
-  type.instance_references = type.loader->copy(runs);
+  type.instance_references = type.lifetime->copy(runs);
 }
 
 }  // namespace
