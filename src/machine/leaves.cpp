@@ -25,7 +25,7 @@ Leaf find_leaf(std::string_view holder, std::string_view name, std::string_view 
   for (const Row& row : rows) {
     if (std::string_view(row.name, row.name_length) != name || row.holder != holder) continue;
     if (!std::string_view(row.descriptor).ends_with(descriptor)) continue;
-    return has_cpu_feature(row.needs) ? static_cast<Leaf>(&row - rows) : Leaf::none;
+    return request_cpu_feature(row.needs) ? static_cast<Leaf>(&row - rows) : Leaf::none;
   }
   return Leaf::none;
 }

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "machine/cpu_features.h"
+
 namespace carafe {
 
 enum class Leaf : uint8_t {
@@ -20,12 +22,6 @@ enum class Leaf : uint8_t {
 // A leaf gives an int, a boolean or nothing as an int64_t, so that this is no Java result. One that gives an array
 // declines with null. One that gives a double never declines, and replaces its method even where the bits differ.
 inline constexpr int64_t declined = INT32_MIN - int64_t{1};
-
-// The sets of instructions that leaves are written for.
-enum class CpuFeature : uint8_t { none, avx2, avx512, aes, wide_aes, clmul, wide_clmul, sha, byte_permutes };
-
-// Unless an option turns it off.
-bool has_cpu_feature(CpuFeature feature);
 
 // For a method of the bootstrap loader. Gives `none` also if this processor cannot run the leaf.
 Leaf find_leaf(std::string_view holder, std::string_view name, std::string_view descriptor);

@@ -13,6 +13,7 @@
 #include "execution/jit/sweeper.h"
 #include "execution/jit/tiers.h"
 #include "execution/method_state.h"
+#include "machine/cpu_features.h"
 #include "runtime/class_loading.h"
 #include "runtime/safepoint.h"
 #include "runtime/threads.h"
@@ -74,6 +75,7 @@ void refuse(Entry& entry, uint32_t id, std::string_view why) {
 compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::CompileTask& task, const Method& method) {
   int64_t begun = os::monotonic_nanos();
   method_being_compiled = &method;
+  take_granted_cpu_features();
   compiler::Compilation result = compiler::compile(query, task);
   method_being_compiled = nullptr;
   compile_nanos += os::monotonic_nanos() - begun;

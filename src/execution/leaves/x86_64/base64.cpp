@@ -104,13 +104,13 @@ constexpr std::array<uint8_t, 64> make_order(auto source_of) {
     if (_mm512_movepi8_mask(digits | values) != 0) break;
     __m512i pairs = _mm512_maddubs_epi16(values, _mm512_set1_epi16(1 << 8 | 1 << 6));
     __m512i numbers = _mm512_madd_epi16(pairs, _mm512_set1_epi32(1 << 16 | 1 << 12));
-    _mm512_mask_storeu_epi8(to + (3 * done), wide_run_bytes,
-                            _mm512_permutexvar_epi8(_mm512_loadu_si512(&gather), numbers));
+    __m512i bytes = _mm512_permutexvar_epi8(_mm512_loadu_si512(&gather), numbers);
+    std::memcpy(to + (3 * done), &bytes, 3 * wide_run);
   }
   return done;
 }
 
-bool suits_wide_runs(int64_t groups) { return groups >= wide_run && has_cpu_feature(CpuFeature::byte_permutes); }
+bool suits_wide_runs(int64_t groups) { return groups >= wide_run && has_cpu_feature(CpuFeature::avx512); }
 
 }  // namespace
 
