@@ -1,6 +1,7 @@
 // How a RecordingQuery turns what it has noted into records of the store.
 
 #include "compiler/pipeline.h"
+#include "machine/cpu_features.h"
 #include "runtime/loader.h"
 #include "warm/classes/identity.h"
 #include "warm/code/class_registry.h"
@@ -89,7 +90,7 @@ void RecordingQuery::store_code(const compiler::CompileTask& task, const compile
   for (size_t i = 0; i < known_classes_.size(); i++)
     classes.push_back(row_of(*known_classes_[i], classes_[i]->element));
 
-  const StoredCode stored{.head = {.cpu_features = present_cpu_features(),
+  const StoredCode stored{.head = {.cpu_features = take_granted_cpu_features(),
                                    .frame_size = result.code.frame_size,
                                    .gate_count = static_cast<uint32_t>(result.gates.size()),
                                    .tier = task.tier,

@@ -1,7 +1,6 @@
 #include "warm/code/stored_code.h"
 
 #include "base/flags.h"
-#include "machine/x86_64/assembler.h"
 #include "warm/classes/identity.h"
 #include "warm/store/store.h"
 
@@ -59,17 +58,6 @@ Digest key_of(const Method& method, int32_t osr_bci, uint32_t lock_count) {
   static const Digest settings = combine(store::compiler_settings(), flags.highest_tier);
   const auto position = static_cast<uint32_t>(&method - method.holder->methods.data());
   return combine(settings, fingerprint(*method.holder), position, osr_bci, lock_count);
-}
-
-uint32_t present_cpu_features() {
-  static const uint32_t features = [] {
-    const auto each = std::bit_cast<std::array<bool, sizeof(x86_64::CpuFeatures)>>(x86_64::cpu_features());
-    static_assert(each.size() <= 32);
-    uint32_t bits = 0;
-    for (bool has : each) bits = (bits << 1) | (has ? 1 : 0);
-    return bits;
-  }();
-  return features;
 }
 
 }  // namespace carafe::warm

@@ -7,7 +7,7 @@ namespace carafe::warm {
 
 struct StoredCode {
   struct Head {
-    uint32_t cpu_features;  // Those that the compiler might use.
+    uint32_t cpu_features;  // Those that the code may use.
     uint32_t frame_size;
     uint32_t gate_count;
     compiler::Tier tier;
@@ -33,7 +33,5 @@ struct StoredCode {
 // The key of the code or the profile for a method's start, or for one of its loops.
 Digest key_of(const Method& method, int32_t osr_bci, uint32_t lock_count);
 inline Digest key_of(const jit::Entry& entry) { return key_of(entry.record.method, entry.osr_bci, entry.lock_count); }
-
-uint32_t present_cpu_features();
 
 }  // namespace carafe::warm

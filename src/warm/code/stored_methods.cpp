@@ -4,6 +4,7 @@
 #include "execution/interpreter/debugger.h"
 #include "execution/jit/code_memory.h"
 #include "execution/jit/compile_queue.h"
+#include "machine/cpu_features.h"
 #include "runtime/class_loading.h"
 #include "runtime/safepoint.h"
 #include "warm/classes/identity.h"
