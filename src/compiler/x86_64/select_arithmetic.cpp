@@ -1,6 +1,7 @@
 // Arithmetic and conversions. Most x86 instructions overwrite an input, so the first input is copied to the result;
 // the allocator makes that copy idle whenever the input dies there.
 #include "compiler/x86_64/selector.h"
+#include "machine/cpu_features.h"
 
 namespace carafe::x86_64 {
 namespace {
@@ -162,7 +163,7 @@ void Selector::select_shift(const Node& node) {
       shift_by_number(code, op, size, out.reg(), count);
     });
   }
-  if (op != Op::rotate_left && cpu_features().bmi2) {
+  if (op != Op::rotate_left && request_cpu_feature(CpuFeature::bmi2)) {
     const Use in = any(node.input(0));
     const Use count = in_register(count_node);
     const Use out = result(node);

@@ -2,6 +2,7 @@
 // none outlives the loop.
 #include "compiler/back_end.h"
 #include "compiler/x86_64/selector.h"
+#include "machine/cpu_features.h"
 
 namespace carafe::x86_64 {
 namespace {
@@ -216,8 +217,7 @@ void Selector::select_vector_loop(const Node& node) {
 namespace carafe::compiler {
 
 int widest_vector() {
-  const x86_64::CpuFeatures& cpu = x86_64::cpu_features();
-  return cpu.avx512 ? 64 : (cpu.avx2 ? 32 : 0);
+  return request_cpu_feature(CpuFeature::avx512) ? 64 : (request_cpu_feature(CpuFeature::avx2) ? 32 : 0);
 }
 
 bool can_generate(const VectorStep& step, int lanes) {

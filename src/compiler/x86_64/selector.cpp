@@ -1,6 +1,7 @@
 #include "compiler/x86_64/selector.h"
 
 #include "compiler/back_end.h"
+#include "machine/cpu_features.h"
 
 namespace carafe::x86_64 {
 
@@ -285,15 +286,14 @@ void Selector::select(const Node& node) {
 namespace carafe::compiler {
 
 bool can_generate(Op op) {
-  const x86_64::CpuFeatures& cpu = x86_64::cpu_features();
   switch (op) {
-    case Op::leading_zeros: return cpu.lzcnt;
-    case Op::trailing_zeros: return cpu.bmi1;
-    case Op::bit_count: return cpu.popcnt;
-    case Op::multiply_add: return cpu.fma;
+    case Op::leading_zeros: return request_cpu_feature(CpuFeature::lzcnt);
+    case Op::trailing_zeros: return request_cpu_feature(CpuFeature::bmi1);
+    case Op::bit_count: return request_cpu_feature(CpuFeature::popcnt);
+    case Op::multiply_add: return request_cpu_feature(CpuFeature::fma);
     case Op::round_down:
     case Op::round_up:
-    case Op::round_even: return cpu.sse4_1;
+    case Op::round_even: return request_cpu_feature(CpuFeature::sse4_1);
     default: return true;
   }
 }

@@ -1,7 +1,5 @@
 #include "machine/x86_64/assembler.h"
 
-#include <cpuid.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -37,37 +35,7 @@ uint8_t* put_nops(uint8_t* out, uint32_t bytes) {
   return out;
 }
 
-// Under a hypervisor each cpuid takes tens of microseconds, so what the C++ runtime has asked already is not asked
-// again.
-CpuFeatures detect_features() {
-  unsigned eax = 0;
-  unsigned ebx = 0;
-  unsigned ecx = 0;
-  unsigned edx = 0;
-  constexpr unsigned bit_erms = 1 << 9;
-  __builtin_cpu_init();
-  const bool has_avx2 = __builtin_cpu_supports("avx2");
-  if (has_avx2) __cpuid_count(7, 0, eax, ebx, ecx, edx);
-  const bool has_erms = (ebx & bit_erms) != 0;
-  __cpuid(0x80000001, eax, ebx, ecx, edx);
-  return {.sse4_1 = __builtin_cpu_supports("sse4.1"),
-          .popcnt = __builtin_cpu_supports("popcnt"),
-          .lzcnt = (ecx & bit_LZCNT) != 0,
-          .bmi1 = __builtin_cpu_supports("bmi"),
-          .bmi2 = __builtin_cpu_supports("bmi2"),
-          .fma = __builtin_cpu_supports("fma"),
-          .avx2 = has_avx2,
-          .fast_rep_movs = has_erms,
-          // VBMI2 came with the first processors that keep their clock rate, all of which have the four.
-          .avx512 = __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vl")};
-}
-
 }  // namespace
-
-const CpuFeatures& cpu_features() {
-  static const CpuFeatures features = detect_features();
-  return features;
-}
 
 Assembler::~Assembler() {
   if (!is_in_place_) std::free(start_);

@@ -12,13 +12,6 @@
 
 namespace carafe::x86_64 {
 
-// What this processor has beyond SSE2.
-struct CpuFeatures {
-  bool sse4_1, popcnt, lzcnt, bmi1, bmi2, fma, avx2, fast_rep_movs;
-  bool avx512;  // F, BW, DQ and VL, on a processor that they do not slow down.
-};
-const CpuFeatures& cpu_features();
-
 // How far a jump to a label that is not yet bound may go. Binding fails loudly if a short one does not reach.
 enum class Reach : uint8_t { near, short_ };
 
