@@ -13,7 +13,7 @@ MethodNotes& Build::notes_on(MethodId method) {
 
 BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits) {
   bool is_osr = task.osr_bci != Graph::no_osr;
-  MethodAnalysis analysis(vm.facts(task.method).code(), arena, is_osr ? task.osr_bci : 0);
+  MethodAnalysis analysis(vm.facts(task.method), arena, is_osr ? task.osr_bci : 0);
   if (analysis.flow.has_subroutines()) return {.refusal = "it has subroutines"};
 
   // Each abandoned attempt leaves a note on some method, so that the next gets further.

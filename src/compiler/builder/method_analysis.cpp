@@ -1,5 +1,6 @@
 #include "compiler/builder/method_analysis.h"
 
+#include "base/flags.h"
 #include "classfile/stack_effect.h"
 
 namespace carafe::compiler {
@@ -19,13 +20,15 @@ bool reads_local(const Instruction& instruction) {
 
 }  // namespace
 
-MethodAnalysis::MethodAnalysis(Code code, Arena& arena, uint32_t entry_bci)
-    : flow(code, arena, entry_bci),
+MethodAnalysis::MethodAnalysis(const MethodFacts& method, Arena& arena, uint32_t entry_bci)
+    : flow(method.code(), arena, entry_bci),
       liveness(flow, arena),
-      ends_life_(arena, code.length()),
+      kept_(flags.keep_locals_alive ? arena.make<AssignedLocals>(method, flow, arena) : nullptr),
+      ends_life_(arena, method.code().length()),
       in_loop_(arena, flow.blocks().size()),
       must_throw_(arena, flow.blocks().size()),
       last_latch_(arena.make_array<uint32_t>(flow.blocks().size())) {
+  Code code = flow.code();
   ArenaVector<Instruction> accesses(arena);
   BitSet live(arena, code.max_locals());
   BitSet caught(arena, code.max_locals());
@@ -101,6 +104,7 @@ BitSet MethodAnalysis::written_in_loop(const BasicBlock& header, Arena& arena) c
 
 // In verified code, every read that the value can reach agrees on its type.
 BasicType MethodAnalysis::type_of_local(const BasicBlock& block, uint32_t local, Arena& arena) const {
+  if (kept_) return kept_->type_of(block, local);
   BitSet seen(arena, flow.blocks().size());
   ArenaVector<const BasicBlock*> pending(1, &block, arena);
   auto follow = [&](const BasicBlock& target) {

@@ -2,18 +2,20 @@
 #pragma once
 
 #include "classfile/liveness.h"
+#include "compiler/builder/assigned_locals.h"
 
 namespace carafe::compiler {
 
 class MethodAnalysis {
  public:
-  MethodAnalysis(Code code, Arena& arena, uint32_t entry_bci);
+  MethodAnalysis(const MethodFacts& method, Arena& arena, uint32_t entry_bci);
 
   const ControlFlow flow;
   const Liveness liveness;
 
+  const BitSet& live_in(const BasicBlock& block) const { return kept_ ? kept_->at(block) : liveness.live_in(block); }
   // Whether the local that the instruction loads, stores or increments is dead after it.
-  bool ends_life(uint32_t bci) const { return ends_life_.contains(bci); }
+  bool ends_life(uint32_t bci) const { return !kept_ && ends_life_.contains(bci); }
   bool is_in_loop(const BasicBlock& block) const { return in_loop_.contains(block.order); }
   // Whether all paths from the block end in `athrow`.
   bool must_throw(const BasicBlock& block) const { return must_throw_.contains(block.order); }
@@ -33,6 +35,7 @@ class MethodAnalysis {
     return Instructions(flow.code().instructions(), block.start, block.end);
   }
 
+  const AssignedLocals* kept_;  // Null unless locals are kept alive.
   BitSet ends_life_;
   BitSet in_loop_;
   BitSet must_throw_;

@@ -50,7 +50,7 @@ void Parser::parse_from_loop(uint32_t bci, uint32_t lock_count) {
   bci_ = bci;
   frame_.lock_count = lock_count;
   for (uint32_t local = 0; local < local_count_; local++) {
-    if (!analysis_.liveness.live_in(*block_).contains(local)) continue;
+    if (!analysis_.live_in(*block_).contains(local)) continue;
     BasicType type = analysis_.type_of_local(*block_, local, graph.arena);
     if (type == BasicType::void_) continue;
     local += slots_of(type) - 1;
@@ -70,7 +70,7 @@ Node* Parser::parse_inlined(Arguments arguments) {
 }
 
 void Parser::enter(Arguments arguments) {
-  const BitSet& live = analysis_.liveness.live_in(*block_);
+  const BitSet& live = analysis_.live_in(*block_);
   for (uint32_t local = 0; Node* argument : arguments) {
     if (takes_two_slots(argument->kind())) local++;
     if (live.contains(local)) frame_.slots[local] = argument;
@@ -250,7 +250,7 @@ void Parser::close_loop(Target& target) {
 void Parser::flow_to(const BasicBlock& block) {
   if (!emit.is_reachable()) return;
   Frame original = std::exchange(frame_, copy_of(frame_));
-  const BitSet& live = analysis_.liveness.live_in(block);
+  const BitSet& live = analysis_.live_in(block);
   for (uint32_t local = 0; local < local_count_; local++) {
     if (!live.contains(local)) frame_.slots[local] = nullptr;
   }
