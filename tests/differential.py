@@ -8,6 +8,7 @@ import difflib
 import json
 import re
 import shlex
+import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -38,6 +39,14 @@ DEFAULTS = {
 WARM_RUNS = 3
 # Carafe keeps the message and trace of an exception from hot code, which HotSpot does only on request.
 ORACLE_FLAGS = [*system.QUICK_START, "-XX:-OmitStackTraceInFastThrow"]
+# JDK 25 no longer has this package, so a test gets 17's on its class path.
+ASSEMBLER = "jdk/internal/org/objectweb/asm"
+
+
+def extract_assembler(folder: Path) -> None:
+    jdk = system.OLDEST_JDK
+    only = f"--include=regex:/java.base/{ASSEMBLER}/.*"
+    system.run_checked([jdk / "bin/jimage", "extract", only, f"--dir={folder}", jdk / "lib/modules"])
 
 
 def read_settings(source: str) -> dict[str, str]:
@@ -72,6 +81,10 @@ class JavaTest:
         except CheckError as error:
             raise SystemExit(f"{source}: {error}") from None
         self.flags = shlex.split(self.settings["flags"])
+        self.exports = [flag for flag in self.flags if flag.startswith("--add-exports=")]
+        missing = [flag for flag in self.exports if system.RELEASE >= 25 and ASSEMBLER.replace("/", ".") in flag]
+        self.flags = [flag for flag in self.flags if flag not in missing]
+        self.lacks_assembler = bool(missing)
 
     def command(self, home: Path, flags: list[str]) -> system.Command:
         library_path = [f"-Djava.library.path={self.folder}"] if self.native.exists() else []
@@ -79,10 +92,13 @@ class JavaTest:
 
     def prepare(self, folder: Path) -> None:
         """Compiles the test and records what it must print."""
-        exports = [flag for flag in self.flags if flag.startswith("--add-exports=")]
         # Without invokedynamic in every string concatenation, most tests need little of the VM and start fast.
-        options = ["-g", "-XDstringConcat=inline", *exports, *shlex.split(self.settings["javac"])]
-        system.javac(*options, "-sourcepath", TESTS, "-d", folder, self.source)
+        options = ["-g", "-XDstringConcat=inline", *self.exports, *shlex.split(self.settings["javac"])]
+        jdk = system.OLDEST_JDK if self.lacks_assembler else system.HOTSPOT
+        system.javac(*options, "-sourcepath", TESTS, "-d", folder, self.source, jdk=jdk)
+        if self.lacks_assembler:
+            extracted = system.cached_folder(OUTPUT / "assembler", [], extract_assembler)
+            shutil.copytree(extracted / "java.base", folder, dirs_exist_ok=True)
         if self.native.exists():
             system.compile_c("-shared", f"-I{TESTS}", "-o", folder / f"lib{self.source.stem}.so", self.native)
         (folder / "expected.json").write_text(json.dumps(dataclasses.asdict(self.expected_outcome())))

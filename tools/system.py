@@ -17,8 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+OLDEST_JDK = Path("/usr/lib/jvm/java-17-openjdk-amd64")
 # The JDK under the VM that is tested; `./dev COMMAND --jdk` chooses another.
-HOTSPOT = Path(os.environ.get("CARAFE_JDK", "/usr/lib/jvm/java-17-openjdk-amd64"))
+HOTSPOT = Path(os.environ.get("CARAFE_JDK", OLDEST_JDK))
 RELEASE = int(re.findall(r'JAVA_VERSION="(\d+)', (HOTSPOT / "release").read_text())[0])
 # What a child VM has in place of the user's cache, unless it is given one of its own.
 SCRATCH_CACHE = ROOT / "build/cache"
@@ -91,10 +92,10 @@ def run_checked(command: Command, cwd: Path = ROOT) -> str:
     return outcome.stdout
 
 
-def javac(*arguments: str | Path, cwd: Path = ROOT) -> None:
+def javac(*arguments: str | Path, cwd: Path = ROOT, jdk: Path = HOTSPOT) -> None:
     """Compiles with HotSpot, so that preparing a program never depends on the VM under test."""
     quick = [f"-J{flag}" for flag in QUICK_START]
-    run_checked([HOTSPOT / "bin/javac", *quick, "-encoding", "UTF-8", *arguments], cwd)
+    run_checked([jdk / "bin/javac", *quick, "-encoding", "UTF-8", *arguments], cwd)
 
 
 def compile_c(*arguments: str | Path) -> None:
