@@ -2,6 +2,7 @@
 
 #include "warm/classes/recurrence.h"
 #include "warm/classes/verification.h"
+#include "warm/code/stored_methods.h"
 #include "warm/store/store.h"
 
 namespace carafe {
@@ -11,6 +12,7 @@ void start_warm_cache() {
   if (!store::is_on()) return;
   start_noting_generated_classes();
   start_caching_verification();
+  warm::start_keeping_code();
 }
 
 }  // namespace carafe

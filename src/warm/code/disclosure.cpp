@@ -114,11 +114,13 @@ class Taint {
 };
 
 bool is_determined(const Field& field) {
+  constexpr size_t most_remembered_classes = 4096;
   static std::mutex mutex;
   static auto& by_content = *new HashMap<uint64_t, std::vector<bool>>;
   Class& holder = *field.holder;
   const uint64_t key = content_digest(holder).low;
   std::scoped_lock lock(mutex);
+  if (by_content.size() == most_remembered_classes) by_content.clear();
   auto found = by_content.find(key);
   if (found == by_content.end()) found = by_content.emplace(key, Taint(holder).find_determined_fields()).first;
   return found->second[&field - holder.fields.data()];

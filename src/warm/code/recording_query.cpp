@@ -49,7 +49,6 @@ void RecordingQuery::begin(const compiler::CompileTask& task) {
   steps_.clear();
   step_numbers_.clear();
   early_ids_ = {tagged(Sort::method, task.method), tagged(Sort::class_, facts(task.method).holder)};
-  withholds_constants_ = false;
   if (task.tier >= compiler::Tier::profiling) profile_.emplace(thread_, key_of(entry_));
 }
 
@@ -128,7 +127,6 @@ std::optional<Constant> RecordingQuery::note_constant(Question question, Subject
     Openness& known = openness_[static_cast<ObjectId>(value->bits)];
     known = std::max(known, openness);
   } else if (openness == Openness::closed) {
-    withholds_constants_ = true;
     return std::nullopt;
   }
   note(question, subject, argument, value->bits, static_cast<uint8_t>(value->kind));
@@ -241,10 +239,7 @@ ClassId RecordingQuery::mirrored_class(ObjectId mirror) {
 }
 
 std::optional<int32_t> RecordingQuery::array_length(ObjectId array) {
-  if (wants_gates && openness(array) == Openness::closed) {
-    withholds_constants_ = true;
-    return std::nullopt;
-  }
+  if (wants_gates && openness(array) == Openness::closed) return std::nullopt;
   const std::optional<int32_t> length = RuntimeQuery::array_length(array);
   if (length) note(Question::array_length, array, none, *length);
   return length;

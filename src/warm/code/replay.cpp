@@ -1,8 +1,8 @@
 #include "warm/code/replay.h"
 
-#include "execution/jit/compile_queue.h"
 #include "runtime/class_loading.h"
 #include "runtime/loader.h"
+#include "runtime/resolution.h"
 #include "runtime/safepoint.h"
 #include "warm/classes/identity.h"
 #include "warm/code/class_registry.h"
@@ -98,7 +98,9 @@ std::optional<uint64_t> Replay::ask(const Step& step, uint32_t subject, uint32_t
       const std::optional<compiler::FieldFacts> field = resolve_field(method, index, Bytecode{step.detail});
       return unless_none(field ? field->id : FieldId{});
     }
-    case Question::resolve_call: return packed(resolve_call(method, argument));
+    case Question::resolve_call:
+      if (Bytecode{step.detail} == Bytecode::invokedynamic) resolve_call_ahead(thread_, get(method), argument);
+      return packed(resolve_call(method, argument));
     case Question::resolve_constant: return packed(resolve_constant(method, index), step);
     case Question::is_initialized: return state_of(type) == ClassState::initialized;
     case Question::is_loaded: return 1;
@@ -237,7 +239,6 @@ Replay::Outcome Replay::take_declared_bound(const Class& accessor, uint32_t stor
       type = &candidate;
     });
     if (!is_certain) await(key, count);
-    // The last test is for a class that might be unloaded before the code is.
     must_wait_ |= !is_certain && (count > 1 || (type && !try_to_keep_loaded(*type)));
     if (!type || must_wait_) return Outcome::failed;
   }

@@ -1,5 +1,5 @@
 // Puts the questions of a stored compilation to this run's VM, to find what its numbers stand for here and which of
-// its gates may open. It loads no class and runs no Java code.
+// its gates may open. Nothing that it does can be seen by the program.
 //
 // Each number is bound to the first thing that fits its row, and no two to the same, since the compiler took them to
 // differ. Nothing outlasts the replay: when more may have come true, there is another, and a fresh copy of the code.

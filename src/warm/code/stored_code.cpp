@@ -55,7 +55,7 @@ std::vector<uint8_t> StoredCode::write() const {
 }
 
 Digest key_of(const Method& method, int32_t osr_bci, uint32_t lock_count) {
-  static const Digest settings = combine(store::compiler_settings(), flags.highest_tier);
+  static const Digest settings = combine(store::compiler_settings(), flags.highest_tier, flags.finalization);
   const auto position = static_cast<uint32_t>(&method - method.holder->methods.data());
   return combine(settings, fingerprint(*method.holder), position, osr_bci, lock_count);
 }

@@ -1,0 +1,121 @@
+"""Stored code is reused, and is right in a run that loads, initialises and calls in another order."""
+
+from tests.scenarios import Sandbox
+from tests.warm_cache import Cache
+
+REUSED = "Compiled methods: reused"
+OPTIMIZED = "Compiled methods: reused, of which optimised"
+STORED = "Compiled methods: compiled in this run"
+
+# Each argument is a phase, in which hot code takes one path or, for "all", every path. Each class says when it is
+# initialised.
+PHASES = """
+    import java.lang.invoke.*;
+    import java.util.function.*;
+    public class Phases {
+      static int say(String text, int value) { System.out.println(text); return value; }
+      interface Shape { int area(int x); }
+      static class Square implements Shape {
+        static final int SCALE = say("Square", 3);
+        public int area(int x) { return x * SCALE; }
+      }
+      static class Circle implements Shape {
+        static final int[] TABLE = {say("Circle", 5), 6, 7, 8};
+        public int area(int x) { return TABLE[x & 3]; }
+      }
+      static class Base { int weight() { return 1; } }
+      static class Heavy extends Base {
+        static { say("Heavy", 0); }
+        int weight() { return 100; }
+      }
+      static final class Listener {
+        static { say("Listener", 0); }
+        int heard;
+        int hear() { return ++heard; }
+      }
+      static class Broken { static final int VALUE = say("Broken", 1) / Integer.getInteger("divisor", 1); }
+      static class Handles {
+        static final MethodHandle CHOSEN;
+        static {
+          try {
+            MethodType type = MethodType.methodType(int.class, int.class, int.class);
+            CHOSEN = MethodHandles.lookup().findStatic(Math.class, System.getProperty("handle", "max"), type);
+          } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+          }
+        }
+      }
+      static class Pair {
+        static final Object LEFT = new Object(), RIGHT = Boolean.getBoolean("same") ? LEFT : new Object();
+        static final boolean IS_ON = Boolean.getBoolean("on");
+        static final int LIMIT = Integer.getInteger("limit", 7);
+      }
+      static Shape shape;
+      static Base base = new Base();
+      static Listener listener;
+
+      static int step(int path, int x) throws Throwable {
+        int sum = base.weight() + (listener == null ? 0 : listener.hear()) + (shape == null ? 0 : shape.area(x));
+        switch (path) {
+          case 1: if (!(shape instanceof Square)) shape = new Square(); return sum;
+          case 2: if (!(shape instanceof Circle)) shape = new Circle(); return sum;
+          case 3: if (x == 5000) base = new Heavy(); return sum;
+          case 4: if (listener == null) listener = new Listener(); return sum;
+          case 5: try { return sum + Broken.VALUE; } catch (LinkageError e) { return e.getClass().getName().length(); }
+          case 6: return sum + (int) Handles.CHOSEN.invokeExact(x & 15, 8);
+          case 7: return sum + (Pair.LEFT == Pair.RIGHT ? 1 : 2) + (Pair.IS_ON ? 10 : 20) + x % Pair.LIMIT;
+          case 8: IntUnaryOperator add = y -> y + sum; return add.applyAsInt(x) + ("x" + x).length();
+          case 9: int total = sum; for (int i = 0; i < (x & 3); i++) total += Circle.TABLE[i]; return total;
+          default: return sum;
+        }
+      }
+
+      public static void main(String[] args) throws Throwable {
+        for (String phase : args) {
+          int path = phase.equals("all") ? -1 : Integer.parseInt(phase), rounds = path < 0 ? 400_000 : 6_000;
+          long sum = 0;
+          for (int x = 0; x < rounds; x++) sum += step(path < 0 ? x % 11 : path, x);
+          System.out.println(phase + ": " + sum);
+        }
+      }
+    }
+"""
+
+
+def trained(box: Sandbox) -> Cache:
+    box.compile("classes", {"Phases": PHASES})
+    cache = Cache(box)
+    for _ in range(2):
+        cache.run("-cp", "classes", "Phases", "3", "all")
+    return cache
+
+
+def run_on_copy(cache: Cache, *arguments: str) -> None:
+    """Leaves the cache as it was, so that each run meets the same code."""
+    before = cache.files()
+    cache.run_as_cold("-cp", "classes", *arguments)
+    assert cache.count(REUSED) > 0, arguments
+    for path in cache.files():
+        path.unlink()
+    for path, content in before.items():
+        path.write_bytes(content)
+
+
+def test_a_repeated_run_reuses_optimised_code(box: Sandbox) -> None:
+    cache = trained(box)
+    log = cache.run("-XX:+PrintCompilation", "-cp", "classes", "Phases", "3", "all").stdout
+    assert any(" 4  Phases::step" in line and line.endswith("stored") for line in log.splitlines()), log
+    assert cache.count(OPTIMIZED) > 0
+    assert cache.count(STORED) < cache.count(REUSED)
+
+
+def test_paths_in_another_order(box: Sandbox) -> None:
+    cache = trained(box)
+    for order in ("0 9 8 7 6 5 4 3 2 1", "0 4 1 2 1 3 all", "2 0 5 8", "0"):
+        run_on_copy(cache, "Phases", *order.split())
+
+
+def test_other_constants(box: Sandbox) -> None:
+    cache = trained(box)
+    for setting in ("divisor=0", "handle=min", "same=true", "on=true", "limit=3"):
+        run_on_copy(cache, f"-D{setting}", "Phases", "5", "6", "7", "3", "all")
