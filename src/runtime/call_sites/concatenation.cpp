@@ -219,7 +219,7 @@ Linkage link_plain_concatenation(const Site& site) {
 
 Linkage link_concatenation_by_recipe(const Site& site) {
   if (!site.has_argument(0, ConstantTag::string)) return {std::nullopt};
-  const ClassFile& file = site.host.file;
+  const ClassFile& file = site.version->file;
   std::vector<std::string> texts(1);
   size_t position = 1;
   for (char byte : file.string_text(site.arguments[0])) {

@@ -68,6 +68,7 @@ void load_library_type(Thread& thread, std::string_view descriptor) {
 
 Linkage link_known_site(Thread& thread, Method& caller, uint32_t bci, uint16_t index) {
   Class& host = *caller.holder;
+  ClassVersion version(host);
   if (!flags.link_call_sites || has_security_manager()) return {std::nullopt};
   BootstrapMethod bootstrap = host.file.bootstrap_method(index);
   const KnownBootstrap* known = find_known(host.file, bootstrap.method_handle_index);
@@ -78,9 +79,10 @@ Linkage link_known_site(Thread& thread, Method& caller, uint32_t bci, uint16_t i
     if (observer || is_logged(LogTopic::class_load)) return {std::nullopt};
     load_library_type(thread, result_of(descriptor));
   }
-  TRY(announce(thread, host, bootstrap.method_handle_index));
+  TRY(announce(thread, *version, bootstrap.method_handle_index));
   return known->link({.thread = thread,
-                      .host = host,
+                      .host = newest_version(host),
+                      .version = version,
                       .caller = caller,
                       .bci = bci,
                       .index = index,

@@ -90,7 +90,7 @@ Result<bool> read_plain_arguments(Lambda& lambda) {
 // A count, and then as many constants of one kind.
 Result<bool> read_list(const Site& site, size_t& position, ConstantTag tag, FunctionRef<Result<void>()> read) {
   if (!site.has_argument(position, ConstantTag::integer)) return false;
-  for (uint32_t count = site.host.file.bits32(site.arguments[position++]); count > 0; count--, position++) {
+  for (uint32_t count = site.version->file.bits32(site.arguments[position++]); count > 0; count--, position++) {
     if (!site.has_argument(position, tag)) return false;
     TRY(read());
   }
@@ -102,9 +102,9 @@ Result<bool> read_options(Lambda& lambda) {
   size_t position = plain_argument_count;
   constexpr size_t most_arguments = 100;
   if (!site.has_argument(position, ConstantTag::integer) || site.arguments.size() > most_arguments) return false;
-  uint32_t options = site.host.file.bits32(site.arguments[position++]);
+  uint32_t options = site.version->file.bits32(site.arguments[position++]);
   auto read_marker = [&]() -> Result<void> {
-    Class* marker = TRY(resolve_class(site.thread, site.host, site.arguments[position]));
+    Class* marker = TRY(resolve_class(site.thread, *site.version, site.arguments[position]));
     if (std::ranges::count(lambda.interfaces, marker) == 0) lambda.interfaces.push_back(marker);
     return {};
   };

@@ -133,7 +133,7 @@ class RecordCode {
 Result<bool> read_fields(const Site& site, std::vector<const Field*>& fields) {
   if (site.host.is_hidden || site.arguments.size() > first_getter + most_fields ||
       !site.has_argument(0, ConstantTag::class_) || !site.has_argument(1, ConstantTag::string) ||
-      TRY(resolve_class(site.thread, site.host, site.arguments[0])) != &site.host) {
+      TRY(resolve_class(site.thread, *site.version, site.arguments[0])) != &site.host) {
     return false;
   }
   std::string names;
@@ -153,7 +153,7 @@ Result<bool> read_fields(const Site& site, std::vector<const Field*>& fields) {
   auto is_plain = [](std::string_view text) {
     return text.size() < longest_name && text.find_first_of("%\1\2") == std::string_view::npos;
   };
-  return names == site.host.file.string_text(site.arguments[1]) && is_plain(names) && is_plain(site.host.name);
+  return names == site.version->file.string_text(site.arguments[1]) && is_plain(names) && is_plain(site.host.name);
 }
 
 // The host's loader would not have been asked for the library's classes that the code calls.

@@ -24,8 +24,8 @@ Result<Class*> define_written(Thread& thread, Loader& loader, const ClassWriter&
 
 Result<Signature> Site::method_type_argument(size_t position) const {
   Signature signature;
-  TRY(resolve_partly(thread, host, arguments[position], [&]() -> Result<void> {
-    signature = TRY(load_signature(thread, host, host.file.method_type_descriptor(arguments[position])));
+  TRY(resolve_partly(thread, *version, arguments[position], [&]() -> Result<void> {
+    signature = TRY(load_signature(thread, host, version->file.method_type_descriptor(arguments[position])));
     return {};
   }));
   return signature;
@@ -33,10 +33,10 @@ Result<Signature> Site::method_type_argument(size_t position) const {
 
 Result<HandleTarget> Site::method_handle_argument(size_t position, Signature& member_type) const {
   HandleTarget target{};
-  TRY(resolve_partly(thread, host, arguments[position], [&]() -> Result<void> {
-    target = TRY(look_up_handle_target(thread, host, arguments[position]));
+  TRY(resolve_partly(thread, *version, arguments[position], [&]() -> Result<void> {
+    target = TRY(look_up_handle_target(thread, *version, arguments[position]));
     std::string_view descriptor =
-        host.file.member(host.file.method_handle_member_index(arguments[position])).descriptor;
+        version->file.member(version->file.method_handle_member_index(arguments[position])).descriptor;
     if (target.method) {
       member_type = TRY(load_signature(thread, host, descriptor));
     } else {

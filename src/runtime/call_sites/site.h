@@ -3,6 +3,7 @@
 
 #include "classfile/class_writer.h"
 #include "runtime/call_sites/known_sites.h"
+#include "runtime/class_versions.h"
 #include "runtime/dynamic_linking.h"
 
 namespace carafe::call_sites {
@@ -14,6 +15,7 @@ inline constexpr uint16_t written_class_access = acc_final | acc_super | acc_syn
 struct Site {
   Thread& thread;
   Class& host;
+  ClassVersion version;  // Of the host: the one whose constants the indexes mean.
   Method& caller;
   uint32_t bci;
   uint16_t index;
@@ -22,7 +24,7 @@ struct Site {
   IndexList arguments;
 
   bool has_argument(size_t position, ConstantTag tag) const {
-    return position < arguments.size() && host.file.tag(arguments[position]) == tag;
+    return position < arguments.size() && version->file.tag(arguments[position]) == tag;
   }
 
   // Each resolves a static argument as far as the VM would before it calls up, with the same errors.
