@@ -8,8 +8,9 @@
 namespace carafe::jit {
 namespace {
 
-enum class Command : uint8_t { exclude, compile_only, inline_, dont_inline, blackhole };
-constexpr std::string_view command_names[] = {"exclude", "compileonly", "inline", "dontinline", "blackhole"};
+enum class Command : uint8_t { exclude, compile_only, inline_, dont_inline, blackhole, print_ir, print_assembly };
+constexpr std::string_view command_names[] = {"exclude",   "compileonly", "inline", "dontinline",
+                                              "blackhole", "printir",     "print"};
 
 std::vector<MethodPattern> patterns[std::size(command_names)];
 
@@ -94,5 +95,9 @@ compiler::Directive directive_for(const Method& method) {
   if (is_excluded(method) || applies(Command::dont_inline, method)) return dont_inline;
   return applies(Command::inline_, method) ? inline_ : none;
 }
+
+bool prints_ir(const Method& method) { return applies(Command::print_ir, method); }
+
+bool prints_assembly(const Method& method) { return applies(Command::print_assembly, method); }
 
 }  // namespace carafe::jit

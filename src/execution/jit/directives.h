@@ -29,5 +29,7 @@ inline bool (*stays_interpreted)(const Method& method) = nullptr;
 
 bool may_compile(const Method& method);
 compiler::Directive directive_for(const Method& method);
+bool prints_ir(const Method& method);
+bool prints_assembly(const Method& method);
 
 }  // namespace carafe::jit

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "classfile/instruction.h"
+#include "execution/jit/directives.h"
 #include "execution/jit/profile_store.h"
 
 namespace carafe::jit {
@@ -55,6 +56,8 @@ Tier highest_tier() {
 compiler::CompileTask plan_compilation(Entry& entry) {
   if (!entry.next_tier) entry.next_tier = first_tier(entry);
   compiler::CompileTask task{.osr_bci = entry.osr_bci, .osr_lock_count = entry.lock_count, .tier = *entry.next_tier};
+  task.prints_ir = prints_ir(entry.record.method);
+  task.prints_assembly = prints_assembly(entry.record.method);
   entry.profile_rounds += task.tier == Tier::profiling ? 1 : 0;
   task.may_ask_for_profile =
       task.tier == Tier::optimizing && entry.tier == Tier::profiling && entry.profile_rounds < max_deepening_rounds;
