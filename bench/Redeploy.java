@@ -69,6 +69,10 @@ public class Redeploy {
     throw new IllegalStateException("the kernel reports no " + field);
   }
 
+  static void report(int deployments, long kibibytes, long start) {
+    System.out.printf("%7d deployments %8d KiB %6.1f s%n", deployments, kibibytes, (System.nanoTime() - start) / 1e9);
+  }
+
   public static void main(String[] args) throws Exception {
     int deployments = args.length > 0 ? Integer.parseInt(args[0]) : 100_000;
     for (String name : List.of("Redeploy$Application", "Redeploy$Session")) {
@@ -78,6 +82,8 @@ public class Redeploy {
     }
     int expected = deployAndUse();
     long start = System.nanoTime(), first = 0, highest = 0;
+    // The classes that reporting needs are loaded before the first tenth is measured.
+    report(0, kibibytes("VmRSS"), start);
     for (int tenth = 1; tenth <= 10; tenth++) {
       // Memory rises and falls between collections, so each tenth is judged by its highest sample.
       highest = 0;
@@ -88,7 +94,7 @@ public class Redeploy {
           highest = Math.max(highest, kibibytes("VmRSS"));
       }
       first = tenth == 1 ? highest : first;
-      System.out.printf("%7d deployments %8d KiB %6.1f s%n", deployments / 10 * tenth, highest, (System.nanoTime() - start) / 1e9);
+      report(deployments / 10 * tenth, highest, start);
     }
     System.out.printf("growth from the first tenth to the last: %.1f%%%n", 100.0 * (highest - first) / first);
   }

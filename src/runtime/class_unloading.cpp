@@ -2,14 +2,20 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "object/class_indexes.h"
 #include "runtime/class_creation.h"
 #include "runtime/engine.h"
 #include "runtime/garbage_collection_heap.h"
 #include "runtime/loader_constraints.h"
+#include "runtime/modules.h"
 
 namespace carafe {
 namespace {
 
+// Finding the inline caches that hold an index means reading all code, so indexes are reused in batches.
+constexpr size_t least_reused_indexes = 1024;
+
+std::atomic<int64_t> unloaded_classes = 0;
 std::atomic<size_t> bytes_at_last_request = 0;
 
 // The next collection is due once metadata has doubled from the least that it has been since the last one.
@@ -33,6 +39,8 @@ Result<void> make_room_for_class(Thread& thread, const Loader& loader, size_t by
   return {};
 }
 
+int64_t unloaded_class_count() { return unloaded_classes; }
+
 void forget_unloaded_classes() {
   std::vector<Class*> unloaded;
   for (Class* type : registered_classes()) {
@@ -41,10 +49,16 @@ void forget_unloaded_classes() {
     type->mirror = nullptr;
     type->is_unloaded = true;
     unloaded.push_back(type);
+    unloaded_classes += type->has_class_file() ? 1 : 0;
   }
   remove_from_hierarchy(unloaded);
   forget_constraints_of_unloaded_classes();
+  forget_unloaded_modules();
   engine->classes_unloaded();
+  for (const Class* type : unloaded) retire_index_of(*type);
+  if (retired_index_count() < least_reused_indexes) return;
+  engine->forget_unloaded_indexes();
+  reuse_retired_indexes();
 }
 
 }  // namespace carafe

@@ -9,6 +9,9 @@ namespace carafe {
 // throws if it would exceed MaxMetaspaceSize even so.
 Result<void> make_room_for_class(Thread& thread, const Loader& loader, size_t bytes);
 
+// Without arrays.
+int64_t unloaded_class_count();
+
 // In the pause that has found lifetimes dead, before it frees them: takes their classes out of everything that lives
 // on.
 void forget_unloaded_classes();

@@ -178,13 +178,17 @@ void Lifetimes::mark_kept_by(Ref<Object> object, RootVisitor& visitor) {
 void Lifetimes::unload_unmarked() {
   std::vector<Lifetime*> unloaded;
   std::erase_if(lifetimes, [&](Lifetime* lifetime) {
-    // Nothing can reach a hidden class's lifetime yet while its mirror is being allocated.
-    if (lifetime->classes_.empty() && lifetime->adopted_.empty()) return false;
     lifetime->is_unloaded_ = !lifetime->is_marked_;
     if (lifetime->is_unloaded_) unloaded.push_back(lifetime);
     return lifetime->is_unloaded_;
   });
-  if (!unloaded.empty()) forget_unloaded_classes();
+  if (unloaded.empty()) return;
+  forget_unloaded_classes();
+  for (const Lifetime* lifetime : unloaded) {
+    for (const Lifetime::Ending* ending = lifetime->endings_; ending; ending = ending->next)
+      ending->action(ending->subject);
+  }
+  for (const Lifetime* lifetime : unloaded) delete lifetime;
 }
 
 }  // namespace carafe

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/flags.h"
+#include "runtime/class_unloading.h"
 #include "runtime/engine.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
@@ -60,17 +61,14 @@ jint optional_features(JNIEnv*, uint32_t* features) {
 }
 
 // Of those that have ever been loaded, without arrays.
-int64_t count_classes(bool only_unloaded) {
-  std::span<Class* const> all = registered_classes();
-  return std::count_if(all.begin(), all.end(), [&](const Class* type) {
-    return type->has_class_file() && (type->is_unloaded || !only_unloaded);
-  });
+int64_t count_classes() {
+  return std::ranges::count_if(registered_classes(), &Class::has_class_file) + unloaded_class_count();
 }
 
 Result<int64_t> read_counter(Thread& thread, Ref<Object> collector, Counter counter) {
   switch (counter) {
-    case Counter::loaded_classes: return count_classes(false);
-    case Counter::unloaded_classes: return count_classes(true);
+    case Counter::loaded_classes: return count_classes();
+    case Counter::unloaded_classes: return unloaded_class_count();
     case Counter::started_threads: return ThreadList::counts().started;
     case Counter::live_threads: return ThreadList::counts().live;
     case Counter::peak_threads: return ThreadList::counts().peak;
