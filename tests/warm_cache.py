@@ -34,6 +34,7 @@ WORK = """
 """
 WORK_CLASSES = 4
 REUSED = "Verified classes: reused"
+OPTIMIZED = "Compiled methods: reused, of which optimised"
 UNKNOWN = "Verified classes: not reused: the class is new"
 
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from tests.scenarios import Sandbox
-from tests.warm_cache import REUSED, WORK_CLASSES, Cache, WorkCache
+from tests.warm_cache import OPTIMIZED, REUSED, WORK_CLASSES, Cache, WorkCache
 from tools import system
 
 
@@ -92,7 +92,7 @@ def test_optimized_cache_serves_others_read_only(box: Sandbox) -> None:
     assert len(list(shipped.glob("*/*.pack"))) == 1
     assert all(path.stat().st_mode & 0o066 == 0o044 for path in [shipped, *shipped.rglob("*")])
     cache.work("-XX:WarmCacheShipped=shipped")
-    assert cache.count(REUSED) == WORK_CLASSES
+    assert cache.count(REUSED) == WORK_CLASSES and cache.count(OPTIMIZED) > 0
 
 
 def test_exported_records_serve_every_program_of_a_home(box: Sandbox) -> None:

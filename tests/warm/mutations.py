@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.scenarios import Sandbox
-from tests.warm_cache import REUSED, Cache
+from tests.warm_cache import OPTIMIZED, Cache
 from tools import system
 
 JAR_SIZE = 16384
@@ -26,6 +26,17 @@ MAIN = """
         java.util.function.IntUnaryOperator body = Library::body;
         value = body.applyAsInt(value) + Library.CONSTANT + Library.TEXT.length() + Library.counter++;
         value += shape.area(value) + shape.sides() + (shape instanceof Marked ? 11 : 0);
+        value += Color.GREEN.ordinal() + Lazy.seed + (Library.things()[0] instanceof Base ? 5 : 6);
+        if ((value & 1023) == 0) {
+          try {
+            value += Fragile.call(value) + Fragile.field;
+            Library.fail();
+          } catch (IllegalStateException e) {
+            value += 1;
+          } catch (RuntimeException | LinkageError e) {
+            value += e.getClass().getName().hashCode();
+          }
+        }
         return Twin.pick(value) + derived.mix(value) + base.inherited(value) + new Derived().mix(value);
       }
       public static void main(String[] args) {
@@ -51,6 +62,15 @@ COMPILE_EACH = """
       }
     }
 """
+# All but the first make the application's references fail to link.
+FRAGILE = [
+    "class Fragile { static int field = 1; static int call(int value) { return value; } }",
+    "class Fragile { static int field = 1; private static int call(int value) { return value; } }",
+    "class Fragile { int field = 1; static int call(int value) { return value; } }",
+    "class Fragile { static int field = 1 / Integer.valueOf(0); static int call(int value) { return value; } }",
+    "interface Fragile { int field = 1; static int call(int value) { return value; } }",
+    "",
+]
 
 
 @dataclass
@@ -63,6 +83,9 @@ class Version:
     methods: int = 0
     overrides: bool = False
     implementors: list[int] = field(default_factory=lambda: [0])
+    colors: list[str] = field(default_factory=lambda: ["RED", "GREEN", "BLUE"])
+    is_reparented: bool = False
+    fragile: int = 0
     twins: tuple[str, str] = ("left.jar", "right.jar")
 
     def number(self) -> int:
@@ -87,6 +110,15 @@ class Version:
     def change_implementors(self) -> None:
         self.implementors = self.chance.sample(range(6), len(self.implementors) % 3 + 1)
 
+    def change_enum_order(self) -> None:
+        self.colors = [*self.colors[1:], self.colors[0]]
+
+    def change_superclasses(self) -> None:
+        self.is_reparented = not self.is_reparented
+
+    def change_linkage(self) -> None:
+        self.fragile = self.chance.choice([i for i in range(len(FRAGILE)) if i != self.fragile])
+
     def change_class_path_order(self) -> None:
         self.twins = (self.twins[1], self.twins[0])
 
@@ -109,7 +141,15 @@ class Version:
               String describe() {{ return "" + shared{names}; }}
             }}
             class Sibling extends Base {{ {"int inherited(int value) { return ~value; }" * self.overrides} }}
+            enum Color {{ {", ".join(self.colors)} }}
+            class Lazy {{ static int seed = Library.counter + {self.methods}; }}
+            class Thing extends {"Object" if self.is_reparented else "Base"} {{}}
+            class Failure extends {"Runtime" if self.is_reparented else "IllegalState"}Exception {{}}
+            {FRAGILE[self.fragile]}
             class Library {{
+              static final Object[] THINGS = {{new Thing()}};
+              static Object[] things() {{ return THINGS; }}
+              static void fail() {{ throw new Failure(); }}
               static final int CONSTANT = {self.constant};
               static final String TEXT = {self.text};
               static int counter;
@@ -140,7 +180,7 @@ def write_jar(path: Path, classes: Path) -> None:
 def test_every_change_takes_effect(box: Sandbox) -> None:
     version = Version(random.Random(int(box.subject.environment.get("SEED", "1"))))
     steps: list[tuple[Path, tuple[str, str]]] = []
-    for change in [None, *version.chance.sample(CHANGES * 3, len(CHANGES) * 3)]:
+    for change in [None, *version.chance.sample(CHANGES * 2, len(CHANGES) * 2)]:
         if change:
             change(version)
         steps.append((box.write(f"version{len(steps)}/Library.java", version.library()).parent, version.twins))
@@ -162,4 +202,4 @@ def test_every_change_takes_effect(box: Sandbox) -> None:
         assert cache.run(*arguments) == outcome, f"the second run of {folder}"
         outputs.add(outcome.stdout)
     assert len(outputs) > len(steps) * 2 // 3, "the changes do not show in the output"
-    assert cache.count(REUSED) > 0
+    assert cache.count(OPTIMIZED) > 0, cache.command("explain")

@@ -5,7 +5,7 @@ import shutil
 import struct
 
 from tests.scenarios import Sandbox
-from tests.warm_cache import REUSED, UNKNOWN, WORK_CLASSES, Cache, WorkCache
+from tests.warm_cache import OPTIMIZED, REUSED, UNKNOWN, WORK_CLASSES, Cache, WorkCache
 from tools import system
 
 SECRETS = """
@@ -150,7 +150,7 @@ def test_computed_values_are_never_stored(box: Sandbox) -> None:
             width = "i" if -(2**31) <= value < 2**31 else "q"
             forms = [struct.pack(f"<{width}", value), struct.pack(f">{width}", value), str(value).encode()]
             assert not any(form in stored for form in forms), f"{value} is in the cache"
-    assert len(set(seen)) == len(seen) and cache.count(REUSED) > 0
+    assert len(set(seen)) == len(seen) and cache.count(OPTIMIZED) > 0
 
 
 def test_each_run_obeys_its_own_flags(box: Sandbox) -> None:
@@ -206,6 +206,7 @@ def test_generated_classes_recur_under_new_numbers(box: Sandbox) -> None:
     for number in ("2222", "3333", "4444"):
         assert cache.run("Renumbers", number).stdout == f"Made{number} 600000\n"
         assert (cache.count("Generated classes: not stored yet") > 0) == (number == "2222")
+    assert cache.count("Compiled methods: reused") > 0
 
 
 def test_one_off_classes_are_not_stored(box: Sandbox) -> None:

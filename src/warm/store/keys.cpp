@@ -63,14 +63,14 @@ ProgramName name_program(std::string_view command, std::string_view class_path) 
   auto is_followed_by_space = [&] { return command.size() == class_path.size() || command[class_path.size()] == ' '; };
   bool runs_jar = !class_path.empty() && command.starts_with(class_path) && is_followed_by_space();
   std::string_view label = base_name(runs_jar ? class_path : command.substr(0, command.find(' ')));
-  Hasher hasher;
-  hasher.add(runs_jar ? without_digits(label) : label);
+  uint64_t jars = 0;  // In any order.
   while (!class_path.empty()) {
     std::string_view entry = class_path.substr(0, class_path.find(':'));
     class_path.remove_prefix(std::min(class_path.size(), entry.size() + 1));
-    if (entry.ends_with(".jar")) hasher.add(without_digits(base_name(entry)));
+    if (entry.ends_with(".jar")) jars += combine(without_digits(base_name(entry))).low;
   }
-  return {.label = printable(label.empty() ? "(no main class)" : label), .digest = hasher.finish()};
+  return {.label = printable(label.empty() ? "(no main class)" : label),
+          .digest = combine(runs_jar ? without_digits(label) : label, jars)};
 }
 
 Digest compiler_settings() {
