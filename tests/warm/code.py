@@ -1,5 +1,7 @@
 """Stored code is reused, and is right in a run that loads, initialises and calls in another order."""
 
+import struct
+
 from tests.scenarios import Sandbox
 from tests.warm_cache import Cache
 
@@ -81,6 +83,24 @@ PHASES = """
     }
 """
 
+# All that flows into COPIED is constant, and yet it equals the property.
+COPIES = """
+    public class Copies {
+      static final long COPIED, COMPUTED = Long.reverse(0x1122334455667788L);
+      static {
+        long copy = 0, secret = Long.getLong("secret");
+        for (long bit = 1; bit != 0; bit = bit << 1) if ((secret & bit) != 0) copy = copy | bit;
+        COPIED = copy;
+      }
+      static long mix(long value) { return (value ^ COPIED) * 31 ^ COMPUTED; }
+      public static void main(String[] args) {
+        long value = 0;
+        for (int i = 0; i < 1_000_000; i++) value = mix(value);
+        System.out.println(COMPUTED + " " + value);
+      }
+    }
+"""
+
 
 def trained(box: Sandbox) -> Cache:
     box.compile("classes", {"Phases": PHASES})
@@ -119,3 +139,13 @@ def test_other_constants(box: Sandbox) -> None:
     cache = trained(box)
     for setting in ("divisor=0", "handle=min", "same=true", "on=true", "limit=3"):
         run_on_copy(cache, f"-D{setting}", "Phases", "5", "6", "7", "3", "all")
+
+
+def test_only_what_the_class_file_determines_is_folded(box: Sandbox) -> None:
+    box.compile("classes", {"Copies": COPIES})
+    cache = Cache(box)
+    secret = 0x5EC2E7A1B2C3D4E5
+    computed = int(cache.run(f"-Dsecret={secret}", "-cp", "classes", "Copies").stdout.split()[0])
+    stored = b"".join(cache.files().values())
+    assert struct.pack("<q", computed) in stored
+    assert struct.pack("<q", secret) not in stored

@@ -24,26 +24,33 @@ bool is_arithmetic(std::string_view owner, std::string_view descriptor) {
          descriptor.find_first_of("L[") == std::string_view::npos;
 }
 
-// Finds the static fields that <clinit> computes from constants and the layout of objects alone. Each slot, local and
-// field is tainted once anything else flows into it.
+// Finds the static fields that <clinit> computes from constants and the layout of objects alone. A slot, local or
+// field is tainted once anything else flows into it, or if two instructions write it: a loop could count up to a
+// secret.
 class Taint {
  public:
-  explicit Taint(const Class& type) : type_(type), fields_(type.fields.size(), State::unwritten) {}
+  explicit Taint(const Class& type) : type_(type), fields_(type.fields.size()) {}
 
   std::vector<bool> find_determined_fields() {
     if (const Method* initializer = type_.find_declared_method("<clinit>", "()V")) analyze(initializer->code());
     std::vector<bool> determined;
-    for (State field : fields_) determined.push_back(field == State::clean);
+    for (const Variable& field : fields_) determined.push_back(field.is_clean());
     return determined;
   }
 
  private:
-  enum class State : uint8_t { clean, unwritten, tainted };
+  enum class State : uint8_t { clean, tainted };
+  struct Variable {
+    bool is_clean() const { return writer && !is_tainted; }
+
+    std::optional<uint32_t> writer;
+    bool is_tainted = false;
+  };
 
   void analyze(Code code) {
     Arena arena;
     const ControlFlow flow(code, arena);
-    locals_.assign(code.max_locals() + 1, State::clean);
+    locals_.resize(code.max_locals());
     // What a block finds on the stack is tainted, and lies below the middle.
     stack_.resize((2 * code.max_stack()) + 1);
     do {
@@ -56,7 +63,7 @@ class Taint {
     } while (has_spread_);
   }
 
-  State* own_field(Instruction instruction) {
+  Variable* own_field(Instruction instruction) {
     const ClassFile& file = type_.file;
     const NameAndType member = file.member(instruction.constant_index());
     const Field* field = type_.find_declared_field(member.name, member.descriptor);
@@ -68,10 +75,9 @@ class Taint {
     return type_.file.class_name(type_.file.member_class_index(instruction.constant_index()));
   }
 
-  void write(State& place, bool is_clean) {
-    if (place == State::tainted) return;
-    has_spread_ |= !is_clean;
-    place = is_clean ? State::clean : State::tainted;
+  void write(Variable& variable, Instruction instruction, bool is_clean) {
+    if (!variable.writer) variable.writer = instruction.bci();
+    if (!is_clean || variable.writer != instruction.bci()) has_spread_ |= !std::exchange(variable.is_tainted, true);
   }
 
   bool gives_clean(Instruction instruction, bool has_clean_operands) {
@@ -79,10 +85,10 @@ class Taint {
     if (code >= Bytecode::ldc && code <= Bytecode::ldc2_w) {
       return type_.file.tag(instruction.constant_index()) != ConstantTag::dynamic;
     }
-    if (instruction.loads_local()) return locals_[instruction.local_index()] == State::clean;
+    if (instruction.loads_local()) return locals_[instruction.local_index()].is_clean();
     if (code == Bytecode::getstatic) {
-      const State* field = own_field(instruction);
-      return field ? *field == State::clean : is_unsafe(owner_of(instruction));
+      const Variable* field = own_field(instruction);
+      return field ? field->is_clean() : is_unsafe(owner_of(instruction));
     }
     if (code == Bytecode::invokevirtual || code == Bytecode::invokestatic) {
       const NameAndType method = type_.file.member(instruction.constant_index());
@@ -96,18 +102,19 @@ class Taint {
   void run(Instruction instruction) {
     const std::span operands = std::span(stack_).first(depth_).last(operand_slots(type_.file, instruction));
     const bool are_clean = std::ranges::count(operands, State::tainted) == 0;
-    if (instruction.stores_local()) write(locals_[instruction.local_index()], are_clean);
-    if (instruction.code() == Bytecode::iinc) write(locals_[instruction.local_index()], false);
-    if (State* field = instruction.code() == Bytecode::putstatic ? own_field(instruction) : nullptr) {
-      write(*field, are_clean);
+    if (instruction.stores_local() || instruction.code() == Bytecode::iinc) {
+      write(locals_[instruction.local_index()], instruction, are_clean);
+    }
+    if (Variable* field = instruction.code() == Bytecode::putstatic ? own_field(instruction) : nullptr) {
+      write(*field, instruction, are_clean);
     }
     depth_ = simulate(type_.file, instruction, stack_.data(), depth_,
                       [&](BasicType) { return gives_clean(instruction, are_clean) ? State::clean : State::tainted; });
   }
 
   const Class& type_;
-  std::vector<State> fields_;
-  std::vector<State> locals_;
+  std::vector<Variable> fields_;
+  std::vector<Variable> locals_;
   std::vector<State> stack_;
   uint32_t depth_ = 0;
   bool has_spread_ = false;

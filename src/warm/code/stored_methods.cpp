@@ -19,7 +19,7 @@ namespace {
 using compiler::Tier;
 
 // A method that recurs will repay its optimisation over many runs, so it needs only this share of the usual heat.
-constexpr int64_t promotion_divisor = 8;
+constexpr int64_t promotion_divisor = 2;
 
 constexpr const char* subject = "Compiled methods";
 constinit store::Counter reused{subject, "reused"};
