@@ -44,7 +44,7 @@ PackWriter::PackWriter(std::string draft_path, Digest maker)
     : draft_path_(std::move(draft_path)), maker_(maker), buffer_(sizeof(PackHeader)) {}
 
 PackWriter::~PackWriter() {
-  if (written_ != 0) unlink(draft_path_.c_str());
+  if (written_ != 0 && !is_finished_) unlink(draft_path_.c_str());
 }
 
 void PackWriter::append(Bytes bytes) { buffer_.insert(buffer_.end(), bytes.begin(), bytes.end()); }
@@ -92,9 +92,8 @@ bool PackWriter::finish(std::span<const uint32_t> uses, uint32_t time, const std
   append(bytes_of<Slot>(slots));
   append(bytes_of(uses));
   if (!flush().write_at(0, &header, sizeof header) || has_failed_) return false;
-  if (std::rename(draft_path_.c_str(), path.c_str()) != 0) return false;
-  written_ = 0;
-  return true;
+  is_finished_ = std::rename(draft_path_.c_str(), path.c_str()) == 0;
+  return is_finished_;
 }
 
 }  // namespace carafe::store

@@ -92,6 +92,7 @@ class PackWriter {
   std::vector<Entry> entries_;
   uint64_t written_ = 0;
   bool has_failed_ = false;
+  bool is_finished_ = false;
 };
 
 }  // namespace carafe::store
