@@ -2,6 +2,8 @@
 // counters and switches among them.
 #include "tooling/management.h"
 
+#include <algorithm>
+
 #include <unistd.h>
 
 #include "base/flags.h"
