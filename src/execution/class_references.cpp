@@ -5,6 +5,7 @@
 #include "execution/interpreter/interpreted_frame.h"
 #include "execution/interpreter/quick_code.h"
 #include "machine/stubs.h"
+#include "runtime/threads.h"
 
 namespace carafe {
 namespace {
@@ -41,6 +42,13 @@ void clear_caches_of_unloaded_classes() {
   for (const Class* type : registered_classes()) {
     for (const Method& method : type->methods) {
       if (method.state && method.has_code()) clear_caches_of(*method.state);
+    }
+  }
+  // The methods that a redefinition has replaced are in no class of the table, but may still be running.
+  for (const Thread* thread : ThreadList::all()) {
+    for (FrameWalker walker{*thread}; !walker.is_done(); walker.advance()) {
+      if (!walker.frame().is(CodeKind::interpreter)) continue;
+      if (InterpretedFrame frame{walker.frame().fp}; frame.method().holder->is_obsolete) clear_caches_of(frame.state());
     }
   }
 }
