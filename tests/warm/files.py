@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from tests.scenarios import TIMEOUT, Sandbox
 from tests.warm_cache import REUSED, UNKNOWN, WORK_CLASSES, Cache, WorkCache
+from tools.system import Outcome
 
 NOBODY = 65534
 # Defines so many classes that seem to come from a folder.
@@ -250,6 +251,19 @@ def test_evicts_the_least_recently_used(box: Sandbox) -> None:
     listed = cache.command("list").stdout
     assert names[0] in listed and names[-1] in listed and names[1] not in listed, listed
     assert mine.exists()
+
+
+def test_large_programs_stay_within_the_size(box: Sandbox) -> None:
+    cache = Cache(box)
+    box.compile(".", {"Definer": DEFINER})
+    limit = 3 << 20
+    copy = box.folder / "Definer$Copy.class"
+    original = copy.read_bytes()
+    for jar in ("a.jar", "b.jar", "c.jar"):
+        copy.write_bytes(original.replace(b".java", jar.encode()))
+        outcome = cache.run(f"-XX:WarmCacheSize={limit}", "-cp", f".:{jar}", "Definer", "30000")
+        assert outcome == Outcome(0, "defined\n", ""), outcome
+        assert limit // 3 < sum(len(data) for data in cache.files().values()) <= limit
 
 
 def test_tarball_stays_warm_under_another_path(box: Sandbox) -> None:
