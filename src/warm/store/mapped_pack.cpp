@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
+#include <mutex>
 
 #include "base/os.h"
 #include "warm/store/stable_mapping.h"
@@ -12,9 +14,49 @@ namespace {
 
 // What the kernel maps around a page that is touched.
 constexpr size_t chunk_size = 64 * kib;
-constexpr size_t max_resident_chunks = 16;
+constexpr size_t max_resident_chunks = 20;
 
 constinit Counter damaged{"Files", "records not reused: they are damaged"};
+
+// Most records are read once. Unmapping their pages keeps them out of the resident set, and a later access finds them
+// in the page cache again.
+class ResidentChunks {
+ public:
+  void make_room(Bytes all_records, Bytes record) {
+    std::scoped_lock lock(mutex_);
+    auto start = reinterpret_cast<uintptr_t>(record.data());
+    for (uintptr_t number = start / chunk_size; number <= (start + record.size() - 1) / chunk_size; number++) {
+      std::span used = std::span(chunks_).first(count_);
+      if (std::any_of(used.begin(), used.end(), [&](const Chunk& chunk) { return chunk.number == number; })) continue;
+      if (count_ == chunks_.size()) release();
+      chunks_[count_++] = {.number = number, .all_records = all_records};
+    }
+  }
+
+ private:
+  struct Chunk {
+    uintptr_t number;
+    Bytes all_records;
+  };
+
+  // Of whole packs, as compiled code goes back to its record unseen.
+  void release() {
+    for (auto* chunk = chunks_.begin(); chunk != chunks_.end(); ++chunk) {
+      Bytes records = chunk->all_records;
+      if (std::any_of(chunks_.begin(), chunk,
+                      [&](const Chunk& done) { return done.all_records.data() == records.data(); }))
+        continue;
+      madvise(const_cast<uint8_t*>(records.data()), align_down(records.size(), os::page_size), MADV_DONTNEED);
+    }
+    count_ = 0;
+  }
+
+  std::mutex mutex_;
+  std::array<Chunk, max_resident_chunks> chunks_{};
+  size_t count_ = 0;
+};
+
+constinit ResidentChunks resident_chunks;
 
 }  // namespace
 
@@ -47,30 +89,12 @@ std::optional<Bytes> MappedPack::read(uint64_t offset, Kind kind, Digest key) {
   auto record = load_unaligned<Record>(start_ + offset);
   if (record.key != key || record.kind != static_cast<uint32_t>(kind)) return std::nullopt;
   if (offset + record.extent() <= records_end_) {
-    make_room_for(offset, record.extent());
+    resident_chunks.make_room({start_, records_end_}, {start_ + offset, record.extent()});
     Bytes bytes{start_ + offset + sizeof(Record), record.size};
     if (record.is_intact(bytes)) return bytes;
   }
   damaged.add();
   return std::nullopt;
-}
-
-// Most records are read once. Unmapping their pages keeps them out of the resident set, and a later access finds them
-// in the page cache again.
-void MappedPack::make_room_for(uint64_t offset, uint64_t size) {
-  std::scoped_lock lock(mutex_);
-  auto chunk_of = [&](uint64_t at) {
-    return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(start_ + at) / chunk_size);
-  };
-  if (resident_chunks_.size() >= max_resident_chunks) {
-    madvise(const_cast<uint8_t*>(start_), align_down(records_end_, os::page_size), MADV_DONTNEED);
-    resident_chunks_.clear();
-  }
-  for (uint32_t chunk = chunk_of(offset); chunk != chunk_of(offset + size - 1) + 1; chunk++) {
-    if (std::find(resident_chunks_.begin(), resident_chunks_.end(), chunk) == resident_chunks_.end()) {
-      resident_chunks_.push_back(chunk);
-    }
-  }
 }
 
 }  // namespace carafe::store

@@ -1,8 +1,6 @@
 // Looking up records in a pack that is mapped for the rest of the run.
 #pragma once
 
-#include <mutex>
-
 #include "warm/store/pack.h"
 
 namespace carafe::store {
@@ -17,13 +15,10 @@ class MappedPack {
  private:
   MappedPack(const uint8_t* start, const PackHeader& header);
   std::optional<Bytes> read(uint64_t offset, Kind kind, Digest key);
-  void make_room_for(uint64_t offset, uint64_t size);
 
   const uint8_t* start_;
   uint64_t records_end_;
   std::span<const Slot> slots_;
-  std::mutex mutex_;
-  std::vector<uint32_t> resident_chunks_;
 };
 
 }  // namespace carafe::store
