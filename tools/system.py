@@ -59,15 +59,18 @@ def run(command: Command, cwd: Path = ROOT, timeout: float = 300, env: Mapping[s
 
     Its warm cache is empty unless `env` names one.
     """
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache, subprocess.Popen(
-        command,
-        cwd=cwd,
-        env=child_environment({"XDG_CACHE_HOME": cache, **(env or {})}),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        process_group=0,
-    ) as process:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache,
+        subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=child_environment({"XDG_CACHE_HOME": cache, **(env or {})}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            process_group=0,
+        ) as process,
+    ):
         try:
             streams = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
