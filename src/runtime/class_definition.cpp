@@ -9,6 +9,7 @@
 #include "runtime/class_errors.h"
 #include "runtime/class_origin.h"
 #include "runtime/class_unloading.h"
+#include "runtime/class_versions.h"
 #include "runtime/events.h"
 #include "runtime/loader_constraints.h"
 #include "runtime/modules.h"
@@ -237,6 +238,11 @@ Result<Class*> derive_rewritten_class(Thread& thread, Loader& loader, const Clas
 }
 
 }  // namespace
+
+Result<ClassFile> parse_new_version(Thread& thread, const Class& type, Bytes bytes) {
+  Digest content{};
+  return parse(thread, *type.lifetime, {.bytes = bytes, .name = type.name}, type.loader->is_privileged(), content);
+}
 
 void enable_preview_features() { preview_enabled = true; }
 

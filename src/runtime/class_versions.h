@@ -5,9 +5,15 @@
 // was read from, and code that keeps one across a safepoint keeps a ClassVersion with it.
 #pragma once
 
+#include "base/result.h"
 #include "object/class.h"
 
 namespace carafe {
+
+class Thread;
+
+// The format checks, with the name that the class has. The result lives as long as the class.
+Result<ClassFile> parse_new_version(Thread& thread, const Class& type, Bytes bytes);
 
 inline Class& newest_version(Class& type) { return type.is_obsolete ? class_at(type.index) : type; }
 

@@ -20,7 +20,7 @@ enum class MonitorEvent : uint8_t {
 
 class Observer {
  public:
-  // `vm.phase` has just moved, up to `live`. `starting` is told once the main thread has its object.
+  // `vm.phase` has just moved, up to `live`. `starting` is told before any bytecode has run.
   virtual void phase_reached(Thread& thread) = 0;
   // No more Java code will run after this.
   virtual void vm_ending(Thread& thread) = 0;

@@ -3,6 +3,8 @@
 #include <memory>
 
 #include "base/flags.h"
+#include "execution/interpreter/debugger.h"
+#include "execution/interpreter/stopped_frame.h"
 #include "execution/interpreter/superinstructions.h"
 #include "runtime/loader.h"
 
@@ -114,19 +116,22 @@ class Translator {
         code_(method.has_code() ? method.code().instructions() : Bytes{}),
         offsets_(std::make_unique_for_overwrite<uint32_t[]>(code_.size())) {}
 
+  // The operands that quickening has added stay, as a frame that is in a call needs them to return.
+  void translate_again(MethodState& state) {
+    measure();
+    state_ = &state;
+    add_instructions();
+  }
+
   MethodState& translate() {
-    bool may_lock = method_.is_synchronized();
-    Position end;
-    for (; end.bci < code_.size(); end.advance(code_)) {
-      offsets_[end.bci] = end.offset;
-      may_lock |= recipes[code_[end.bci]].is_locking;
-    }
+    Position end = measure();
     state_ = new (method_.holder->lifetime->allocate(sizeof(MethodState) + end.offset)) MethodState{
         .method = &method_,
         .calls_left = flags.use_interpreter ? clamped(flags.invocation_threshold) : 0,
         .loops_left = clamped(flags.back_edge_threshold),
-        .may_lock = may_lock,
+        .may_lock = may_lock_,
     };
+    if (debugger && debugger->observes(method_)) state_->observing_tables = observing_tables_offset;
     add_instructions();
     return *state_;
   }
@@ -134,6 +139,17 @@ class Translator {
  private:
   static int32_t clamped(int64_t threshold) {
     return static_cast<int32_t>(std::clamp<int64_t>(threshold, 0, INT32_MAX));
+  }
+
+  Position measure() {
+    Position end;
+    bool may_lock = method_.is_synchronized();
+    for (; end.bci < code_.size(); end.advance(code_)) {
+      offsets_[end.bci] = end.offset;
+      may_lock |= recipes[code_[end.bci]].is_locking;
+    }
+    may_lock_ = may_lock;
+    return end;
   }
 
   void add_instructions() {
@@ -224,6 +240,7 @@ class Translator {
   Bytes code_;
   std::unique_ptr<uint32_t[]> offsets_;  // By bci.
   MethodState* state_ = nullptr;
+  bool may_lock_ = false;
 };
 
 template <typename IsThere>
@@ -242,6 +259,8 @@ MethodState& state_of(Method& method) {
   MethodState* made = &Translator{method}.translate();
   return std::atomic_ref(method.state).compare_exchange_strong(state, made) ? *made : *state;
 }
+
+void forget_resolutions(MethodState& state) { Translator{*state.method}.translate_again(state); }
 
 QuickInstruction& instruction_at(MethodState& state, uint32_t bci) {
   uint32_t offset = search(state, [=](Position at) { return at.bci >= bci; }).offset;

@@ -57,6 +57,9 @@ constexpr int quick_length(Bytecode code) {
   return code == jsr || code == jsr_w ? 8 : 4;
 }
 
+// Makes every instruction with a symbolic reference `unresolved` again. The world is stopped.
+void forget_resolutions(MethodState& state);
+
 // These take time in proportion to the bci, but for an instruction that holds its own.
 QuickInstruction& instruction_at(MethodState& state, uint32_t bci);
 uint32_t bci_of(MethodState& state, const QuickInstruction& instruction);

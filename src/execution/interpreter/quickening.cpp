@@ -88,9 +88,10 @@ Rewrite rewrite_instance_call(Lifetime& lifetime, const LinkedCall& call) {
 }
 
 Result<Rewrite> rewrite_call(Thread& thread, Method& method, Instruction instruction) {
+  // The method may be redefined during resolution.
+  uint32_t number = result_number(method, instruction);
   const LinkedCall& call = *TRY(resolve_call(thread, method, instruction.bci()));
   Method& callee = *call.method;
-  uint32_t number = result_number(method, instruction);
   bool has_receiver = instruction.code() != invokestatic && instruction.code() != invokedynamic;
   if (!has_receiver && !call.appendix) {
     return once_initialized(thread, *callee.holder,
@@ -133,6 +134,27 @@ Result<Rewrite> rewrite_of(Thread& thread, Method& method, Instruction instructi
   return rewrite_class_use(thread, *method.holder, instruction);
 }
 
+// Linking one of these reads the constant pool again and again, between calls of Java code.
+bool needs_steady_pool(const Class& holder, Instruction instruction) {
+  if (instruction.code() > ldc2_w) return instruction.code() == invokedynamic;
+  return holder.file.tag(instruction.constant_index()) >= ConstantTag::method_handle;
+}
+
+std::mutex linking_mutex;
+std::vector<const Class*> linking_classes;
+
+Result<Rewrite> rewrite_with_steady_pool(Thread& thread, Method& method, Instruction instruction) {
+  const Class* holder = method.holder;
+  {
+    std::scoped_lock lock(linking_mutex);
+    linking_classes.push_back(holder);
+  }
+  Result<Rewrite> rewrite = rewrite_of(thread, method, instruction);
+  std::scoped_lock lock(linking_mutex);
+  linking_classes.erase(std::ranges::find(linking_classes, holder));
+  return rewrite;
+}
+
 bool is_unresolved(InstructionWord word) {
   return word.opcode == opcode_of(Quick::unresolved) || word.opcode == opcode_of(Quick::unresolved_test);
 }
@@ -164,8 +186,14 @@ Result<void> quicken(Thread& thread) {
   InstructionWord word = load_acquire(reinterpret_cast<InstructionWord&>(frame.instruction()));
   if (!needs_quickening(word)) return {};
   Instruction original{frame.method().code().instructions(), word.operand};
-  publish(frame.instruction(), quick_length(original.code()), TRY(rewrite_of(thread, frame.method(), original)));
+  auto* rewrite = needs_steady_pool(*frame.method().holder, original) ? rewrite_with_steady_pool : rewrite_of;
+  publish(frame.instruction(), quick_length(original.code()), TRY(rewrite(thread, frame.method(), original)));
   return {};
+}
+
+bool is_linking_dynamic_constant(const Class& type) {
+  std::scoped_lock lock(linking_mutex);
+  return std::ranges::count(linking_classes, &type) != 0;
 }
 
 void quicken_ahead(Thread& thread, MethodState& state) {

@@ -13,6 +13,9 @@ Result<void> quicken(Thread& thread);
 // initialised. Nobody could tell, but for the time that their first run saves.
 void quicken_ahead(Thread& thread, MethodState& state);
 
+// Whether a thread is linking a call site, a method handle or the like of the class, which must not be redefined then.
+bool is_linking_dynamic_constant(const Class& type);
+
 // Lets a call return to the invoke instruction at `bci`, which may never have been interpreted.
 void expect_result(MethodState& state, uint32_t bci);
 

@@ -14,8 +14,8 @@ Result<void> poll(Thread& thread) { return thread.poll_in_java(); }
 
 const void* hot_loop(Thread& thread, const uint64_t* sp) {
   InterpretedFrame frame = InterpretedFrame::caller(thread);
-  if (sp != frame.empty_sp()) {
-    // Compiled code cannot take over operands. Another loop of the method may have none.
+  if (sp != frame.empty_sp() || thread.observing_tables != 0) {
+    // Compiled code cannot take over operands, or an observed thread. Another loop of the method may have none.
     constexpr int32_t iterations_until_next_try = 1000;
     frame.state().loops_left = iterations_until_next_try;
     return nullptr;
@@ -25,7 +25,7 @@ const void* hot_loop(Thread& thread, const uint64_t* sp) {
   // A frame of modest size may reach a little past the limit, as one that is checked at its method's entry may.
   constexpr uint32_t modest_size = 2 * kib;
   bool has_room = code && reinterpret_cast<uintptr_t>(sp) - code->frame_size() + modest_size >= thread.stack_limit;
-  return has_room ? code->entry() : nullptr;
+  return has_room && thread.observing_tables == 0 ? code->entry() : nullptr;
 }
 
 Result<Value*> access_unusual_field(Thread& thread, Value* sp) {

@@ -122,7 +122,7 @@ void emit_guarded(TemplateAssembler& a) {
   a.cmp(qword, thread_register, MEMBER_ADDRESS(rdx, Class, initializing_thread));
   a.jump_if(Condition::not_equal, a.shared.unresolved);
   a.movzx(byte, rcx, a.small_operand());
-  a.dispatch_as_rcx();
+  a.dispatch_again_as_rcx();
 }
 
 }  // namespace carafe::x86_64

@@ -1,6 +1,8 @@
 // Calls, method entries and returns. The callee pops its arguments, and leaves its result where compiled code would.
 #include "base/flags.h"
+#include "execution/interpreter/debugger.h"
 #include "execution/interpreter/slow_paths.h"
+#include "execution/interpreter/stopped_frame.h"
 #include "execution/interpreter/x86_64/templates.h"
 #include "runtime/allocation.h"
 
@@ -132,7 +134,7 @@ void emit_return_locked(TemplateAssembler& a) {
   a.exit_monitor(rsi, rdx, slow);
   a.bind(released);
   a.movzx(byte, rcx, a.small_operand());
-  a.dispatch_as_rcx();
+  a.dispatch_again_as_rcx();
 }
 
 }  // namespace
@@ -213,6 +215,7 @@ void build_frame(StubAssembler& a, FrameShape shape) {
   a.push(locals_offset);
   a.lea(qword, locals_register, Address{rbp, locals_offset});
   a.mov(tables_register, routines.dispatch_tables);
+  choose_tables(a);
   if (shape.locking == FrameShape::Locking::never) return;
   a.mov(dword, rax, THREAD_ADDRESS(locks.top));
   a.mov(dword, FRAME_ADDRESS(first_lock), rax);
@@ -220,6 +223,18 @@ void build_frame(StubAssembler& a, FrameShape shape) {
 
 }  // namespace
 }  // namespace x86_64
+
+const void* generate_observable_entry(const void* usual, const void* observed) {
+  using namespace x86_64;
+  StubAssembler a;
+  Label is_observed;
+  a.cmp(dword, THREAD_ADDRESS(observing_tables), 0);
+  a.jump_if(Condition::not_equal, is_observed, Reach::short_);
+  a.jump_absolute(usual);
+  a.bind(is_observed);
+  a.jump_absolute(observed);
+  return a.install(CodeKind::stub, "observable_entry");
+}
 
 const void* generate_interpreter_entry(FrameShape shape) {
   using namespace x86_64;
@@ -235,6 +250,8 @@ const void* generate_interpreter_entry(FrameShape shape) {
   build_frame(a, shape);
   if (shape.locking == FrameShape::Locking::synchronized) {
     a.jump_absolute(routines.lock_method);
+  } else if (debugger) {
+    a.jump_absolute(debugger_routines.method_entered);
   } else {
     a.movzx(byte, rcx, Address{instruction_register});
     a.jmp(Address{tables_register, rcx, 3});

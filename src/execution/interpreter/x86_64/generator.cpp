@@ -1,8 +1,10 @@
 // Puts the interpreter together: the routines that templates share, then each opcode's template with an entry for each
 // Top that may precede it, then one dispatch table for each Top.
 #include "base/flags.h"
+#include "execution/interpreter/debugger.h"
 #include "execution/interpreter/quickening.h"
 #include "execution/interpreter/slow_paths.h"
+#include "execution/interpreter/stopped_frame.h"
 #include "execution/interpreter/superinstructions.h"
 #include "execution/interpreter/x86_64/templates.h"
 #include "execution/unwinder.h"
@@ -94,6 +96,7 @@ class Generator {
     emit_exception_routines();
     emit_loop_routines();
     emit_entry_routines();
+    if (debugger) emit_observing_routines();
     for (int opcode = 0; opcode < opcode_count; opcode++) {
       Opcode alone = opcode;
       if (parts[opcode].kind != Part::Kind::none) emit_template(opcode, {&alone, 1});
@@ -127,7 +130,7 @@ class Generator {
       start_routine(*label);
       a_.save_instruction();
       a_.call_in_exit_frame();
-      a_.lea(qword, tables_register, Address{a_.shared.tables});
+      a_.load_tables();
       a_.test_exception();
       if (label == &a_.shared.call_runtime) a_.jump_if(Condition::not_zero, forward);
       a_.ret();
@@ -136,11 +139,46 @@ class Generator {
     a_.jump_absolute(routines.forward_exception);
 
     start_routine(a_.shared.unresolved);
-    a_.call_runtime(function_address(quicken));
-    a_.dispatch();
+    a_.call_runtime(function_address(debugger ? quicken_for_debugger : quicken));
+    a_.movzx(byte, rcx, a_.word_operand());
+    a_.dispatch_again_as_rcx();
   }
 
   void drop_operands() { a_.lea(qword, rsp, FRAME_ADDRESS(locals_offset)); }
+
+  // The function returns a Continuation.
+  void continue_as_told_by(const void* function) {
+    Label ask;
+    a_.mov(rax, function);
+    a_.call(ask);
+    a_.jump_absolute(routines.continue_elsewhere);
+    a_.bind(ask);
+    a_.call_in_exit_frame();
+    a_.ret();
+  }
+
+  // What every entry of the observing tables leads to.
+  void emit_observing_routines() {
+    Label stop;
+    start_routine(stop);
+    a_.save_instruction();
+    continue_as_told_by(function_address(stop_for_debugger));
+    for (int top = 0; top < top_count; top++) {
+      observing_entries_[top] = a_.offset();
+      a_.begin_template(Top(top));
+      a_.move_top(Top::in_memory);
+      a_.jmp(stop);
+    }
+    publish(debugger_routines.resume_at_template);
+    a_.reload_registers();
+    a_.jmp(rax);
+  }
+
+  void report_entry() {
+    publish(debugger_routines.method_entered);
+    a_.cmp(dword, THREAD_ADDRESS(observing_tables), 0);
+    a_.seldom(Condition::not_equal, [this] { a_.call_runtime(function_address(report_method_entry)); });
+  }
 
   void emit_exception_routines() {
     start_routine(a_.shared.out_of_bounds);
@@ -154,16 +192,10 @@ class Generator {
     drop_operands();
     a_.call(a_.shared.call_unchecked);
 
-    Label search;
     publish(routines.catch_exception);
     start_routine(a_.shared.catch_exception);
     drop_operands();
-    a_.mov(rax, function_address(catch_in_interpreter));
-    a_.call(search);
-    a_.jump_absolute(routines.continue_elsewhere);
-    a_.bind(search);
-    a_.call_in_exit_frame();
-    a_.ret();
+    continue_as_told_by(function_address(debugger ? catch_for_debugger : catch_in_interpreter));
 
     publish(routines.resume_with_exception);
     a_.push(rax);
@@ -200,6 +232,7 @@ class Generator {
     a_.mov(qword, rsi, MEMBER_ADDRESS(rax, Class, mirror));
     a_.bind(has_object);
     emit_lock(a_);
+    if (debugger) report_entry();
     a_.dispatch();
     a_.emit_out_of_line_code();
 
@@ -262,13 +295,15 @@ class Generator {
     publish(routines.dispatch_tables);
     a_.bind(a_.shared.tables);
     std::vector<uint8_t> image(a_.code().begin(), a_.code().end());
-    image.resize(image.size() + (sizeof(void*) * top_count * opcode_count));
+    image.resize(image.size() + (size_t{debugger ? 2U : 1U} * observing_tables_offset));
     uint8_t* start = code_space::install(CodeKind::interpreter, "interpreter", image).start;
 
     auto* entry = reinterpret_cast<const void**>(start + a_.offset());
     for (const auto& table : entries_) {
       for (uint32_t offset : table) *entry++ = start + offset;
     }
+    for (int top = 0; debugger && top < top_count; top++)
+      entry = std::fill_n(entry, opcode_count, start + observing_entries_[top]);
     for (auto [routine, offset] : published_) *routine = start + offset;
     for (size_t i = 0; i + 1 < names_.size(); i++) {
       code_space::announce(start + names_[i].first, names_[i + 1].first - names_[i].first, names_[i].second);
@@ -277,6 +312,7 @@ class Generator {
 
   TemplateAssembler a_;
   uint32_t entries_[top_count][opcode_count]{};
+  uint32_t observing_entries_[top_count]{};
   std::vector<std::pair<const void**, uint32_t>> published_;
   std::vector<std::pair<uint32_t, std::string>> names_{{0, "interpreter routines"}};
 };

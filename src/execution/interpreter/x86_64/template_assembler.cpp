@@ -1,6 +1,7 @@
 #include "execution/interpreter/x86_64/template_assembler.h"
 
 #include "base/flags.h"
+#include "execution/interpreter/debugger.h"
 
 namespace carafe::x86_64 {
 namespace {
@@ -72,6 +73,13 @@ void TemplateAssembler::dispatch_as_rcx() {
   end();
 }
 
+void TemplateAssembler::dispatch_again_as_rcx() {
+  if (!debugger) return dispatch_as_rcx();
+  lea(qword, r10, Address{shared.tables});
+  jmp(Address{r10, rcx, 3, 8 * opcode_count * static_cast<int>(top)});
+  end();
+}
+
 void TemplateAssembler::move_by(Register distance) {
   if (lag_ == 0) return add(qword, instruction_register, distance);
   lea(qword, instruction_register, Address{distance, instruction_register, 0, std::exchange(lag_, 0)});
@@ -99,10 +107,23 @@ void TemplateAssembler::raise(const void* function) {
   jmp(shared.raise);
 }
 
+void choose_tables(StubAssembler& a) {
+  if (!debugger) return;
+  a.mov(qword, r10, FRAME_ADDRESS(state));
+  a.mov(dword, r10, MEMBER_ADDRESS(r10, MethodState, observing_tables));
+  a.or_(dword, r10, THREAD_ADDRESS(observing_tables));
+  a.add(qword, tables_register, r10);
+}
+
+void TemplateAssembler::load_tables() {
+  lea(qword, tables_register, Address{shared.tables});
+  choose_tables(*this);
+}
+
 void TemplateAssembler::reload_registers() {
   mov(qword, instruction_register, FRAME_ADDRESS(instruction));
   mov(dword, locals_register, FRAME_ADDRESS(locals_offset));
-  lea(qword, tables_register, Address{shared.tables});
+  load_tables();
   add(qword, locals_register, rbp);
 }
 

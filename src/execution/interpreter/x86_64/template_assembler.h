@@ -36,6 +36,9 @@ struct SharedRoutines {
   Label out_of_bounds;    // The index is in rsi, and the array in rdx.
 };
 
+// With a debugger, moves the tables register on to its tables if the frame is observed. Destroys r10.
+void choose_tables(StubAssembler& a);
+
 class TemplateAssembler : public StubAssembler {
  public:
   SharedRoutines shared;
@@ -65,6 +68,8 @@ class TemplateAssembler : public StubAssembler {
   void dispatch();
   // By the opcode in rcx.
   void dispatch_as_rcx();
+  // The same for an instruction that has been dispatched once, and that a debugger has therefore seen.
+  void dispatch_again_as_rcx();
   // Adds the distance in the register to the instruction. It does not dispatch.
   void move_by(Register distance);
   // At a loop's head, with the operands in memory: counts, polls and dispatches.
@@ -74,6 +79,8 @@ class TemplateAssembler : public StubAssembler {
   void call_runtime(const void* function);
   void raise(const void* function);
   void save_instruction() { mov(qword, FRAME_ADDRESS(instruction), instruction_register); }
+  // Destroys r10.
+  void load_tables();
   // After a call of Java code. Keeps the result registers.
   void reload_registers();
 

@@ -1,0 +1,45 @@
+// One Java frame as a debugger sees it, with its locals. Its thread is the current one, or the world is stopped, and
+// nothing here reaches a safepoint.
+#pragma once
+
+#include "execution/frame.h"
+#include "machine/compiled_code.h"
+#include "runtime/engine.h"
+
+namespace carafe {
+
+// Builds the objects that a compiled frame has not allocated, in the order of their numbers. `thread` is the current
+// one, and allocates. The frame must not go on in its code. Defined in execution/compiled.
+Result<void> build_objects_early(Thread& thread, const Frame& frame, FunctionRef<void(Ref<Object>)> visit);
+
+class Activation : public JavaFrame {
+ public:
+  // From the newest, until `visit` returns false.
+  static void for_each(const ThreadContext& thread, FunctionRef<bool(const Activation&)> visit);
+  static std::optional<Activation> at_depth(const ThreadContext& thread, size_t depth);
+
+  const Frame& machine_frame() const { return frame_; }
+  bool is_interpreted() const { return frame_.is(CodeKind::interpreter); }
+  // Whether an invoke instruction called it, and not the VM or native code.
+  bool has_java_caller() const;
+
+  // Which locals hold references now. Not for a native method.
+  std::vector<bool> reference_locals() const;
+  // Null for an object that compiled code has not allocated. A native method has only its receiver.
+  std::optional<Value> local(uint16_t slot) const;
+  // The number of that object.
+  size_t unbuilt_object(uint16_t slot) const { return source_of(slot).number; }
+  // Only if it is interpreted.
+  void set_local(uint16_t slot, Value value) const;
+
+ private:
+  Activation(const JavaFrame& java, const Frame& frame, uint32_t scope)
+      : JavaFrame(java), frame_(frame), scope_(scope) {}
+
+  ValueSource source_of(uint16_t slot) const;
+
+  Frame frame_;
+  uint32_t scope_;  // Of a compiled frame.
+};
+
+}  // namespace carafe
