@@ -8,12 +8,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
-#include <cstdlib>
 #include <ctime>
 
 #include "base/bits.h"
+#include "base/cgroup.h"
 #include "base/check.h"
 
 namespace carafe::os {
@@ -34,18 +32,6 @@ int64_t read_clock(clockid_t clock) {
   timespec now{};
   clock_gettime(clock, &now);
   return (now.tv_sec * nanos_per_second) + now.tv_nsec;
-}
-
-// The leading numbers of a cgroup file. One that is absent or unlimited ("max") is zero.
-std::array<int64_t, 2> read_limits(const char* path) {
-  std::array<char, 64> line{};
-  if (std::FILE* file = std::fopen(path, "re")) {
-    if (!std::fgets(line.data(), line.size(), file)) line[0] = 0;
-    std::fclose(file);
-  }
-  char* rest = nullptr;
-  int64_t first = std::strtoll(line.data(), &rest, 10);
-  return {first, std::strtoll(rest, nullptr, 10)};
 }
 
 }  // namespace
@@ -74,28 +60,21 @@ int processor_count() {
   cpu_set_t allowed;
   int64_t count =
       sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-  static const std::array<int64_t, 2> quota_and_period = [] {
-    auto unified = read_limits("/sys/fs/cgroup/cpu.max");
-    if (unified[0] > 0) return unified;
-    return std::array{read_limits("/sys/fs/cgroup/cpu/cpu.cfs_quota_us")[0],
-                      read_limits("/sys/fs/cgroup/cpu/cpu.cfs_period_us")[0]};
-  }();
-  auto [quota, period] = quota_and_period;
-  if (quota > 0 && period > 0) count = std::min(count, (quota + period - 1) / period);
-  return static_cast<int>(count);
+  return static_cast<int>(std::min(count, Cgroup::own().processors().value_or(count)));
 }
 
 uint64_t physical_memory() {
-  int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (int64_t limit = read_limits(path)[0]; limit > 0) memory = std::min(memory, limit);
-  }
+  static const uint64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   return memory;
 }
 
 int64_t monotonic_nanos() { return read_clock(CLOCK_MONOTONIC); }
 
 int64_t epoch_nanos() { return read_clock(CLOCK_REALTIME); }
+
+int64_t thread_cpu_nanos() { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
+
+int64_t process_cpu_nanos() { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
 
 void futex_wait(std::atomic<uint32_t>& word, uint32_t expected, int64_t deadline) {
   timespec until{.tv_sec = deadline / nanos_per_second, .tv_nsec = deadline % nanos_per_second};

@@ -19,12 +19,15 @@ void release(void* start, size_t size);
 void discard(void* start, size_t size);
 void prefer_huge_pages(void* start, size_t size);
 
-// Both obey the process's cgroup, and the first its CPU affinity.
+// Obeys the process's cgroup and its CPU affinity.
 int processor_count();
+// Of the machine.
 uint64_t physical_memory();
 
 int64_t monotonic_nanos();
 int64_t epoch_nanos();
+int64_t thread_cpu_nanos();
+int64_t process_cpu_nanos();
 
 inline constexpr int64_t forever = INT64_MAX;
 

@@ -6,8 +6,6 @@ namespace carafe::heap {
 
 bool is_marking = false;
 
-void keep_alive(Ref<Object>) { fatal("the snapshot barrier ran, but the serial collector marks only in pauses"); }
-
 Ref<Object> compare_and_exchange_reference(Ref<Object> object, size_t offset, Ref<Object> expected, Ref<Object> value) {
   DirectEmitter emit;
   HeapReference* slot = &object->at<HeapReference>(offset);
@@ -24,7 +22,7 @@ void move_references(HeapReference* to, const HeapReference* from, size_t count)
     for (HeapReference& slot : std::span(to, count)) cold.keep_alive(cold.load(&slot));
   });
   move_elements(to, from, count * sizeof(HeapReference), sizeof(HeapReference));
-  std::fill(&card_of(word_at(to)), &card_of(word_at(to + count - 1)) + 1, dirty_card);
+  dirty_cards(to, count * sizeof(HeapReference));
 }
 
 namespace {

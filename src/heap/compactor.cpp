@@ -1,88 +1,137 @@
 #include "heap/compactor.h"
 
-#include "heap/marker.h"
-
 namespace carafe::heap {
-namespace {
 
 class Compactor {
  public:
-  Compactor(Spaces& spaces, const Bitmap& live)
+  Compactor(Spaces& spaces, Extents& extents, size_t workers)
       : spaces_(spaces),
         regions_(spaces.regions),
-        live_(live),
+        live_(spaces.old.marks()),
+        cards_(extents.cards_),
+        growing_(extents.growing_),
+        workers_(workers),
         end_(first_word_of(regions_.end())),
         first_moved_(end_),
-        plans_(end_ / card_words),
-        contents_(regions_.end(), Content::nothing) {}
+        progress_(regions_.end()) {}
 
   void run() {
-    plan();
+    for (Word pinned : spaces_.pins) cards_[pinned / card_words].is_pinned = true;
+    for (Word card = first_word_of(Regions::first); card < end_; card += card_words) plan(card);
+
     RootsTo roots([&](Ref<Object>& slot) { slot = object_at(new_place(slot.bits())); });
     spaces_.visit_roots(roots);
     RootsTo weak_roots(
         [&](Ref<Object>& slot) { slot = live_.contains(slot.bits()) ? object_at(new_place(slot.bits())) : nullptr; });
     spaces_.host.visit_weak_roots(weak_roots, Scope::full);
-    spaces_.cards.reset(regions_);
-    for_each_marked(live_, end_, [&](Word object, size_t size) { move(object, size); });
+
+    clean_all_cards(regions_);
+    Shares shares;
+    spaces_.workers.run(workers_, [&](size_t) {
+      size_t vacated = 0;
+      while (Shares::Range share = shares.take(1, progress_.size())) compact_region(share.from, vacated);
+    });
+    live_.clear();
     reassign_regions();
   }
 
  private:
-  // For the objects that start on one card.
-  struct CardPlan {
-    static constexpr uint32_t pinned = UINT32_MAX;
+  using Card = Extents::Card;
 
-    HeapReference base;
-    uint32_t growth;  // An index into growths_, or `pinned` if none of the objects moves.
+  // A larger object may cross the boundary of a region. That wastes no memory, but keeps both from being evacuated.
+  static constexpr size_t largest_uncut_words = words_in(4 * kib);
+
+  struct Progress {
+    std::atomic<bool> is_vacated;
+    // Of the region afterwards.
+    std::atomic<bool> has_objects;
+    std::atomic<bool> has_hashes_by_place;
   };
 
-  enum class Content : uint8_t { nothing, objects, hashes_by_place };
-
-  int live_words_before(Word object) const {
-    return std::popcount(live_.group_of(object) & Bitmap::bits_below(object));
+  static int words_before(const Card& card, Word object) {
+    return std::popcount(card.words & Bitmap::bits_below(object));
   }
 
-  void plan() {
-    for (Word pinned : spaces_.pins) plans_[pinned / card_words].growth = CardPlan::pinned;
-    const CardPlan* previous = nullptr;
-    for_each_marked(live_, end_, [&](Word object, size_t size) {
-      CardPlan& plan = plans_[object / card_words];
-      if (plan.growth == CardPlan::pinned) top_ = object;
-      if (std::exchange(previous, &plan) != &plan) plan.base = top_ - live_words_before(object);
-      if (top_ != object) {
-        first_moved_ = std::min(first_moved_, object);
-        if (grows_when_moved(object_at(object)->header)) plan_growth(plan, object);
-      }
-      top_ += words_in(size);
-    });
-  }
-
-  void plan_growth(CardPlan& plan, Word object) {
-    if (plan.growth == 0) {
-      plan.growth = growths_.size();
-      growths_.push_back(0);
+  void plan(Word first_word) {
+    Card& card = cards_[first_word / card_words];
+    uint64_t starts = live_.group_of(first_word);
+    if (starts == 0) {
+      top_ += std::popcount(card.words);
+      return;
     }
-    growths_[plan.growth] |= Bitmap::bit_of(object);
-    top_++;
+    if (card.is_pinned) {
+      top_ = first_word + std::bit_width(card.words);
+      return;
+    }
+    Word first = first_word + std::countr_zero(starts);
+    Word last = first_word + std::bit_width(starts) - 1;
+    card.base = top_;
+    keep_within_region(card, first, last);
+    top_ = card.base + std::popcount(card.words) + plan_growth(card, first_word);
+    if (card.base + words_before(card, last) != last || card.has_growth) first_moved_ = std::min(first_moved_, first);
+  }
+
+  // Moves the card's objects to the start of the next region, if a small one would cross into that.
+  void keep_within_region(Card& card, Word first, Word last) const {
+    Word start = card.base + words_before(card, first);
+    Word boundary = align_down(start, region_words) + region_words;
+    if (boundary > first || start + (2 * card_words) + largest_uncut_words < boundary) return;
+    size_t last_words = end_of(last) - last;
+    Word end = card.base + words_before(card, last) + last_words + std::popcount(growing_.group_of(first));
+    if (end > boundary && last_words <= largest_uncut_words) card.base += boundary - start;
+  }
+
+  // Returns by how many words the card's objects grow.
+  int plan_growth(Card& card, Word first_word) {
+    int growth = 0;
+    growing_.for_each_in(first_word, first_word + card_words, [&](Word object) {
+      if (card.base + words_before(card, object) + growth == object) {
+        growing_.remove(object);
+      } else {
+        growth++;
+      }
+    });
+    card.has_growth = growth != 0;
+    return growth;
   }
 
   Word new_place(Word object) const {
     if (object < first_moved_) return object;
-    CardPlan plan = plans_[object / card_words];
-    Word place = plan.base + live_words_before(object);
-    if (plan.growth == 0) [[likely]]
+    const Card& card = cards_[object / card_words];
+    Word place = card.base + words_before(card, object);
+    if (!card.has_growth && !card.is_pinned) [[likely]]
       return place;
-    if (plan.growth == CardPlan::pinned) return object;
-    return place + std::popcount(growths_[plan.growth] & Bitmap::bits_below(object));
+    return card.is_pinned ? object : place + std::popcount(growing_.group_of(object) & Bitmap::bits_below(object));
   }
 
-  void move(Word object, size_t size) {
-    Ref<Object> original = object_at(object);
-    for_each_run_and_referent(original, spaces_.references.layout().referent,
+  // All regions below `vacated` are known to be done.
+  void compact_region(size_t region, size_t& vacated) {
+    Word from = first_word_of(region);
+    Word to = first_word_of(region + 1);
+    Word last = 0;
+    live_.for_each_in(from, to, [&](Word object) { update_slots(last = object); });
+    if (last != 0) {
+      size_t highest_target = region_of(new_place(last) + (end_of(last) - last));
+      for (; vacated < std::min(highest_target + 1, region); vacated++) {
+        for (int attempt = 0; !progress_[vacated].is_vacated; attempt++) back_off(attempt);
+      }
+      live_.for_each_in(from, to, [&](Word object) { move(object); });
+    }
+    progress_[region].is_vacated = true;
+  }
+
+  void update_slots(Word object) const {
+    for_each_run_and_referent(object_at(object), spaces_.references.layout.referent,
                               [&](HeapReference* slot, HeapReference* end) {
-                                for (; slot < end; slot++) *slot = new_place(*slot);
+                                for (; slot < end; slot++) {
+                                  if (*slot >= first_moved_) *slot = new_place(*slot);
+                                }
                               });
+  }
+
+  void move(Word object) {
+    Ref<Object> original = object_at(object);
+    size_t size = object_size(original);
     Word place = new_place(object);
     bool is_hashed_by_place = grows_when_moved(original->header);
     if (place != object) {
@@ -92,37 +141,44 @@ class Compactor {
         size += object_alignment;
       }
     } else if (is_hashed_by_place) {
-      contents_[region_of(place)] = Content::hashes_by_place;
+      set_once(progress_[region_of(place)].has_hashes_by_place);
     }
-    spaces_.cards.add_object(place, size);
+    spaces_.old.add_object(place, size, workers_ > 1);
     for (size_t region = region_of(place); region <= region_of(place + words_in(size) - 1); region++) {
-      contents_[region] = std::max(contents_[region], Content::objects);
+      set_once(progress_[region].has_objects);
     }
   }
 
+  // Writing it again would take its cache line from the other workers.
+  static void set_once(std::atomic<bool>& flag) {
+    if (!flag) flag = true;
+  }
+
   void reassign_regions() {
-    for (size_t region = Regions::first; region < contents_.size(); region++) {
-      regions_.set_kind(region, contents_[region] == Content::nothing ? RegionKind::free : RegionKind::old);
+    for (size_t region = Regions::first; region < progress_.size(); region++) {
+      const Progress& progress = progress_[region];
+      regions_.set_kind(region, progress.has_objects ? RegionKind::old : RegionKind::free);
       // Or else an object would get the hash of the one that had its place before.
-      if (contents_[region] == Content::objects) regions_.renew_salt(region);
+      if (progress.has_objects && !progress.has_hashes_by_place) regions_.renew_salt(region);
     }
-    spaces_.eden = spaces_.survivor = {};
-    spaces_.old = {.top = object_at(top_).address(), .end = object_at(align_up(top_, region_words)).address()};
+    spaces_.eden = {};
+    spaces_.survivor_size = 0;
+    spaces_.old.reset_buffers(
+        {.top = object_at(top_).address(), .end = object_at(align_up(top_, region_words)).address()});
   }
 
   Spaces& spaces_;
   Regions& regions_;
-  const Bitmap& live_;
+  Bitmap& live_;
+  SideTable<Card>& cards_;
+  Bitmap& growing_;
+  const size_t workers_;
   const Word end_;
   Word first_moved_;
-  Word top_ = first_word_of(Regions::first);  // Where the objects planned so far end.
-  SideTable<CardPlan> plans_;
-  std::vector<uint64_t> growths_{0};  // For a card, the starts of the objects that grow.
-  std::vector<Content> contents_;     // Of each region, afterwards.
+  Word top_ = first_word_of(Regions::first);  // Where the words planned so far end.
+  std::vector<Progress> progress_;
 };
 
-}  // namespace
-
-void compact_heap(Spaces& spaces, const Bitmap& live) { Compactor(spaces, live).run(); }
+void compact_heap(Spaces& spaces, Extents& extents, size_t workers) { Compactor(spaces, extents, workers).run(); }
 
 }  // namespace carafe::heap

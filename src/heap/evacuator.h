@@ -1,4 +1,6 @@
-// Copies what is reachable out of the young generation: into survivor regions, or once it is old enough into old ones.
+// Copies what is reachable out of the young generation, and out of the old regions up to some rank: into survivor
+// regions, or once it is old enough into the old space. Workers that race for an object both copy it, and the one that
+// is first to forward it wins.
 //
 // The hard case is an object that cannot move, because it is pinned or there is no room. It gets the `stayed` bit and
 // is scanned where it is, and its region becomes old with just such objects in it. So an evacuation always completes.
@@ -14,11 +16,19 @@ struct Tenuring {
   uint32_t max_threshold;   // The same for humongous arrays of primitives, which cost nothing to keep young.
 };
 
+struct EvacuationPlan {
+  Tenuring tenuring;
+  Rank rank = young_rank;
+  size_t workers = 1;
+};
+
 struct Evacuation {
   std::array<size_t, header::max_age + 1> bytes_by_age{};  // Of the survivors.
+  size_t promoted_size = 0;                                // What came from old regions included.
+  size_t workers = 0;                                      // That copied something.
   bool ran_out_of_room = false;
 };
 
-Evacuation evacuate_young(Spaces& spaces, const Tenuring& tenuring);
+Evacuation evacuate(Spaces& spaces, const EvacuationPlan& plan);
 
 }  // namespace carafe::heap

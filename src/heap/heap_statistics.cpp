@@ -13,41 +13,53 @@ PoolUsages Heap::measure() {
 
   // Any pool may come to have any region. The free ones that Eden will take count as its own, and the others as old.
   size_t max = settings_.max_size;
-  size_t whole_eden = std::max(eden, std::min(collector_->eden_limit() * region_size, max - survivor - old));
+  size_t whole_eden = std::max(eden, std::min(collector_.eden_limit() * region_size, max - survivor - old));
   size_t committed =
       std::max({regions.resident_count() * region_size, settings_.initial_size, whole_eden + survivor + old});
   PoolUsages usage;
-  usage[Pool::eden] = {.used = eden - spaces_.eden.room(), .committed = whole_eden, .max = max};
-  usage[Pool::survivor] = {.used = survivor - spaces_.survivor.room(), .committed = survivor, .max = max};
-  usage[Pool::old] = {.used = old - spaces_.old.room(), .committed = committed - whole_eden - survivor, .max = max};
+  size_t largest_eden = collector_.sizing().largest_eden() * region_size;
+  size_t largest_survivor = std::max(align_down(largest_eden / settings_.survivor_ratio, region_size), region_size);
+  size_t old_used = spaces_.old.used_size() + bytes_in(RegionKind::humongous, RegionKind::humongous_tail);
+  usage[Pool::eden] = {.used = eden - spaces_.eden.room(), .committed = whole_eden, .max = largest_eden};
+  usage[Pool::survivor] = {.used = spaces_.survivor_size, .committed = survivor, .max = largest_survivor};
+  usage[Pool::old] = {.used = old_used, .committed = committed - whole_eden - survivor, .max = max};
   usage.total = {.committed = committed, .max = max};
 
-  // Usage falls only in a collection, which measures first, so this sees every peak.
+  // Each collection measures first, so this sees every peak.
   for (size_t i = 0; i < pool_count; i++) {
     const Usage& now = usage.pools[i];
     Usage& peak = peak_.pools[i];
-    peak = {.used = std::max(peak.used, now.used), .committed = std::max(peak.committed, now.committed), .max = max};
+    peak = {
+        .used = std::max(peak.used, now.used), .committed = std::max(peak.committed, now.committed), .max = now.max};
     usage.total.used += now.used;
   }
   return usage;
 }
 
-void Heap::record(Scope scope, Cause cause, int64_t start, const PoolUsages& before) {
+void Heap::record(const Event& event) {
   int64_t end = os::monotonic_nanos();
   PoolUsages after = measure();
-  CollectionHistory& history = histories_[static_cast<size_t>(scope)];
-  history = {.count = history.count + 1,
-             .total_nanos = history.total_nanos + (end - start),
-             .last_start = start,
+  CollectionHistory& history = histories_[static_cast<size_t>(event.scope)];
+  history = {.count = history.count + (event.is_counted ? 1 : 0),
+             .total_nanos = history.total_nanos + (event.is_counted ? end - event.start : 0),
+             .last_start = event.start,
              .last_end = end,
-             .before_last = before,
+             .last_workers = event.workers,
+             .before_last = event.before,
              .after_last = after};
+  uint64_t number = pause_count_++;
   if (!is_logged(LogTopic::gc)) return;
-  constexpr std::array causes{"Allocation Failure", "System.gc()", "Stress", "Last Resort"};
+  constexpr std::array causes{"Allocation Failure",    "System.gc()",  "Stress", "Last Resort",
+                              "Metadata GC Threshold", "Memory Limit", "Idle"};
   log_line(LogTopic::gc,
-           format("GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", collection_count() - 1,
-                  scope == Scope::young ? "Young" : "Full", causes[static_cast<size_t>(cause)], before.total.used / mib,
-                  after.total.used / mib, after.total.committed / mib, static_cast<double>(end - start) / 1e6));
+           format("GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", number, event.name,
+                  causes[static_cast<size_t>(event.cause)], event.before.total.used / mib, after.total.used / mib,
+                  after.total.committed / mib, static_cast<double>(end - event.start) / 1e6));
+}
+
+size_t Heap::resident_size() {
+  std::scoped_lock lock(mutex_);
+  return spaces_.regions.resident_count() * region_size;
 }
 
 PoolUsages Heap::usage() {

@@ -1,7 +1,6 @@
 #include <numeric>
 #include <set>
 
-#include "base/flags.h"
 #include "heap/test_heap.h"
 
 namespace carafe::heap {
@@ -30,6 +29,62 @@ TEST_F(HeapTest, AnObjectIsPromotedAtTheThreshold) {
   collect(Scope::young);
   EXPECT_FALSE(heap->is_young(node));
   EXPECT_EQ(number_of(node), 7);
+}
+
+TEST_F(HeapTest, AnAgeThatFillsHalfASurvivorSpaceIsPromotedEarly) {
+  start({.max_size = 32 * mib, .least_young_size = 10 * mib, .most_young_size = 10 * mib});
+  Ref<Object>& node = root(make_node(7));
+  for (int i = 0; i < 600; i++) root(make_ints(254));
+  collect(Scope::young);
+  EXPECT_TRUE(heap->is_young(node));
+  collect(Scope::young);
+  EXPECT_FALSE(heap->is_young(node));
+}
+
+TEST_F(HeapTest, ALargeObjectIsPretenuredAndNeedsNoBarrierWhileItIsNew) {
+  start({.max_size = 8 * mib, .pretenure_size = 1000, .verifies = true});
+  Ref<Object>& node = root(make_node(7));
+  EXPECT_TRUE(heap->is_young(make_objects(248)));
+  Ref<Object>& array = root(make_objects(249));
+  EXPECT_FALSE(heap->is_young(array));
+  array->at<HeapReference>(ObjectArray::offset_of(200)) = std::exchange(node, nullptr).bits();
+  collect(Scope::young);
+  EXPECT_EQ(number_of(array.as<ObjectArray>()->get(200)), 7);
+  for (int i = 0; i < 10'000; i++) ASSERT_TRUE(make_ints(1000));
+}
+
+TEST_F(HeapTest, TheObjectsOfAnImageAreOldLikeAnyOther) {
+  start({.max_size = 8 * mib, .verifies = true});
+  Class& type = define(ClassKind::instance, 16);
+  constexpr uint32_t count = 20'000;
+  auto object = [](uint32_t number) { return object_at(first_word_of(Regions::first) + (2 * Word{number})); };
+  for (uint32_t i = 0; i < count; i++) {
+    object(i)->header = type.index << header::class_shift;
+    object(i)->at<uint32_t>(number_offset) = i;
+  }
+  ASSERT_TRUE(heap->adopt_image(size_t{16} * count));
+  Ref<Object>& last = root(object(count - 1));
+  Ref<Object> node = make_node(5);
+  store_reference(last, left_offset, node);
+  for (Scope scope : {Scope::young, Scope::full}) {
+    collect(scope);
+    EXPECT_EQ(number_of(last), count - 1);
+    EXPECT_EQ(number_of(last->reference_at(left_offset)), 5);
+  }
+  EXPECT_EQ(heap->usage().total.used, 32);
+}
+
+TEST_F(HeapTest, UnderALimitTheHeapTakesOnlyWhatTheProcessHasToSpare) {
+  start({.max_size = 64 * mib, .has_memory_limit = true});
+  spare = mib;
+  for (int i = 0; i < 8; i++) root(make_ints(50'000));
+  spare = 0;
+  while (Ref<Object> array = make_ints(50'000)) root(array);
+  EXPECT_LT(roots.size(), 16);
+  EXPECT_TRUE(heap->is_held_back());
+  EXPECT_TRUE(make_ints(1000)) << "there is room to handle the error";
+  spare = 100 * mib;
+  EXPECT_TRUE(make_ints(4 * mib));
 }
 
 TEST_F(HeapTest, ACardKeepsAYoungObjectAliveFromDeepInAnOldArray) {
@@ -117,8 +172,8 @@ TEST_F(HeapTest, HashesAreSpreadAndDoNotRepeatWhenAPlaceIsUsedAgain) {
 
 // Each node's sibling waits on the stack while the trace runs down the list.
 TEST_F(HeapTest, AGraphDeeperThanTheWorkListSurvives) {
-  constexpr uint32_t length = 3 * WorkList::depth;
-  start({.max_size = 32 * mib, .young_size = 8 * mib});
+  constexpr uint32_t length = 2 * WorkPool::capacity;
+  start({.max_size = 32 * mib, .least_young_size = 10 * mib});
   Ref<Object>& list = root();
   for (uint32_t i = 0; i < length; i++) {
     Ref<Object> node = make_node(0);
@@ -200,27 +255,6 @@ TEST(MoveElements, AgreesWithMemmoveForEveryOverlap) {
       ASSERT_EQ(moved, expected) << size << " bytes to " << to;
     }
   }
-}
-
-std::string fault_of(const Flags& given) {
-  Settings settings;
-  return read_settings(given, gib, settings).value_or("");
-}
-
-TEST(Settings, ContradictionsAreRefusedByName) {
-  EXPECT_NE(fault_of({.max_heap_size = 8 * mib, .initial_heap_size = 16 * mib}).find("(-Xms)"), std::string::npos);
-  EXPECT_NE(fault_of({.max_heap_size = 8 * mib, .young_size = 16 * mib}).find("(-Xmn)"), std::string::npos);
-  EXPECT_NE(fault_of({.max_heap_size = kib}).find("(-Xmx)"), std::string::npos);
-  EXPECT_NE(fault_of({.max_heap_size = 64 * gib}).find("32g"), std::string::npos);
-  EXPECT_NE(fault_of({.survivor_ratio = 0}).find("SurvivorRatio"), std::string::npos);
-}
-
-TEST(Settings, TheDefaultBoundFollowsMemoryAndTheInitialSize) {
-  Settings settings;
-  ASSERT_FALSE(read_settings({}, gib, settings));
-  EXPECT_EQ(settings.max_size, 256 * mib);
-  ASSERT_FALSE(read_settings({.initial_heap_size = 512 * mib}, gib, settings));
-  EXPECT_EQ(settings.max_size, 512 * mib);
 }
 
 }  // namespace

@@ -1,51 +1,120 @@
 #include "heap/marker.h"
 
+#include "heap/compactor.h"
+
 namespace carafe::heap {
-namespace {
 
-class Marker final : public Tracer, public RootVisitor {
+// One worker.
+class Marking::Marker final : public Tracer, public RootVisitor {
  public:
-  Marker(Spaces& spaces, Bitmap& live) : spaces_(spaces), live_(live) {}
+  Marker(Marking& marking, bool has_company)
+      : marking_(marking),
+        spaces_(marking.spaces_),
+        work_(marking.pool_),
+        has_company_(has_company),
+        shares_marks_(has_company || marking.options_.is_snapshot) {}
+  Marker(const Marker&) = delete;
+  ~Marker() { work_.flush(); }
 
-  // Reads nothing of the object, whose other words are marked when it is scanned and has reached the cache.
-  void mark(Word object) {
-    if (object == 0 || live_.contains(object)) return;
-    live_.add(object);
-    __builtin_prefetch(object_at(object).address());
-    spaces_.work.push(object);
+  // Reads nothing of the object.
+  [[gnu::always_inline]] void mark(Word object) {
+    if (object != 0 && !marking_.is_ignored(object) && marking_.marks_.claim(object, shares_marks_)) work_.push(object);
   }
 
-  bool has_reached(Word object) override { return live_.contains(object); }
+  bool has_reached(Word object) override { return marking_.is_live(object); }
   void visit(Ref<Object>& slot) override { mark(slot.bits()); }
-  void trace(HeapReference* slot) override { mark(*slot); }
+  void trace(HeapReference* slot) override { mark(__atomic_load_n(slot, __ATOMIC_RELAXED)); }
+  void drain() override { run({}); }
 
-  void drain() override {
-    WorkList& work = spaces_.work;
-    for (WorkList::Task task; work.pop(task);) {
-      Ref<Object> object = object_at(task.object);
-      const Class& type = object->type();
-      if (task.first_element == 0) live_.add_range(task.object, task.object + words_in(object_size(object)));
-      work.scan(task, type, [&](HeapReference* slot) { mark(*slot); });
-      if (type.kind == ClassKind::reference) [[unlikely]]
-        spaces_.references.discover(object, *this);
-      if (type.keeps_classes_alive) spaces_.host.visit_classes_kept_by(object, *this);
+  void run(const Interruption& interruption) {
+    constexpr size_t tasks_between_checks = 256;
+    work_.join();
+    while (scan_some(tasks_between_checks) || work_.refill()) {
+      if (!interruption.is_due()) continue;
+      while (!waiting_.is_empty()) work_.push(waiting_.take());
+      return work_.leave();
     }
   }
 
  private:
+  // Returns false if it ran out of tasks.
+  bool scan_some(size_t count) {
+    for (; count > 0; count--) {
+      if (has_company_) work_.share_if_wanted();
+      for (Task task; !waiting_.is_full() && work_.pop(task);) waiting_.add(task, task.object);
+      if (waiting_.is_empty()) return false;
+      scan(waiting_.take());
+    }
+    return true;
+  }
+
+  [[gnu::always_inline]] void scan(Task task) {
+    Ref<Object> object = object_at(task.object);
+    const Class& type = object->type();
+    if (task.first_element == 0) measure(object);
+    work_.scan(task, type, [&](HeapReference* slot) __attribute__((always_inline)) {
+      mark(__atomic_load_n(slot, __ATOMIC_RELAXED));
+    });
+    if (type.kind == ClassKind::reference) [[unlikely]]
+      marking_.discovery_.discover(object, *this);
+    if (type.keeps_classes_alive) spaces_.host.visit_classes_kept_by(object, *this);
+  }
+
+  [[gnu::always_inline]] void measure(Ref<Object> object) {
+    if (marking_.options_.is_snapshot) {
+      spaces_.old.count_live(object.bits(), object_size(object), has_company_);
+    } else if (marking_.options_.extents) {
+      marking_.options_.extents->add(object, has_company_);
+    }
+  }
+
+  Marking& marking_;
   Spaces& spaces_;
-  Bitmap& live_;
+  WorkList work_;
+  PrefetchQueue<Task> waiting_;
+  const bool has_company_;
+  const bool shares_marks_;
 };
 
-}  // namespace
-
-void mark_heap(Spaces& spaces, Bitmap& live) {
-  Marker marker(spaces, live);
+Marking::Marking(Spaces& spaces, const Options& options)
+    : spaces_(spaces),
+      marks_(spaces.old.marks()),
+      options_(options),
+      pool_(spaces.regions),
+      discovery_(spaces.references, options.soft_deadline) {
+  Marker marker(*this, false);
   for (Word pinned : spaces.pins) marker.mark(pinned);
-  marker(spaces.references.pending());
+  marker(spaces.references.pending);
   spaces.host.visit_marking_roots(marker);
-  marker.drain();
-  spaces.references.process(marker);
+}
+
+bool Marking::trace(size_t workers, const Interruption& interruption) {
+  spaces_.workers.run(workers, [&](size_t) { Marker(*this, workers > 1).run(interruption); });
+  return pool_.is_empty();
+}
+
+void Marking::add(std::span<const HeapReference> objects) {
+  std::array<Task, SnapshotBuffer::capacity> tasks;
+  size_t count = 0;
+  for (HeapReference object : objects) {
+    if (!is_ignored(object) && marks_.claim(object, true)) tasks[count++] = {.object = object, .first_element = 0};
+  }
+  pool_.give({tasks.data(), count});
+}
+
+void Marking::mark_running_classes() {
+  Marker marker(*this, false);
+  spaces_.host.visit_running_classes(marker);
+}
+
+void Marking::forget_reached_references() {
+  Marker marker(*this, false);
+  discovery_.forget_reached(marker);
+}
+
+void Marking::finish() {
+  Marker marker(*this, false);
+  discovery_.process(marker);
 }
 
 }  // namespace carafe::heap

@@ -20,6 +20,8 @@ constexpr size_t object_size(uint32_t header, size_t data_size) {
 
 inline size_t object_size(Ref<Object> object) { return object_size(object->header, object->data_size()); }
 
+inline Word end_of(Word object) { return object + words_in(object_size(object_at(object))); }
+
 constexpr bool grows_when_moved(uint32_t header) {
   return (header & (header::hashed | header::hash_stored)) == header::hashed;
 }

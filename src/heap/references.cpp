@@ -4,63 +4,62 @@
 
 namespace carafe::heap {
 
-void References::start_discovery(int64_t soft_deadline) {
-  soft_deadline_ = soft_deadline;
-  is_discovering_ = true;
-}
-
-References::List* References::list_for(Ref<Object> reference) {
+Discovery::List* Discovery::list_for(Ref<Object> reference, int64_t soft_deadline) {
+  const ReferenceLayout& layout = references_.layout;
   switch (reference->type().strength) {
     case ReferenceStrength::strong: return nullptr;
-    case ReferenceStrength::soft: return reference->at<int64_t>(layout_.timestamp) < soft_deadline_ ? &weak_ : nullptr;
+    case ReferenceStrength::soft: return reference->at<int64_t>(layout.timestamp) < soft_deadline ? &weak_ : nullptr;
     case ReferenceStrength::weak: return &weak_;
     // One that has been pending holds its referent until the finalizer has run.
-    case ReferenceStrength::final: return reference->reference_at(layout_.next) ? nullptr : &final_;
+    case ReferenceStrength::final: return reference->reference_at(layout.next) ? nullptr : &final_;
     case ReferenceStrength::phantom: return &phantom_;
   }
   UNREACHABLE();
 }
 
-void References::discover(Ref<Object> reference, Tracer& tracer) {
-  HeapReference* referent = referent_of(reference);
-  if (*referent == 0) return;
-  List* list = is_discovering_ && !tracer.has_reached(*referent) ? list_for(reference) : nullptr;
-  if (list) {
-    list->push_back(reference.bits());
-  } else {
-    tracer.trace(referent);
+void Discovery::discover(Ref<Object> reference, Tracer& tracer) {
+  HeapReference* referent = references_.referent_of(reference);
+  List* list = soft_deadline_ && !tracer.has_reached(*referent) ? list_for(reference, *soft_deadline_) : nullptr;
+  if (!list) return tracer.trace(referent);
+  std::scoped_lock lock(mutex_);
+  list->push_back(reference.bits());
+}
+
+void Discovery::forget_reached(Tracer& tracer) {
+  for (List* list : {&weak_, &final_, &phantom_}) {
+    std::erase_if(*list, [&](Word entry) { return tracer.has_reached(*references_.referent_of(object_at(entry))); });
   }
 }
 
-void References::take_dead(List& list, Tracer& tracer) {
+void Discovery::take_dead(List& list, Tracer& tracer) {
   std::erase_if(list, [&](HeapReference entry) {
     Ref<Object> reference = object_at(entry);
-    HeapReference* referent = referent_of(reference);
+    HeapReference* referent = references_.referent_of(reference);
     if (tracer.has_reached(*referent)) {
       tracer.trace(referent);
       return true;
     }
-    store_reference(reference, layout_.discovered, std::exchange(pending_, reference));
+    store_reference(reference, references_.layout.discovered, std::exchange(references_.pending, reference));
     return false;
   });
 }
 
-void References::clear_dead(List& list, Tracer& tracer) {
+void Discovery::clear_dead(List& list, Tracer& tracer) {
   take_dead(list, tracer);
-  for (HeapReference reference : std::exchange(list, {})) *referent_of(object_at(reference)) = 0;
+  for (HeapReference reference : std::exchange(list, {})) *references_.referent_of(object_at(reference)) = 0;
 }
 
-void References::process(Tracer& tracer) {
+void Discovery::process(Tracer& tracer) {
   // What only a finalizable object leads to is kept whole for its finalizer.
-  is_discovering_ = false;
+  soft_deadline_.reset();
   clear_dead(weak_, tracer);
 
   // All are judged before any is revived, so objects that lead to each other are finalised together.
   take_dead(final_, tracer);
   for (HeapReference entry : std::exchange(final_, {})) {
     Ref<Object> reference = object_at(entry);
-    store_reference(reference, layout_.next, reference);
-    tracer.trace(referent_of(reference));
+    store_reference(reference, references_.layout.next, reference);
+    tracer.trace(references_.referent_of(reference));
   }
   tracer.drain();
 

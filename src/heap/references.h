@@ -4,6 +4,8 @@
 // the referents are judged in order of strength, and the references that die join the pending list.
 #pragma once
 
+#include <mutex>
+#include <optional>
 #include <vector>
 
 #include "heap/host.h"
@@ -13,6 +15,7 @@ namespace carafe::heap {
 
 class Tracer {
  public:
+  // True for null.
   virtual bool has_reached(Word object) = 0;
   // Keeps the object in the slot alive, and updates the slot.
   virtual void trace(HeapReference* slot) = 0;
@@ -22,39 +25,46 @@ class Tracer {
   ~Tracer() = default;
 };
 
-class References {
+struct References {
+  HeapReference* referent_of(Ref<Object> reference) const { return &reference->at<HeapReference>(layout.referent); }
+
+  ReferenceLayout layout;
+  Ref<Object> pending;  // A root, linked through `discovered`.
+};
+
+// Soft references whose timestamp is lower than a trace's deadline count as weak, and the others as strong.
+inline constexpr int64_t keep_soft = INT64_MIN;
+inline constexpr int64_t clear_soft = INT64_MAX;
+
+// The references that one trace has met.
+class Discovery {
  public:
-  static constexpr int64_t keep_soft = INT64_MIN;
-  static constexpr int64_t clear_soft = INT64_MAX;
+  // Without a deadline, all referents count as strong.
+  Discovery(References& references, std::optional<int64_t> soft_deadline)
+      : references_(references), soft_deadline_(soft_deadline) {}
 
-  const ReferenceLayout& layout() const { return layout_; }
-  void set_layout(const ReferenceLayout& layout) { layout_ = layout; }
-  HeapReference* referent_of(Ref<Object> reference) const { return &reference->at<HeapReference>(layout_.referent); }
-
-  // Soft references whose timestamp is lower than `soft_deadline` count as weak, and the others as strong.
-  void start_discovery(int64_t soft_deadline);
-  // Traces the referent, or leaves it to process(). The reference is in its final place for this trace.
+  // Traces the referent, or leaves it to process(). The reference is in its final place for this trace. Any worker may
+  // call it.
   void discover(Ref<Object> reference, Tracer& tracer);
+  // Forgets the references whose referents have been reached meanwhile. For a trace that moves nothing, and may run
+  // beside the program.
+  void forget_reached(Tracer& tracer);
   void process(Tracer& tracer);
-
-  // A root, linked through `discovered`.
-  Ref<Object>& pending() { return pending_; }
 
  private:
   using List = std::vector<HeapReference>;
 
-  List* list_for(Ref<Object> reference);
+  List* list_for(Ref<Object> reference, int64_t soft_deadline);
   // Updates the references whose referents were reached, and makes the others pending. Only those stay in the list.
   void take_dead(List& list, Tracer& tracer);
   void clear_dead(List& list, Tracer& tracer);
 
-  ReferenceLayout layout_;
-  int64_t soft_deadline_ = keep_soft;
-  bool is_discovering_ = false;
+  References& references_;
+  std::optional<int64_t> soft_deadline_;
+  std::mutex mutex_;
   List weak_;
   List final_;
   List phantom_;
-  Ref<Object> pending_;
 };
 
 }  // namespace carafe::heap

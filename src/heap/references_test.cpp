@@ -7,7 +7,10 @@ using enum ReferenceStrength;
 
 class ReferencesTest : public TestHeap, public testing::WithParamInterface<Scope> {
  protected:
-  void SetUp() override { start({.max_size = 8 * mib, .verifies = true}); }
+  void SetUp() override {
+    TestHeap::SetUp();
+    start({.max_size = 8 * mib, .verifies = true});
+  }
 
   static Ref<Object> referent_of(Ref<Object> reference) { return reference->reference_at(layout.referent); }
 

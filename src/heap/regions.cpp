@@ -4,16 +4,26 @@ namespace carafe::heap {
 namespace {
 
 // As a header it has `forwarded` set, and as a reference it lies outside all but the largest heaps.
-constexpr int poison = 0xdb;
+constexpr int poison_byte = 0xdb;
 
 // Short programs stay in the first part of the heap. A huge page gains them nothing measurable, and in a virtual
 // machine its first touch can take milliseconds.
 constexpr size_t small_page_prefix = 8 * mib;
 
+Rank rank_of(RegionKind kind) {
+  if (kind < RegionKind::eden) return no_rank;
+  if (kind < RegionKind::condemned_old) return young_rank;
+  return kind == RegionKind::condemned_old ? condemned_old_rank : condemned_young_rank;
+}
+
 }  // namespace
 
 Regions::Regions(size_t heap_size, bool poisons)
-    : limit_(first + (heap_size / region_size)), poisons_(poisons), kinds_(limit_ + 1), details_(limit_) {
+    : limit_(first + (heap_size / region_size)),
+      allowance_(capacity()),
+      poisons_(poisons),
+      ranks_(limit_),
+      details_(limit_ + 1) {
   counts_[static_cast<size_t>(RegionKind::free)] = capacity();
   if (heap_size > small_page_prefix) {
     os::prefer_huge_pages(start_of(first) + small_page_prefix, heap_size - small_page_prefix);
@@ -21,13 +31,14 @@ Regions::Regions(size_t heap_size, bool poisons)
 }
 
 void Regions::set_kind(size_t region, RegionKind kind) {
-  RegionKind previous = std::exchange(kinds_[region], kind);
+  ranks_[region] = rank_of(kind);
+  RegionKind previous = std::exchange(details_[region].kind, kind);
   if (previous == kind) return;
   counts_[static_cast<size_t>(previous)]--;
   counts_[static_cast<size_t>(kind)]++;
   if (kind == RegionKind::free) {
     lowest_free_ = std::min(lowest_free_, region);
-    if (poisons_) std::memset(start_of(region), poison, region_size);
+    poison(start_of(region), region_size);
   } else if (previous == RegionKind::free) {
     end_ = std::max(end_, region + 1);
     renew_salt(region);
@@ -35,11 +46,17 @@ void Regions::set_kind(size_t region, RegionKind kind) {
   }
 }
 
+void Regions::set_humongous_kind(size_t head, RegionKind new_kind) {
+  set_kind(head, new_kind);
+  for (size_t tail = head + 1; kind(tail) == RegionKind::humongous_tail; tail++) set_kind(tail, new_kind);
+}
+
 size_t Regions::find_free(size_t count) {
-  while (lowest_free_ < limit_ && kinds_[lowest_free_] != RegionKind::free) lowest_free_++;
+  if (count > available()) return none;
+  while (kind(lowest_free_) != RegionKind::free) lowest_free_++;
   size_t run = 0;
   for (size_t region = lowest_free_; region < limit_; region++) {
-    run = kinds_[region] == RegionKind::free ? run + 1 : 0;
+    run = kind(region) == RegionKind::free ? run + 1 : 0;
     if (run == count) return region + 1 - count;
   }
   return none;
@@ -51,15 +68,20 @@ size_t Regions::claim(RegionKind kind) {
   return region;
 }
 
-void Regions::set_humongous_kind(size_t head, RegionKind kind) {
-  set_kind(head, kind);
-  for (size_t tail = head + 1; kinds_[tail] == RegionKind::humongous_tail; tail++) set_kind(tail, kind);
+void Regions::adopt_mapped(size_t count) {
+  for (; mapped_end_ < first + count; mapped_end_++) set_kind(mapped_end_, RegionKind::old);
 }
 
+void Regions::poison(char* start, size_t size) const {
+  if (poisons_) std::memset(start, poison_byte, size);
+}
+
+// Discarding the pages of a mapped file would bring its bytes back, so those regions stay.
 void Regions::shrink_to(size_t count) {
-  for (size_t region = end_; region > first && resident_count_ > count; region--) {
+  for (size_t region = end_; region > mapped_end_ && resident_count_ > count; region--) {
     size_t run_end = region;
-    while (resident_count_ > count && kinds_[region - 1] == RegionKind::free && is_resident(region - 1)) {
+    while (region > mapped_end_ && resident_count_ > count && kind(region - 1) == RegionKind::free &&
+           is_resident(region - 1)) {
       details_[--region].is_resident = false;
       resident_count_--;
     }

@@ -16,7 +16,6 @@ inline constexpr size_t region_words = words_in(region_size);
 // A larger object gets regions of its own, and young collections leave it where it is.
 inline constexpr size_t humongous_size = region_size / 2;
 
-// The order matters: from `eden` on a region is young, and from `condemned` on it is being collected.
 enum class RegionKind : uint8_t {
   free,  // The null guard too.
   old,
@@ -24,16 +23,26 @@ enum class RegionKind : uint8_t {
   eden,
   survivor,
   humongous,  // The first region of a young humongous object.
+  // These are being evacuated.
+  condemned_old,
   condemned,
   condemned_humongous,
 };
+
+// When a region is due to be evacuated: the young ones first, and then the chosen old ones, the lowest rank first.
+using Rank = uint8_t;
+inline constexpr Rank no_rank = 0;
+inline constexpr Rank young_rank = 1;
+inline constexpr Rank last_rank = 253;
+inline constexpr Rank condemned_old_rank = 254;
+inline constexpr Rank condemned_young_rank = 255;
 
 constexpr size_t region_of(Word word) { return word / region_words; }
 constexpr Word first_word_of(size_t region) { return region * region_words; }
 constexpr size_t regions_for(size_t bytes) { return (bytes + region_size - 1) / region_size; }
 inline char* start_of(size_t region) { return heap_base + (region * region_size); }
 
-// What is left of a region that is filled from its start.
+// Memory that is filled from its start.
 struct BumpSpace {
   size_t room() const { return end - top; }
   char* take(size_t size) { return std::exchange(top, top + size); }
@@ -43,13 +52,13 @@ struct BumpSpace {
   char* end = nullptr;
 };
 
-// Not thread-safe.
+// Any thread may read the rank and the salt of a region in which it knows an object. The rest is not thread-safe.
 class Regions {
  public:
   static constexpr size_t none = 0;
   static constexpr size_t first = null_guard_size / region_size;
 
-  // With `poisons`, freed regions are overwritten, so that a stale reference fails soon.
+  // With `poisons`, freed memory is overwritten, so that a stale reference fails soon.
   Regions(size_t heap_size, bool poisons);
 
   size_t capacity() const { return limit_ - first; }
@@ -58,14 +67,29 @@ class Regions {
   // Where the largest heap ends.
   Word limit_word() const { return first_word_of(limit_); }
   size_t count(RegionKind kind) const { return counts_[static_cast<size_t>(kind)]; }
+  size_t used_count() const { return capacity() - count(RegionKind::free); }
   // The regions that cost memory, free ones included.
   size_t resident_count() const { return resident_count_; }
 
-  RegionKind kind(size_t region) const { return kinds_[region]; }
-  RegionKind kind_at(Word word) const { return kinds_[region_of(word)]; }
-  bool is_young(Word word) const { return kind_at(word) >= RegionKind::eden; }
-  // Freeing a region is setting its kind.
+  // How many regions may be in use. It is below the capacity when the process is short of memory.
+  size_t allowance() const { return allowance_; }
+  void set_allowance(size_t count) { allowance_ = std::min(count, capacity()); }
+  // How many more may be claimed.
+  size_t available() const { return allowance_ - std::min(allowance_, used_count()); }
+
+  RegionKind kind(size_t region) const { return details_[region].kind; }
+  RegionKind kind_at(Word word) const { return kind(region_of(word)); }
+  // Freeing a region is setting its kind. The region gets the rank that goes with the kind.
   void set_kind(size_t region, RegionKind kind);
+  // Sets the kind of a humongous object's first region and of its tail.
+  void set_humongous_kind(size_t head, RegionKind kind);
+
+  const Rank* ranks() const { return &ranks_[0]; }
+  Rank rank(size_t region) const { return ranks_[region]; }
+  Rank rank_at(Word word) const { return rank(region_of(word)); }
+  bool is_young(Word word) const { return rank_at(word) == young_rank; }
+  // Of an old region.
+  void set_rank(size_t region, Rank rank) { ranks_[region] = rank; }
 
   // Returns the first of `count` adjacent free regions, or none.
   size_t find_free(size_t count);
@@ -73,29 +97,34 @@ class Regions {
   bool is_resident(size_t region) const { return details_[region].is_resident; }
   // Returns the region, or none.
   size_t claim(RegionKind kind);
-  // Sets the kind of a humongous object's first region and of its tail.
-  void set_humongous_kind(size_t head, RegionKind kind);
+  // The first `count` regions become old. Their pages are a private mapping of a file.
+  void adopt_mapped(size_t count);
 
   // Identity hashes follow from an object's place and this number, which changes whenever the region is used anew.
   uint32_t salt(size_t region) const { return details_[region].salt; }
   void renew_salt(size_t region) { details_[region].salt = ++last_salt_; }
 
+  // Of memory that has just become free.
+  void poison(char* start, size_t size) const;
   // Gives free regions back to the kernel, the highest first, until no more than `count` regions are resident.
   void shrink_to(size_t count);
 
  private:
   struct Details {
     uint32_t salt;
+    RegionKind kind;
     bool is_resident;
   };
 
   size_t limit_;
+  size_t allowance_;
   size_t end_ = first;
+  size_t mapped_end_ = first;
   size_t lowest_free_ = first;  // No region below it is free.
   size_t resident_count_ = 0;
   uint32_t last_salt_ = 0;
   bool poisons_;
-  SideTable<RegionKind> kinds_;
+  SideTable<Rank> ranks_;
   SideTable<Details> details_;
   std::array<size_t, static_cast<size_t>(RegionKind::condemned_humongous) + 1> counts_{};
 };

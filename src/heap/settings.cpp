@@ -12,61 +12,198 @@ constexpr size_t largest_heap = addressable_size - null_guard_size;
 constexpr size_t default_initial_size = 8 * mib;
 // On a small machine the default bound is half of the memory, up to this.
 constexpr size_t small_machine_heap = 128 * mib;
+// Under a limit the heap takes only what the rest of the process leaves, so its bound can be generous.
+constexpr double limited_ram_percentage = 75;
+constexpr int64_t most_workers = 1024;
+constexpr int64_t nanos_per_milli = 1'000'000;
 
-std::optional<std::string> check_ranges(const Flags& given) {
-  if (given.max_heap_size != 0 && given.max_heap_size < heap_granule) {
-    return format("Too small maximum heap: MaxHeapSize (-Xmx) is {} bytes, and must be at least 2m",
-                  given.max_heap_size);
-  }
-  if (std::max({given.max_heap_size, given.initial_heap_size, given.young_size}) > addressable_size) {
-    return "Too large heap: MaxHeapSize (-Xmx), InitialHeapSize (-Xms) and NewSize (-Xmn) must be at most 32g";
-  }
-  if (!(given.max_ram_percentage >= 0 && given.max_ram_percentage <= 100)) {
-    return format("MaxRAMPercentage is {}, and must be between 0 and 100", given.max_ram_percentage);
-  }
-  if (given.survivor_ratio < 1) return format("SurvivorRatio is {}, and must be at least 1", given.survivor_ratio);
-  if (given.max_tenuring_threshold < 0 || given.max_tenuring_threshold > header::max_age + 1) {
-    return format("MaxTenuringThreshold is {}, and must be between 0 and 16", given.max_tenuring_threshold);
-  }
-  if (given.soft_reference_millis_per_mib < 0) return "SoftRefLRUPolicyMSPerMB must not be negative";
-  if (given.gc_stress_interval < 0) return "GCStressInterval must not be negative";
-  return std::nullopt;
+size_t percent_of(uint64_t size, double percentage) {
+  return static_cast<size_t>(static_cast<double>(size) * percentage / 100);
 }
 
-size_t default_max_size(const Flags& given, uint64_t physical_memory) {
-  auto share = static_cast<size_t>(static_cast<double>(physical_memory) * given.max_ram_percentage / 100);
-  if (given.max_ram_percentage == Flags().max_ram_percentage) {
-    share = std::max(share, std::min<size_t>(physical_memory / 2, small_machine_heap));
+class Reader {
+ public:
+  Reader(Flags& flags, const std::vector<std::string>& given, const Machine& machine)
+      : flags_(flags), given_(given), machine_(machine) {}
+
+  SettingsOutcome run() {
+    check_ranges();
+    if (!outcome_.fault) read_collector();
+    if (!outcome_.fault) read_sizes();
+    if (!outcome_.fault) read_rules();
+    return outcome_;
   }
-  return std::max({share, given.initial_heap_size, 2 * given.young_size, default_initial_size});
-}
+
+ private:
+  bool is_given(std::string_view name) const { return std::find(given_.begin(), given_.end(), name) != given_.end(); }
+
+  void refuse(const std::string& message) {
+    if (!outcome_.fault) outcome_.fault = message;
+  }
+
+  template <typename Number>
+  void check_range(std::string_view name, Number value, int64_t least, int64_t most = INT32_MAX) {
+    if (value >= static_cast<Number>(least) && value <= static_cast<Number>(most)) return;
+    refuse(format("{} is {}, and must be between {} and {}", name, value, least, most));
+  }
+
+  void check_ranges() {
+    if (flags_.max_heap_size != 0 && flags_.max_heap_size < heap_granule) {
+      refuse(format("Too small maximum heap: MaxHeapSize (-Xmx) is {} bytes, and must be at least 2m",
+                    flags_.max_heap_size));
+    }
+    check_range("MaxRAMPercentage", flags_.max_ram_percentage, 0, 100);
+    check_range("InitialRAMPercentage", flags_.initial_ram_percentage, 0, 100);
+    check_range("NewRatio", flags_.new_ratio, 1);
+    check_range("SurvivorRatio", flags_.survivor_ratio, 1);
+    check_range("TargetSurvivorRatio", flags_.target_survivor_ratio, 0, 100);
+    check_range("MaxTenuringThreshold", flags_.max_tenuring_threshold, 0, header::max_age + 1);
+    check_range("ParallelGCThreads", flags_.parallel_gc_threads, 0, most_workers);
+    check_range("ConcGCThreads", flags_.concurrent_gc_threads, 0, most_workers);
+    check_range("ParallelCMSThreads", flags_.parallel_cms_threads, 0, most_workers);
+    check_range("GCTimeRatio", flags_.gc_time_ratio, 0);
+    if (is_given("MaxGCPauseMillis")) check_range("MaxGCPauseMillis", flags_.max_gc_pause_millis, 1);
+    check_range("InitiatingHeapOccupancyPercent", flags_.initiating_occupancy, 0, 100);
+    check_range("CMSInitiatingOccupancyFraction", flags_.cms_initiating_occupancy, 0, 100);
+    check_range("SoftRefLRUPolicyMSPerMB", flags_.soft_reference_millis_per_mib, 0, INT64_MAX);
+    check_range("GCStressInterval", flags_.gc_stress_interval, 0, INT64_MAX);
+  }
+
+  CollectorKind choose_collector() {
+    struct Choice {
+      std::string_view flag;
+      bool is_chosen;
+      CollectorKind kind;
+    };
+    const Choice choices[] = {
+        {"UseSerialGC", flags_.use_serial_gc, CollectorKind::serial},
+        {"UseParallelGC", flags_.use_parallel_gc, CollectorKind::parallel},
+        {"UseParallelOldGC", flags_.use_parallel_old_gc && !flags_.use_parallel_gc, CollectorKind::parallel},
+        {"UseConcMarkSweepGC", flags_.use_mark_sweep_gc, CollectorKind::mark_sweep},
+        {"UseParNewGC", flags_.use_par_new_gc && !flags_.use_mark_sweep_gc, CollectorKind::parallel_young},
+        {"UseG1GC", flags_.use_g1_gc, CollectorKind::garbage_first},
+        {"UseZGC", std::exchange(flags_.use_z_gc, false), CollectorKind::adaptive},
+        {"UseShenandoahGC", std::exchange(flags_.use_shenandoah_gc, false), CollectorKind::adaptive},
+    };
+    const Choice* chosen = nullptr;
+    for (const Choice& choice : choices) {
+      if (!choice.is_chosen) continue;
+      if (chosen) refuse(format("Multiple garbage collectors selected: {} and {}", chosen->flag, choice.flag));
+      chosen = &choice;
+    }
+    if (chosen && chosen->kind == CollectorKind::adaptive) {
+      outcome_.warnings.push_back(format("-XX:+{} selects the default collector", chosen->flag));
+    }
+    return chosen ? chosen->kind : CollectorKind::adaptive;
+  }
+
+  void read_collector() {
+    // Workers beyond the first eight gain less and less.
+    auto processors = static_cast<int64_t>(machine_.processors);
+    if (flags_.parallel_gc_threads == 0) flags_.parallel_gc_threads = std::min(processors, 4 + (processors / 2));
+    if (flags_.concurrent_gc_threads == 0) flags_.concurrent_gc_threads = flags_.parallel_cms_threads;
+    if (flags_.concurrent_gc_threads == 0) flags_.concurrent_gc_threads = (flags_.parallel_gc_threads + 3) / 4;
+
+    CollectorKind kind = choose_collector();
+    Composition& composition = settings_.composition;
+    composition = compose(kind, flags_.parallel_gc_threads, flags_.concurrent_gc_threads);
+    if (kind == CollectorKind::parallel) {
+      flags_.use_parallel_gc = true;
+      flags_.use_parallel_old_gc |= !is_given("UseParallelOldGC");
+      if (!flags_.use_parallel_old_gc) composition.full_workers = 1;
+    } else if (kind == CollectorKind::mark_sweep) {
+      flags_.use_par_new_gc |= !is_given("UseParNewGC");
+      if (!flags_.use_par_new_gc) composition.young_workers = 1;
+    }
+  }
+
+  size_t default_max_size() const {
+    size_t share = percent_of(machine_.memory, flags_.max_ram_percentage);
+    if (!is_given("MaxRAMPercentage")) {
+      share = machine_.has_memory_limit ? percent_of(machine_.memory, limited_ram_percentage)
+                                        : std::max(share, std::min<size_t>(machine_.memory / 2, small_machine_heap));
+    }
+    size_t young = std::min(std::max(flags_.young_size, flags_.max_young_size), largest_heap);
+    return std::max({std::min(share, largest_heap), flags_.initial_heap_size, 2 * young, default_initial_size});
+  }
+
+  void read_sizes() {
+    size_t max_size = flags_.max_heap_size != 0 ? flags_.max_heap_size : default_max_size();
+    if (flags_.initial_heap_size > max_size) {
+      refuse(
+          "Initial heap size set to a larger value than the maximum heap size: InitialHeapSize (-Xms) exceeds "
+          "MaxHeapSize (-Xmx)");
+    }
+    if (flags_.young_size > max_size) {
+      refuse(
+          "Young generation set to a larger size than the maximum heap size: NewSize (-Xmn) exceeds MaxHeapSize "
+          "(-Xmx)");
+    }
+    if (flags_.max_young_size != 0 && flags_.young_size > flags_.max_young_size) {
+      refuse("Young generation set to a larger size than its maximum: NewSize (-Xmn) exceeds MaxNewSize");
+    }
+    if (max_size > addressable_size) {
+      outcome_.warnings.emplace_back("heaps above 32g are not implemented: MaxHeapSize (-Xmx) is 32g");
+    }
+    max_size = align_up(std::min(max_size, largest_heap), heap_granule);
+    size_t initial_size = flags_.initial_heap_size;
+    if (initial_size == 0) {
+      initial_size = std::max(percent_of(machine_.memory, flags_.initial_ram_percentage), default_initial_size);
+    }
+    settings_.max_size = flags_.max_heap_size = max_size;
+    settings_.initial_size = flags_.initial_heap_size = align_up(std::min(initial_size, max_size), heap_granule);
+    read_young_sizes();
+  }
+
+  void read_young_sizes() {
+    auto fit = [&](size_t size) { return align_up(std::min(size, settings_.max_size), region_size); };
+    size_t parts = flags_.new_ratio + 1;
+    size_t most = flags_.max_young_size != 0 ? flags_.max_young_size : flags_.young_size;
+    size_t least = flags_.young_size;
+    if (is_given("NewRatio") && most == 0) {
+      most = std::max(settings_.max_size / parts, region_size);
+      least = std::max(settings_.initial_size / parts, region_size);
+    }
+    settings_.least_young_size = flags_.young_size = fit(least);
+    settings_.most_young_size = flags_.max_young_size = fit(most);
+  }
+
+  void read_rules() {
+    const Composition& composition = settings_.composition;
+    constexpr int64_t roomy_survivor_ratio = 3;
+    if (composition.favours_throughput && !is_given("SurvivorRatio")) flags_.survivor_ratio = roomy_survivor_ratio;
+    constexpr int64_t garbage_first_pause_millis = 200;
+    if (composition.kind == CollectorKind::garbage_first && !is_given("MaxGCPauseMillis")) {
+      flags_.max_gc_pause_millis = garbage_first_pause_millis;
+    }
+    if (is_given("InitiatingHeapOccupancyPercent")) {
+      settings_.initiating_percent = std::max<int64_t>(flags_.initiating_occupancy, 1);
+    } else if (is_given("CMSInitiatingOccupancyFraction")) {
+      settings_.initiating_percent = std::max<int64_t>(flags_.cms_initiating_occupancy, 1);
+    }
+    settings_.survivor_ratio = flags_.survivor_ratio;
+    settings_.target_survivor_percent = flags_.target_survivor_ratio;
+    settings_.max_tenuring_threshold = std::min<uint32_t>(flags_.max_tenuring_threshold, header::max_age);
+    settings_.pretenure_size = flags_.pretenure_size;
+    settings_.pause_goal = flags_.max_gc_pause_millis * nanos_per_milli;
+    settings_.time_goal = 1 / (1 + static_cast<double>(flags_.gc_time_ratio));
+    settings_.soft_reference_millis_per_mib = std::min<int64_t>(flags_.soft_reference_millis_per_mib, INT32_MAX);
+    settings_.has_memory_limit = machine_.has_memory_limit;
+    settings_.stress_interval = flags_.gc_stress_interval;
+    settings_.verifies = flags_.verify_heap;
+  }
+
+  Flags& flags_;
+  const std::vector<std::string>& given_;
+  const Machine& machine_;
+  SettingsOutcome outcome_;
+  Settings& settings_ = outcome_.settings;
+};
 
 }  // namespace
 
-std::optional<std::string> read_settings(const Flags& given, uint64_t physical_memory, Settings& settings) {
-  if (auto fault = check_ranges(given)) return fault;
-  size_t max_size = given.max_heap_size != 0 ? given.max_heap_size : default_max_size(given, physical_memory);
-  if (given.initial_heap_size > max_size) {
-    return "Initial heap size set to a larger value than the maximum heap size: InitialHeapSize (-Xms) exceeds "
-           "MaxHeapSize (-Xmx)";
-  }
-  if (given.young_size > max_size) {
-    return "Young generation set to a larger size than the maximum heap size: NewSize (-Xmn) exceeds MaxHeapSize "
-           "(-Xmx)";
-  }
-  max_size = std::min(align_up(max_size, heap_granule), largest_heap);
-  size_t initial_size = given.initial_heap_size != 0 ? given.initial_heap_size : default_initial_size;
-  settings = {
-      .max_size = max_size,
-      .initial_size = std::min(align_up(initial_size, heap_granule), max_size),
-      .young_size = std::min(align_up(given.young_size, region_size), max_size),
-      .survivor_ratio = static_cast<size_t>(given.survivor_ratio),
-      .max_tenuring_threshold = std::min<uint32_t>(given.max_tenuring_threshold, header::max_age),
-      .soft_reference_millis_per_mib = std::min<int64_t>(given.soft_reference_millis_per_mib, INT32_MAX),
-      .stress_interval = static_cast<uint64_t>(given.gc_stress_interval),
-      .verifies = given.verify_heap,
-  };
-  return std::nullopt;
+SettingsOutcome settle_flags(Flags& flags, const std::vector<std::string>& given, const Machine& machine) {
+  return Reader(flags, given, machine).run();
 }
 
 }  // namespace carafe::heap

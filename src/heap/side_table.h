@@ -31,11 +31,20 @@ class SideTable {
   T& operator[](size_t index) const { return entries_[index]; }
   // Also gives the memory back.
   void clear() { os::discard(entries_, size_); }
+  void swap(SideTable& other) {
+    std::swap(size_, other.size_);
+    std::swap(entries_, other.entries_);
+  }
 
  private:
   size_t size_;
   T* entries_;
 };
+
+// Returns the bits that were set before. An atomic instruction is paid for only if other threads write the word too.
+inline uint64_t set_bits(uint64_t& word, uint64_t bits, bool is_shared) {
+  return is_shared ? __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED) : std::exchange(word, word | bits);
+}
 
 // One bit for each word of the heap, so one group of 64 bits for each card.
 class Bitmap {
@@ -51,13 +60,26 @@ class Bitmap {
   bool contains(Word word) const { return (group_of(word) & bit_of(word)) != 0; }
   void add(Word word) { groups_[word / group_size] |= bit_of(word); }
   void remove(Word word) { groups_[word / group_size] &= ~bit_of(word); }
-  void clear() { groups_.clear(); }
+  // Adds the word, and returns whether it was absent.
+  bool claim(Word word, bool is_shared) {
+    return !contains(word) && (set_bits(groups_[word / group_size], bit_of(word), is_shared) & bit_of(word)) == 0;
+  }
+  void prefetch(Word word) const { __builtin_prefetch(&groups_[word / group_size]); }
 
-  void add_range(Word from, Word to) {
-    uint64_t bits = ~bits_below(from);
-    size_t index = from / group_size;
-    for (; index < to / group_size; index++) groups_[index] |= std::exchange(bits, ~uint64_t{0});
-    groups_[index] |= bits & bits_below(to);
+  void clear() { groups_.clear(); }
+  // Both bounds are multiples of the group size.
+  void clear(Word from, Word to) { std::fill(&groups_[from / group_size], &groups_[to / group_size], 0); }
+  void swap(Bitmap& other) { groups_.swap(other.groups_); }
+
+  // Calls `visit` with each member of [from, to), in order. `to` is a multiple of the group size.
+  template <typename Visit>
+  [[gnu::always_inline]] void for_each_in(Word from, Word to, Visit&& visit) const {
+    uint64_t wanted = ~bits_below(from);
+    for (Word group = align_down(from, group_size); group < to; group += group_size) {
+      for (uint64_t bits = group_of(group) & std::exchange(wanted, ~uint64_t{0}); bits != 0; bits &= bits - 1) {
+        visit(group + std::countr_zero(bits));
+      }
+    }
   }
 
   // The first member of [from, to), or `to`.

@@ -8,6 +8,12 @@ constexpr size_t first_eden = regions_for(4 * mib);
 constexpr size_t modest_eden = regions_for(64 * mib);
 constexpr size_t first_old_headroom = regions_for(32 * mib);
 constexpr size_t least_old_headroom = regions_for(16 * mib);
+// A collector that favours throughput starts with so many times as much.
+constexpr size_t lavish = 4;
+
+// From either of these on, a heap is large.
+constexpr size_t large_live = regions_for(40 * mib);
+constexpr size_t large_old = regions_for(96 * mib);
 
 // Shares of the program's time that the collections of one scope take.
 constexpr double cheap = 0.01;
@@ -19,12 +25,29 @@ constexpr double very_costly = 0.15;
 // slowly in a short job, and within a fraction of a second where collecting is most of the work.
 constexpr double regions_per_nano = 3e-6;
 
-size_t smallest_eden(const Settings& settings) {
-  if (settings.young_size != 0) {
-    size_t young = regions_for(settings.young_size);
-    return std::max<size_t>(young - (2 * (young / (settings.survivor_ratio + 2))), 1);
-  }
-  return std::min(std::max(first_eden, regions_for(settings.initial_size) / 4), regions_for(settings.max_size) / 3);
+// With no flag, the pauses of a large heap aim at a millisecond for each 128 MiB, within these bounds.
+constexpr int64_t goal_per_region = 1'000'000 / regions_for(128 * mib);
+constexpr int64_t shortest_goal = 2'000'000;
+constexpr int64_t longest_goal = 16'000'000;
+
+size_t scaled(const Settings& settings, size_t size) {
+  return settings.composition.favours_throughput ? lavish * size : size;
+}
+
+size_t eden_within(const Settings& settings, size_t young_size) {
+  size_t young = regions_for(young_size);
+  return std::max<size_t>(young - (2 * (young / (settings.survivor_ratio + 2))), 1);
+}
+
+size_t largest_eden_of(const Settings& settings) {
+  if (settings.most_young_size != 0) return eden_within(settings, settings.most_young_size);
+  return regions_for(settings.max_size) / 3;
+}
+
+size_t smallest_eden_of(const Settings& settings) {
+  if (settings.least_young_size != 0) return eden_within(settings, settings.least_young_size);
+  size_t wanted = std::max(scaled(settings, first_eden), regions_for(settings.initial_size) / 4);
+  return std::min(wanted, largest_eden_of(settings));
 }
 
 }  // namespace
@@ -32,10 +55,19 @@ size_t smallest_eden(const Settings& settings) {
 Sizing::Sizing(const Settings& settings)
     : settings_(settings),
       capacity_(regions_for(settings.max_size)),
-      smallest_eden_(smallest_eden(settings)),
+      largest_eden_(largest_eden_of(settings)),
+      smallest_eden_(smallest_eden_of(settings)),
       eden_(static_cast<double>(smallest_eden_)),
-      tenuring_threshold_(settings.max_tenuring_threshold) {
-  set_old_limit(0, first_old_headroom);
+      tenuring_threshold_(settings.max_tenuring_threshold),
+      pauses_(settings.pause_goal != 0),
+      has_pause_goal_(pause_goal(0) != 0),
+      headroom_(scaled(settings, first_old_headroom)) {}
+
+// A size that the user has asked for comes before the pause goal.
+size_t Sizing::eden() const {
+  auto eden = static_cast<size_t>(eden_);
+  if (!has_pause_goal_) return eden;
+  return std::max(std::min(eden, pauses_.eden()), settings_.least_young_size != 0 ? smallest_eden_ : 1);
 }
 
 Tenuring Sizing::tenuring() const {
@@ -44,49 +76,75 @@ Tenuring Sizing::tenuring() const {
           .max_threshold = settings_.max_tenuring_threshold};
 }
 
-void Sizing::after_young(const Evacuation& evacuation, size_t old, PauseTime time) {
-  if (settings_.young_size == 0) resize_eden(old, time);
+bool Sizing::is_large(size_t old) const { return live_ > large_live || old > large_old; }
 
-  // Objects are promoted from the age at which the younger ones fill half of a survivor space.
-  size_t room = survivor() * region_size / 2;
-  uint32_t age = 0;
-  for (size_t filled = 0; age < settings_.max_tenuring_threshold && filled <= room;) {
-    filled += evacuation.bytes_by_age[++age];
+int64_t Sizing::pause_goal(size_t old) const {
+  if (settings_.pause_goal != 0 || !settings_.composition.starts_serial) return settings_.pause_goal;
+  if (!is_large(old) && regions_for(settings_.initial_size) <= large_old) return 0;
+  return std::clamp(static_cast<int64_t>(old) * goal_per_region, shortest_goal, longest_goal);
+}
+
+void Sizing::after_young(const Evacuation& evacuation, size_t filled, size_t old, PauseTime time) {
+  young_share_ = (young_share_ + time.share()) / 2;
+  int64_t goal = pause_goal(old);
+  has_pause_goal_ = goal != 0;
+  if (has_pause_goal_ && filled != 0) {
+    pauses_.learn({.eden = filled, .pause = time.pause, .goal = goal, .share = young_share_},
+                  static_cast<size_t>(eden_));
   }
+  set_eden(wanted_eden(time), old);
+
+  // Objects are promoted from the age at which the younger ones fill their share of a survivor space.
+  size_t room = survivor() * region_size * settings_.target_survivor_percent / 100;
+  uint32_t age = 0;
+  for (size_t size = 0; age < settings_.max_tenuring_threshold && size <= room;) size += evacuation.bytes_by_age[++age];
   tenuring_threshold_ = age;
 }
 
-void Sizing::resize_eden(size_t old, PauseTime time) {
-  young_share_ = (young_share_ + time.share()) / 2;
-  double wanted = eden_;
-  if (young_share_ > costly) {
-    wanted += std::min(static_cast<double>(time.pause) * young_share_ * regions_per_nano, eden_);
-  } else if (young_share_ < cheap) {
-    wanted -= eden_ / 8;
-  }
-  set_eden(wanted, old);
+double Sizing::wanted_eden(PauseTime time) const {
+  bool favours_throughput = settings_.composition.favours_throughput;
+  if (young_share_ < (favours_throughput ? settings_.time_goal / 4 : cheap)) return eden_ * 7 / 8;
+  if (favours_throughput) return eden_ * std::clamp(young_share_ / settings_.time_goal, 1.0, 2.0);
+  if (young_share_ <= costly) return eden_;
+  return eden_ + std::min(static_cast<double>(time.pause) * young_share_ * regions_per_nano, eden_);
 }
 
 void Sizing::set_eden(double wanted, size_t old) {
-  size_t largest = std::min(std::max(modest_eden, 2 * old), capacity_ / 3);
+  size_t largest = settings_.most_young_size != 0 ? largest_eden_ : std::min(largest_eden_, capacity_ / 3);
+  if (!settings_.composition.favours_throughput) largest = std::min(largest, std::max(modest_eden, 2 * old));
+  if (settings_.has_memory_limit) largest = std::min(largest, (capacity_ - std::min(capacity_, live_)) / 6);
   eden_ = std::max<double>(std::min<double>(wanted, largest), smallest_eden_);
 }
 
-void Sizing::after_full(size_t live, PauseTime time) {
-  if (settings_.young_size == 0) set_eden(eden_, live);
+void Sizing::after_marking(size_t live, size_t growth, PauseTime time) {
+  set_eden(eden_, live);
+  live_ = reclaimed_to_ = live;
+  growth_ = growth;
   double share = time.share();
-  if (share > very_costly) {
-    set_old_limit(live, 3 * live);
+  if (share > (settings_.composition.favours_throughput ? settings_.time_goal : very_costly)) {
+    headroom_ = 3 * live;
   } else {
-    set_old_limit(live, share > cheap ? 3 * live / 2 : live / 2);
+    headroom_ = share > cheap ? 3 * live / 2 : live / 2;
   }
+  headroom_ = std::max(headroom_, scaled(settings_, least_old_headroom));
 }
 
-void Sizing::set_old_limit(size_t live, size_t headroom) {
-  size_t initial = regions_for(settings_.initial_size);
-  size_t wanted = std::max(live + std::max(headroom, least_old_headroom), initial - std::min(initial, young()));
-  // Some of the free regions stay for the young generation.
-  old_limit_ = std::min(wanted, live + ((capacity_ - live) * 3 / 4));
+void Sizing::after_idling() {
+  eden_ = static_cast<double>(smallest_eden_);
+  young_share_ = 0;
+}
+
+size_t Sizing::old_limit(bool is_concurrent) const {
+  auto less = [](size_t whole, size_t part) { return whole - std::min(whole, part); };
+  if (is_concurrent && settings_.initiating_percent != 0) return capacity_ * settings_.initiating_percent / 100;
+  size_t wanted = std::max(
+      {live_ + headroom_, reclaimed_to_ + (headroom_ / 2), less(regions_for(settings_.initial_size), young())});
+  // Some of the free regions stay for the young generation, and for what is promoted until a marking ends.
+  size_t free = less(capacity_, reclaimed_to_);
+  // Under a limit, half of what is free is left to the rest of the process, and to others that share the limit.
+  if (settings_.has_memory_limit) wanted = std::min(wanted, reclaimed_to_ + (free / 3));
+  if (!is_concurrent) return std::min(wanted, reclaimed_to_ + (free * 3 / 4));
+  return std::min(wanted, reclaimed_to_ + std::clamp(less(free, young() + (2 * growth_)), free / 16, free * 5 / 8));
 }
 
 }  // namespace carafe::heap

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "heap/evacuator.h"
+#include "heap/pause_control.h"
 #include "heap/settings.h"
 
 namespace carafe::heap {
@@ -20,28 +21,50 @@ class Sizing {
  public:
   explicit Sizing(const Settings& settings);
 
-  size_t eden() const { return static_cast<size_t>(eden_); }
+  size_t eden() const;
+  size_t largest_eden() const { return largest_eden_; }
   size_t survivor() const { return std::max<size_t>(eden() / settings_.survivor_ratio, 1); }
   size_t young() const { return eden() + (2 * survivor()); }
-  // A larger old generation calls for a full collection.
-  size_t old_limit() const { return old_limit_; }
   Tenuring tenuring() const;
 
-  void after_young(const Evacuation& evacuation, size_t old, PauseTime time);
-  void after_full(size_t live, PauseTime time);
+  // As the last collection of the old generation found it.
+  size_t live() const { return live_; }
+  size_t headroom() const { return headroom_; }
+  // A larger old generation is due to be collected: in a pause, or from now on beside the program.
+  size_t old_limit(bool is_concurrent) const;
+  // Whether the heap is too large for a full collection to be a short pause.
+  bool is_large(size_t old) const;
+  // In nanoseconds, or zero if there is none.
+  int64_t pause_goal(size_t old) const;
+
+  // The regions that the heap may use, which follows the memory that the process has to spare.
+  void set_capacity(size_t capacity) { capacity_ = capacity; }
+  // `filled` is how much of Eden the program had used, or zero if the pause was not a plain young collection.
+  void after_young(const Evacuation& evacuation, size_t filled, size_t old, PauseTime time);
+  // `growth` is how much was promoted during a concurrent marking.
+  void after_marking(size_t live, size_t growth, PauseTime time);
+  // What is still in use when all that can be has been reclaimed.
+  void after_reclaiming(size_t old) { reclaimed_to_ = old; }
+  void after_idling();
 
  private:
-  void resize_eden(size_t old, PauseTime time);
+  double wanted_eden(PauseTime time) const;
   void set_eden(double wanted, size_t old);
-  void set_old_limit(size_t live, size_t headroom);
 
   const Settings& settings_;
   size_t capacity_;
+  size_t largest_eden_;
   size_t smallest_eden_;
   double eden_;
-  size_t old_limit_ = 0;
-  uint32_t tenuring_threshold_;
   double young_share_ = 0;  // Of the time, as a moving average.
+  uint32_t tenuring_threshold_;
+  PauseControl pauses_;
+  bool has_pause_goal_;
+
+  size_t live_ = 0;
+  size_t headroom_;
+  size_t growth_ = 0;
+  size_t reclaimed_to_ = 0;
 };
 
 }  // namespace carafe::heap

@@ -1,32 +1,32 @@
 // The state that the allocator and the parts of every collector share.
 #pragma once
 
-#include "heap/card_table.h"
+#include "heap/old_space.h"
 #include "heap/references.h"
-#include "heap/work_list.h"
+#include "heap/settings.h"
+#include "heap/workers.h"
 
 namespace carafe::heap {
 
 struct Spaces {
-  Spaces(Host& host, size_t heap_size, bool poisons) : host(host), regions(heap_size, poisons) {}
+  Spaces(Host& host, const Settings& settings)
+      : host(host), regions(settings.max_size, settings.verifies), old(regions, settings.composition.young_workers) {}
 
   // The strong roots, but for the pins.
   void visit_roots(RootVisitor& visitor) {
     host.visit_roots(visitor);
-    visitor(references.pending());
+    visitor(references.pending);
   }
 
   Host& host;
   Regions regions;
-  CardTable cards{regions};
-  WorkList work{regions};
+  OldSpace old;
   References references;
+  Workers workers;
   std::vector<Word> pins;  // Objects that must not move, once for each pin.
 
-  // The rest of the newest region of each kind.
-  BumpSpace eden;
-  BumpSpace survivor;
-  BumpSpace old;
+  BumpSpace eden;  // The rest of its newest region.
+  size_t survivor_size = 0;
 };
 
 }  // namespace carafe::heap

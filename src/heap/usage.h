@@ -25,7 +25,10 @@ struct PoolUsages {
   Usage total;
 };
 
+// A concurrent marking counts as a full collection, and one that also evacuates some old regions as a young one.
 enum class Scope : uint8_t { young, full };
+
+enum class CollectorKind : uint8_t { adaptive, serial, parallel_young, parallel, mark_sweep, garbage_first };
 
 // The collections of one scope so far, and the last of them. Times are from os::monotonic_nanos().
 struct CollectionHistory {
@@ -33,6 +36,7 @@ struct CollectionHistory {
   int64_t total_nanos = 0;
   int64_t last_start = 0;
   int64_t last_end = 0;
+  size_t last_workers = 0;
   PoolUsages before_last;
   PoolUsages after_last;
 };

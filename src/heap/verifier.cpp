@@ -1,12 +1,19 @@
 #include "heap/verifier.h"
 
+#include "heap/card_table.h"
+#include "heap/work_list.h"
+
 namespace carafe::heap {
 namespace {
 
 class Verifier {
  public:
-  Verifier(Spaces& spaces, const char* moment)
-      : spaces_(spaces), regions_(spaces.regions), moment_(moment), seen_(regions_.limit_word()) {}
+  Verifier(Spaces& spaces, Rank remembered, const char* moment)
+      : spaces_(spaces),
+        regions_(spaces.regions),
+        remembered_(remembered),
+        moment_(moment),
+        seen_(regions_.limit_word()) {}
 
   void run() {
     RootsTo roots([&](Ref<Object>& slot) {
@@ -17,10 +24,11 @@ class Verifier {
     });
     spaces_.visit_roots(roots);
     spaces_.host.visit_weak_roots(roots, Scope::full);
-    for (WorkList::Task task; spaces_.work.pop(task);) {
+    work_.join();
+    for (Task task; work_.pop(task) || (work_.refill() && work_.pop(task));) {
       Ref<Object> holder = object_at(task.object);
       const Class& type = holder->type();
-      spaces_.work.scan(task, type, [&](HeapReference* slot) { check_slot(holder, slot); });
+      work_.scan(task, type, [&](HeapReference* slot) { check_slot(holder, slot); });
       if (type.kind == ClassKind::reference) check_slot(holder, spaces_.references.referent_of(holder));
     }
   }
@@ -28,9 +36,7 @@ class Verifier {
  private:
   void check_slot(Ref<Object> holder, const HeapReference* slot) {
     const char* fault = reach(*slot);
-    if (!fault && !regions_.is_young(holder.bits()) && regions_.is_young(*slot) && card_of(word_at(slot)) == 0) {
-      fault = "is young, though the slot is old and its card is clean";
-    }
+    if (!fault) fault = check_card(regions_.rank_at(holder.bits()), slot);
     if (!fault) return;
     fatal("heap verification {}: offset {} of the {} at {:#x} holds {:#x}, which {}", moment_,
           reinterpret_cast<const char*>(slot) - holder.address(), holder->type().name, holder.bits(), *slot, fault);
@@ -43,8 +49,17 @@ class Verifier {
     if (seen_.contains(object)) return nullptr;
     if (const char* fault = check_object(object)) return fault;
     seen_.add(object);
-    spaces_.work.push(object);
+    work_.push(object);
     return nullptr;
+  }
+
+  const char* check_card(Rank own, const HeapReference* slot) const {
+    Rank rank = regions_.rank_at(*slot);
+    if (rank == no_rank || rank > remembered_ || (own != no_rank && own <= rank)) return nullptr;
+    Rank card = card_of(word_at(slot));
+    if (card != no_rank && card <= rank) return nullptr;
+    return rank == young_rank ? "is young, though the slot is old and its card is clean"
+                              : "will be evacuated before the slot's card is due";
   }
 
   const char* check_object(Word object) const {
@@ -53,7 +68,7 @@ class Verifier {
     if (kind == RegionKind::humongous_tail || (kind == RegionKind::humongous && object % region_words != 0)) {
       return "lies inside a humongous object";
     }
-    if ((kind == RegionKind::old) != spaces_.cards.has_object(object)) return "is not the start of an object";
+    if ((kind == RegionKind::old) != spaces_.old.starts().contains(object)) return "is not the start of an object";
     Ref<Object> reached = object_at(object);
     if ((reached->header & (header::forwarded | header::stayed)) != 0) return "has moved, or is not an object";
     if (!class_table()[reached->class_index()]) return "has no class";
@@ -64,12 +79,15 @@ class Verifier {
 
   Spaces& spaces_;
   const Regions& regions_;
+  Rank remembered_;
   const char* moment_;
   Bitmap seen_;
+  WorkPool pool_{regions_};
+  WorkList work_{pool_};
 };
 
 }  // namespace
 
-void verify_heap(Spaces& spaces, const char* moment) { Verifier(spaces, moment).run(); }
+void verify_heap(Spaces& spaces, Rank remembered, const char* moment) { Verifier(spaces, remembered, moment).run(); }
 
 }  // namespace carafe::heap

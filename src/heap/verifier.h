@@ -6,6 +6,7 @@
 namespace carafe::heap {
 
 // Follows every reference from the roots, and aborts at the first that is wrong. `moment` goes into the message.
-void verify_heap(Spaces& spaces, const char* moment);
+// The cards are checked for references into regions up to `remembered`.
+void verify_heap(Spaces& spaces, Rank remembered, const char* moment);
 
 }  // namespace carafe::heap

@@ -1,23 +1,100 @@
 #include "heap/work_list.h"
 
+#include "heap/workers.h"
+
 namespace carafe::heap {
 
-void WorkList::overflow(Word object) {
-  overflow_.add(object);
-  overflow_count_++;
-  lowest_overflow_ = std::min(lowest_overflow_, object);
+void WorkPool::give(std::span<const Task> tasks) {
+  if (tasks.empty()) return;
+  {
+    std::scoped_lock lock(mutex_);
+    for (Task task : tasks) {
+      if (tasks_.size() < capacity || task.first_element != 0) {
+        tasks_.push_back(task);
+        continue;
+      }
+      if (!overflow_) overflow_ = std::make_unique<Bitmap>(limit_);
+      overflow_->add(task.object);
+      overflow_count_++;
+      lowest_overflow_ = std::min<Word>(lowest_overflow_, task.object);
+    }
+    size_ = tasks_.size() + overflow_count_;
+  }
+  announce();
 }
 
-void WorkList::refill() {
-  for (; overflow_count_ > 0 && size_ < depth / 2; overflow_count_--) {
-    lowest_overflow_ = overflow_.first_in(lowest_overflow_, UINTPTR_MAX);
-    overflow_.remove(lowest_overflow_);
-    push(lowest_overflow_);
+size_t WorkPool::take(std::span<Task> room) {
+  std::scoped_lock lock(mutex_);
+  size_t count = 0;
+  if (!tasks_.empty()) {
+    count = std::min(room.size(), (tasks_.size() + idle_) / (idle_ + 1));
+    std::copy(tasks_.end() - static_cast<ptrdiff_t>(count), tasks_.end(), room.begin());
+    tasks_.resize(tasks_.size() - count);
+  } else {
+    for (; overflow_count_ > 0 && count < room.size(); overflow_count_--) {
+      lowest_overflow_ = overflow_->first_in(lowest_overflow_, limit_);
+      overflow_->remove(lowest_overflow_);
+      room[count++] = {.object = static_cast<HeapReference>(lowest_overflow_), .first_element = 0};
+    }
   }
-  if (overflow_count_ == 0) {
-    overflow_.clear();
-    lowest_overflow_ = UINTPTR_MAX;
+  size_ = tasks_.size() + overflow_count_;
+  return count;
+}
+
+void WorkPool::announce() {
+  if (sleeping_ == 0) return;
+  news_++;
+  os::futex_wake_all(news_);
+}
+
+// Returns when there are tasks, or no worker is busy.
+void WorkPool::wait_for_news() {
+  constexpr int attempts_awake = 400;
+  auto has_news = [&] { return size_ != 0 || busy_ == 0; };
+  for (int attempt = 0; !has_news(); attempt++) {
+    if (attempt < attempts_awake) {
+      back_off(attempt);
+      continue;
+    }
+    uint32_t seen = news_;
+    sleeping_++;
+    if (!has_news()) os::futex_wait(news_, seen);
+    sleeping_--;
   }
+}
+
+bool WorkList::refill() {
+  constexpr size_t batch = 256;
+  while ((size_ = pool_.take({stack_.get(), batch})) == 0) {
+    leave();
+    pool_.idle_++;
+    pool_.wait_for_news();
+    pool_.idle_--;
+    if (pool_.size_ == 0 && pool_.busy_ == 0) return false;
+    join();
+  }
+  return true;
+}
+
+void WorkList::leave() {
+  flush();
+  if (--pool_.busy_ == 0) pool_.announce();
+}
+
+void WorkList::split(Task task, size_t left) {
+  size_t length = std::bit_ceil(left);
+  if (task.first_element != 0) length = std::min(length, size_t{1} << std::countr_zero(task.first_element));
+  for (auto half = static_cast<uint32_t>(length / 2); half >= slice_length; half /= 2) {
+    push({.object = task.object, .first_element = task.first_element + half});
+  }
+}
+
+// The oldest tasks are likely to lead to the most work.
+void WorkList::give_half() {
+  size_t half = size_ / 2;
+  pool_.give({stack_.get(), half});
+  size_ -= half;
+  std::copy_n(&stack_[half], size_, stack_.get());
 }
 
 }  // namespace carafe::heap

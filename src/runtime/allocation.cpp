@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "runtime/class_loading.h"
 #include "runtime/garbage_collection_heap.h"
+#include "runtime/memory_budget.h"
 
 namespace carafe {
 namespace {
@@ -23,12 +24,23 @@ void copy_data(Ref<Object> to, Ref<Object> from) {
   if (end > whole_words_end) to->at<uint32_t>(whole_words_end) = from->at<uint32_t>(whole_words_end);
 }
 
+// Under a memory limit, the collections that have just failed may have found direct buffers to free.
+[[gnu::cold]] Result<char*> allocate_again(Thread& thread, size_t size) {
+  if (!java_heap->is_held_back()) return thread.raise_out_of_memory("Java heap space");
+  int64_t wanted = std::max<int64_t>(spare_memory(), 0) + static_cast<int64_t>(size + (2 * mib));
+  trim_native_memory();
+  if (wait_for_spare_memory(thread, wanted)) {
+    if (char* memory = java_heap->allocate(thread, size)) return memory;
+  }
+  return thread.raise_out_of_memory("Java heap space: " + describe_memory());
+}
+
 }  // namespace
 
 Result<Ref<Object>> allocate_object(Thread& thread, Class& type, size_t size, uint32_t second_word) {
   char* memory = java_heap->allocate(thread, size);
   if (!memory) [[unlikely]]
-    return thread.raise_out_of_memory("Java heap space");
+    memory = TRY(allocate_again(thread, size));
   store_unaligned(memory, (uint64_t{second_word} << 32) | (type.index << header::class_shift));
   return Ref<Object>::at(memory);
 }

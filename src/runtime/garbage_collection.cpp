@@ -5,9 +5,12 @@
 #include "runtime/events.h"
 #include "runtime/garbage_collection_heap.h"
 #include "runtime/lifetime.h"
+#include "runtime/memory_budget.h"
 #include "runtime/monitors.h"
 #include "runtime/native_handles.h"
 #include "runtime/safepoint.h"
+#include "runtime/threads.h"
+#include "runtime/vm.h"
 
 namespace carafe {
 
@@ -21,13 +24,23 @@ std::atomic<uint64_t> ended_threads_bytes;
 
 class RuntimeHost final : public heap::Host {
  public:
-  void stop_world(ThreadContext& thread, FunctionRef<void()> work) override {
-    StoppedWorld world{static_cast<Thread&>(thread)};
+  void stop_world(ThreadContext* thread, FunctionRef<bool()> is_needed, FunctionRef<void()> work) override {
+    if (!thread) {
+      Thread& guest = ThreadList::attach(/*is_daemon=*/true);
+      stop_world(&guest, is_needed, work);
+      return ThreadList::detach(guest);
+    }
+    StoppedWorld world{static_cast<Thread&>(*thread), is_needed};
+    if (!world) return;
     threads_ = world.threads();
     if (observer) observer->collection_starting();
     work();
     if (observer) observer->collection_ended();
   }
+
+  ThreadContext* current_thread() override { return Thread::current(); }
+  int64_t spare_memory() override { return carafe::spare_memory(); }
+  void trim_memory() override { trim_native_memory(); }
 
   void for_each_thread(FunctionRef<void(ThreadContext&)> visit) override {
     for (Thread* thread : threads_) visit(*thread);
@@ -46,6 +59,8 @@ class RuntimeHost final : public heap::Host {
   void visit_classes_kept_by(Ref<Object> object, RootVisitor& visitor) override {
     Lifetimes::mark_kept_by(object, visitor);
   }
+
+  void visit_running_classes(RootVisitor& visitor) override { Lifetimes::mark_running(threads_, visitor); }
 
   void unload_unmarked_classes() override { Lifetimes::unload_unmarked(); }
 
@@ -95,25 +110,41 @@ RuntimeHost host;
 }  // namespace
 
 std::optional<std::string> create_heap() {
-  heap::Settings settings;
-  if (auto fault = heap::read_settings(flags, os::physical_memory(), settings)) return fault;
+  auto [settings, fault, warnings] = heap::settle_flags(flags, vm.given_flags, set_up_memory_budget());
+  if (fault) return fault;
+  for (const std::string& warning : warnings) warn(warning);
   if (!reserve_address_space(settings.max_size)) {
     return format("Could not reserve enough space for {}KB object heap: lower MaxHeapSize (-Xmx)",
                   settings.max_size / kib);
   }
-  flags.max_heap_size = settings.max_size;
-  flags.initial_heap_size = settings.initial_size;
-  flags.young_size = settings.young_size;
   java_heap = new heap::Heap(host, settings);
   return std::nullopt;
 }
 
 void collect_garbage(Thread& thread) {
-  if (!flags.disable_explicit_gc) java_heap->collect(thread, heap::Scope::full);
+  if (flags.disable_explicit_gc) return;
+  if (!flags.explicit_gc_is_concurrent || !java_heap->composition().is_concurrent()) {
+    return java_heap->collect(thread, heap::Scope::full);
+  }
+  // A marking in progress may have begun too early.
+  for (bool has_started = false; !has_started;) {
+    has_started = java_heap->start_marking(thread, heap::Heap::Cause::request);
+    SafeRegion waiting{thread};
+    java_heap->wait_for_marking();
+  }
+}
+
+void collect_for_metadata(Thread& thread, bool is_last_resort) {
+  using enum heap::Heap::Cause;
+  if (is_last_resort || !java_heap->is_concurrent()) {
+    java_heap->collect(thread, heap::Scope::full, is_last_resort ? last_resort : metadata);
+  } else {
+    java_heap->start_marking(thread, metadata);
+  }
 }
 
 void retire_allocation_buffer(Thread& thread) {
-  heap::Heap::retire_buffer(thread);
+  heap::Heap::retire_thread(thread);
   ended_threads_bytes += std::exchange(thread.allocated_bytes, 0);
 }
 
@@ -130,6 +161,8 @@ void for_each_object(Thread& thread, FunctionRef<void(Ref<Object>)> visit) {
 void pin_object(Ref<Object> object) { java_heap->pin(object); }
 
 void unpin_object(Ref<Object> object) { java_heap->unpin(object); }
+
+heap::CollectorKind collector_kind() { return java_heap->composition().kind; }
 
 heap::PoolUsages heap_usage() { return java_heap->usage(); }
 

@@ -15,6 +15,9 @@ namespace carafe {
 
 // System.gc(): collects everything, unless -XX:+DisableExplicitGC is set.
 void collect_garbage(Thread& thread);
+// Unloads dead classes, or in a large heap starts a concurrent marking that will. The last resort is always a full
+// collection, and clears soft references.
+void collect_for_metadata(Thread& thread, bool is_last_resort);
 
 // Gives back what is left of the thread's allocation buffer. The thread is running, and allocates no more.
 void retire_allocation_buffer(Thread& thread);
@@ -31,7 +34,8 @@ void for_each_object(Thread& thread, FunctionRef<void(Ref<Object>)> visit);
 void pin_object(Ref<Object> object);
 void unpin_object(Ref<Object> object);
 
-// These three reach no safepoint, and a thread in any state may call them.
+// These reach no safepoint, and a thread in any state may call them.
+heap::CollectorKind collector_kind();
 heap::PoolUsages heap_usage();
 heap::PoolUsages peak_heap_usage();
 heap::CollectionHistory collection_history(heap::Scope scope);

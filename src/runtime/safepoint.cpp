@@ -35,9 +35,13 @@ std::mutex& world_mutex() {
   return mutex;
 }
 
-StoppedWorld::StoppedWorld(Thread& thread) : is_outermost_(stopper != &thread) {
-  if (!is_outermost_) return;
-  lock_safely(thread, world_mutex()).release();
+StoppedWorld::StoppedWorld(Thread& thread) : StoppedWorld(thread, [] { return true; }) {}
+
+StoppedWorld::StoppedWorld(Thread& thread, FunctionRef<bool()> is_needed) : is_outermost_(stopper != &thread) {
+  std::unique_lock turn = is_outermost_ ? lock_safely(thread, world_mutex()) : std::unique_lock<std::mutex>();
+  is_needed_ = is_needed();
+  if (!is_outermost_ || !is_needed_) return;
+  turn.release();
   stopper = &thread;
   is_stopped = 1;
   for (Thread* other : threads()) {
@@ -50,7 +54,7 @@ StoppedWorld::StoppedWorld(Thread& thread) : is_outermost_(stopper != &thread) {
 }
 
 StoppedWorld::~StoppedWorld() {
-  if (!is_outermost_) return;
+  if (!is_outermost_ || !is_needed_) return;
   is_stopped = 0;
   stopper = nullptr;
   os::futex_wake_all(is_stopped);

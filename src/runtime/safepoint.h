@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "base/function_ref.h"
 #include "runtime/thread.h"
 
 namespace carafe {
@@ -14,14 +15,18 @@ namespace carafe {
 class StoppedWorld {
  public:
   explicit StoppedWorld(Thread& thread);
+  // Asks `is_needed` once it is this thread's turn, and stops nobody if it is not.
+  StoppedWorld(Thread& thread, FunctionRef<bool()> is_needed);
   StoppedWorld(const StoppedWorld&) = delete;
   ~StoppedWorld();
 
+  explicit operator bool() const { return is_needed_; }
   // All attached threads, the one that stopped the world among them.
   std::span<Thread* const> threads() const;
 
  private:
   bool is_outermost_;
+  bool is_needed_;
 };
 
 // Held while the world is stopped, and while a thread attaches or detaches.

@@ -34,12 +34,9 @@ std::vector<FlagValue> flag_values() {
       shown("UseCompressedClassPointers", true),
       shown("ObjectAlignmentInBytes", flag_type::Number{object_alignment}),
       shown("CompactStrings", true),
-      shown("UseSerialGC", true),
       shown("HeapDumpOnOutOfMemoryError", false),
       shown("OnError", flag_type::Text{}),
   };
-  for (const char* other : {"UseG1GC", "UseParallelGC", "UseShenandoahGC", "UseZGC"})
-    rows.push_back(shown(other, false));
   for_each_flag(flags, [&](std::string_view name, const auto& value) __attribute__((noinline)) {
     rows.push_back(shown(name, value));
     rows.back().is_given = vm.is_given(name);

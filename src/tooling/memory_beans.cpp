@@ -1,4 +1,4 @@
-// Memory pools and their managers. They have the names by which monitoring libraries know a generational heap.
+// Memory pools and their managers. Monitoring libraries know them by HotSpot's names, which differ by collector.
 #include "base/flags.h"
 #include "runtime/garbage_collection.h"
 #include "runtime/loader.h"
@@ -41,8 +41,34 @@ struct ExtendedCollector : Object {
 
 // The heap's pools come first, in the order of heap::Pool.
 enum PoolIndex : uint8_t { eden, survivor, old, metadata, code, pool_count };
-constexpr std::array<std::string_view, pool_count> pool_names{"Eden Space", "Survivor Space", "Old Gen", "Metaspace",
-                                                              "CodeCache"};
+
+struct Names {
+  std::string_view young_collector;
+  std::string_view old_collector;
+  std::string_view young_pool_prefix;
+  std::string_view old_pool;
+};
+
+Names names() {
+  using enum heap::CollectorKind;
+  switch (collector_kind()) {
+    case adaptive: return {"Copy", "MarkSweepCompact", "", "Old Gen"};
+    case serial: return {"Copy", "MarkSweepCompact", "", "Tenured Gen"};
+    case parallel_young: return {"ParNew", "MarkSweepCompact", "Par ", "Tenured Gen"};
+    case parallel: return {"PS Scavenge", "PS MarkSweep", "PS ", "PS Old Gen"};
+    case mark_sweep:
+      if (!flags.use_par_new_gc) return {"Copy", "ConcurrentMarkSweep", "", "CMS Old Gen"};
+      return {"ParNew", "ConcurrentMarkSweep", "Par ", "CMS Old Gen"};
+    case garbage_first: return {"G1 Young Generation", "G1 Old Generation", "G1 ", "G1 Old Gen"};
+  }
+  UNREACHABLE();
+}
+
+std::string pool_name(size_t pool) {
+  if (pool <= survivor) return format("{}{} Space", names().young_pool_prefix, pool == eden ? "Eden" : "Survivor");
+  if (pool == old) return std::string(names().old_pool);
+  return pool == metadata ? "Metaspace" : "CodeCache";
+}
 
 struct Manager {
   bool manages(size_t pool) const { return pool >= first_pool && pool <= last_pool; }
@@ -52,17 +78,24 @@ struct Manager {
   PoolIndex last_pool;
   std::optional<heap::Scope> scope;  // Of a collector.
 };
-constexpr std::array<Manager, 4> managers{{
-    {.name = "Copy", .first_pool = eden, .last_pool = survivor, .scope = heap::Scope::young},
-    {.name = "MarkSweepCompact", .first_pool = eden, .last_pool = old, .scope = heap::Scope::full},
-    {.name = "Metaspace Manager", .first_pool = metadata, .last_pool = metadata},
-    {.name = "CodeCacheManager", .first_pool = code, .last_pool = code},
-}};
+
+constexpr size_t manager_count = 4;
+
+Manager manager_at(size_t index) {
+  PoolIndex last_young = collector_kind() == heap::CollectorKind::garbage_first ? old : survivor;
+  const std::array<Manager, manager_count> managers{{
+      {.name = names().young_collector, .first_pool = eden, .last_pool = last_young, .scope = heap::Scope::young},
+      {.name = names().old_collector, .first_pool = eden, .last_pool = old, .scope = heap::Scope::full},
+      {.name = "Metaspace Manager", .first_pool = metadata, .last_pool = metadata},
+      {.name = "CodeCacheManager", .first_pool = code, .last_pool = code},
+  }};
+  return managers[index];
+}
 
 // Global handles, made on first use.
 using BeanSlot = std::atomic<jobject>;
 std::array<BeanSlot, pool_count> pool_beans;
-std::array<BeanSlot, managers.size()> manager_beans;
+std::array<BeanSlot, manager_count> manager_beans;
 
 bool is_in_heap(size_t pool) { return pool < heap::pool_count; }
 
@@ -78,14 +111,14 @@ Result<Ref<Object>> bean_in(Thread& thread, BeanSlot& slot, std::string_view nam
 
 Result<Ref<Object>> pool_bean(Thread& thread, size_t pool) {
   constexpr int64_t no_threshold = -1;
-  return bean_in(thread, pool_beans[pool], pool_names[pool], [&](Handle<String> name) {
+  return bean_in(thread, pool_beans[pool], pool_name(pool), [&](Handle<String> name) {
     return call<Ref<Object>>(thread, BeanFactory::make_pool, name, is_in_heap(pool), no_threshold, no_threshold);
   });
 }
 
 Result<Ref<Object>> manager_bean(Thread& thread, size_t index) {
-  return bean_in(thread, manager_beans[index], managers[index].name, [&](Handle<String> name) {
-    if (!managers[index].scope) return call<Ref<Object>>(thread, BeanFactory::make_manager, name);
+  return bean_in(thread, manager_beans[index], manager_at(index).name, [&](Handle<String> name) {
+    if (!manager_at(index).scope) return call<Ref<Object>>(thread, BeanFactory::make_manager, name);
     bool is_extended = ExtendedCollector::java_class.load(thread).ok();
     thread.take_exception();
     return call<Ref<Object>>(thread, is_extended ? ExtendedCollector::make_collector : BeanFactory::make_collector,
@@ -101,7 +134,7 @@ Result<size_t> index_of(Thread& thread, std::span<BeanSlot> beans, Ref<Object> b
 }
 
 Result<heap::CollectionHistory> history_of(Thread& thread, Ref<Object> collector) {
-  return collection_history(*managers[TRY(index_of(thread, manager_beans, collector))].scope);
+  return collection_history(*manager_at(TRY(index_of(thread, manager_beans, collector))).scope);
 }
 
 // Neither pool outside the heap ever shrinks, so its usage now is its peak too. A maximum of zero is undefined.
@@ -131,15 +164,15 @@ Result<void> fill_usages(Thread& thread, jobjectArray array, const heap::PoolUsa
 
 Result<Ref<ObjectArray>> pools_of(Thread& thread, Handle<Object> manager) {
   Manager chosen{.first_pool = eden, .last_pool = code};
-  if (manager) chosen = managers[TRY(index_of(thread, manager_beans, manager.get()))];
+  if (manager) chosen = manager_at(TRY(index_of(thread, manager_beans, manager.get())));
   return make_array<PoolBean>(thread, chosen.last_pool + 1 - chosen.first_pool,
                               [&](int32_t i) { return pool_bean(thread, chosen.first_pool + i); });
 }
 
 Result<Ref<ObjectArray>> managers_of(Thread& thread, Handle<Object> pool) {
   std::vector<size_t> chosen;
-  for (size_t i = 0; i < managers.size(); i++) {
-    if (!pool || managers[i].manages(TRY(index_of(thread, pool_beans, pool.get())))) chosen.push_back(i);
+  for (size_t i = 0; i < manager_count; i++) {
+    if (!pool || manager_at(i).manages(TRY(index_of(thread, pool_beans, pool.get())))) chosen.push_back(i);
   }
   return make_array<ManagerBean>(thread, chosen.size(), [&](int32_t i) { return manager_bean(thread, chosen[i]); });
 }
@@ -198,7 +231,7 @@ Result<void> describe_last_collection(Thread& thread, Ref<Object> collector, Las
   last->start_millis = millis_in(history.last_start - vm.start_nanos);
   last->end_millis = millis_in(history.last_end - vm.start_nanos);
   last->attribute_count = collector_attribute_count;
-  last->attributes[0].i = 1;  // The thread that ran out of room collects alone.
+  last->attributes[0].i = static_cast<jint>(history.last_workers);
   return {};
 }
 

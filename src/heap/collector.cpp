@@ -1,0 +1,198 @@
+#include "heap/collector.h"
+
+#include "heap/compactor.h"
+
+namespace carafe::heap {
+namespace {
+
+using Phase = ConcurrentCycle::Phase;
+
+constexpr int64_t milli = 1'000'000;
+// The default collector starts its workers for young pauses of the first length, or in a large heap of the second.
+constexpr int64_t long_pause = 8 * milli;
+constexpr int64_t noticeable_pause = milli / 2;
+// The most that a pause spends on a cycle.
+constexpr int64_t longest_slice = 10 * milli;
+// A large old generation that has stopped growing may have died. It is marked again after this long, or after so many
+// times what the last marking took.
+constexpr int64_t shortest_rest = 15'000 * milli;
+constexpr int64_t rest_factor = 200;
+
+PauseTime end_pause(int64_t cpu_nanos, int64_t& last_end) {
+  int64_t now = os::monotonic_nanos();
+  return {.pause = cpu_nanos, .period = now - std::exchange(last_end, now)};
+}
+
+}  // namespace
+
+Collector::Collector(Spaces& spaces, const Settings& settings)
+    : spaces_(spaces),
+      regions_(spaces.regions),
+      settings_(settings),
+      composition_(settings.composition),
+      sizing_(settings),
+      cycle_(spaces, composition_) {
+  update_limits();
+}
+
+// Under stress the default collector shows all that it can do.
+bool Collector::is_large() const {
+  return !composition_.starts_serial || settings_.stress_interval != 0 || sizing_.is_large(old_regions());
+}
+
+bool Collector::is_concurrent() const {
+  return composition_.is_concurrent() && (is_large() || cycle_.phase() != Phase::idle);
+}
+
+Scope Collector::next_scope() const {
+  if (regions_.available() == 0) return Scope::full;
+  return is_concurrent() || old_regions() <= sizing_.old_limit(false) ? Scope::young : Scope::full;
+}
+
+size_t Collector::wanted_regions(bool expects_growth) const {
+  size_t old = regions_.used_count() - regions_.count(RegionKind::eden);
+  if (expects_growth) old = std::max(old, sizing_.old_limit(is_concurrent()));
+  return std::min(std::max(old + sizing_.young(), regions_for(settings_.initial_size)), regions_.allowance());
+}
+
+int64_t Collector::pause_goal() const {
+  int64_t goal = sizing_.pause_goal(old_regions());
+  return goal != 0 ? goal : longest_slice;
+}
+
+// Each worker fills regions of its own, so a small Eden does not pay for many.
+size_t Collector::young_workers() const {
+  constexpr size_t regions_per_worker = 2;
+  bool is_worthwhile = young_nanos_ > (is_large() ? noticeable_pause : long_pause) || settings_.stress_interval != 0;
+  if (composition_.starts_serial && !is_worthwhile) return 1;
+  return std::clamp<size_t>(eden_limit_ / regions_per_worker, 1, composition_.young_workers);
+}
+
+bool Collector::is_cycle_due() const {
+  if (!is_concurrent() || cycle_.phase() != Phase::idle) return false;
+  if (old_regions() > sizing_.old_limit(true)) return true;
+  bool could_shrink =
+      sizing_.is_large(old_regions()) && regions_.resident_count() > regions_for(settings_.initial_size);
+  int64_t rest = std::max(shortest_rest, rest_factor * last_marking_nanos_);
+  return could_shrink && os::monotonic_nanos() - last_marking_end_ > rest;
+}
+
+bool Collector::is_cycle_behind() const {
+  if (!cycle_.has_concurrent_work()) return false;
+  size_t limit = sizing_.old_limit(true);
+  size_t room = regions_.allowance() - std::min(regions_.allowance(), limit);
+  if (cycle_.phase() == Phase::sweeping) return regions_.available() < room / 4;
+  return old_regions() > limit + std::min(room / 2, limit + sizing_.headroom());
+}
+
+YoungOutcome Collector::collect_young(const YoungCollection& request) {
+  int64_t start = os::thread_cpu_nanos();
+  update_limits();
+  auto kind = YoungOutcome::Kind::plain;
+  EvacuationPlan plan{.tenuring = sizing_.tenuring(), .workers = young_workers()};
+  Candidates::Batch batch;
+  if (request.starts_cycle || is_cycle_due()) {
+    kind = YoungOutcome::Kind::concurrent_start;
+    plan.tenuring.threshold = 0;
+  } else if (cycle_.phase() == Phase::evacuating) {
+    kind = YoungOutcome::Kind::mixed;
+    batch = take_candidates();
+    plan.rank = batch.rank;
+  }
+
+  Evacuation evacuation = evacuate(spaces_, plan);
+  cycle_.count_promoted(evacuation.promoted_size);
+  cycle_.end_if_evacuated();
+  if (kind == YoungOutcome::Kind::concurrent_start) cycle_.start(request.soft_deadline);
+
+  PauseTime time = end_pause(os::thread_cpu_nanos() - start, last_young_end_);
+  last_promoted_size_ = evacuation.promoted_size - std::min(evacuation.promoted_size, batch.live_size);
+  if (kind == YoungOutcome::Kind::mixed) {
+    int64_t old_nanos = std::max(time.pause - (young_nanos_ / 2), time.pause / 2) + 1;
+    copied_per_nano_ = (copied_per_nano_ + (static_cast<double>(batch.live_size) / old_nanos)) / 2;
+  } else {
+    young_nanos_ = ((3 * young_nanos_) + time.pause) / 4;
+  }
+  sizing_.after_young(evacuation, kind == YoungOutcome::Kind::plain ? request.filled : 0, old_regions(), time);
+  update_limits();
+  return {.kind = kind, .evacuation = evacuation};
+}
+
+// Half of the pause goes to old regions, or more if the old generation would otherwise grow.
+Candidates::Batch Collector::take_candidates() {
+  auto affordable = static_cast<size_t>(copied_per_nano_ * static_cast<double>(pause_goal()) / 2);
+  if (settings_.stress_interval != 0) affordable = 0;
+  return cycle_.candidates().take(affordable, 2 * last_promoted_size_, regions_.available() * region_size / 2);
+}
+
+size_t Collector::collect_full(int64_t soft_deadline) {
+  int64_t start = os::thread_cpu_nanos();
+  size_t workers = is_large() ? composition_.full_workers : 1;
+  cycle_.abandon();
+  is_reclaiming_ = false;
+  spaces_.old.forget_objects();
+  Extents extents(regions_);
+  Marking marking(spaces_, {.soft_deadline = soft_deadline, .extents = &extents});
+  marking.trace(workers);
+  marking.finish();
+  spaces_.host.unload_unmarked_classes();
+  compact_heap(spaces_, extents, workers);
+
+  last_marking_nanos_ = os::thread_cpu_nanos() - start;
+  sizing_.after_marking(old_regions(), 0, end_pause(last_marking_nanos_, last_marking_end_));
+  update_limits();
+  return workers;
+}
+
+bool Collector::advance_cycle() {
+  int64_t slice = settings_.stress_interval != 0 ? milli / 4 : std::min(pause_goal() / 2, longest_slice);
+  int64_t deadline = os::monotonic_nanos() + slice;
+  size_t workers = is_cycle_behind() ? composition_.young_workers : 1;
+  if (cycle_.phase() == Phase::sweeping) cycle_.work(workers, {.deadline = deadline});
+  if (!cycle_.remark(workers, deadline)) return false;
+
+  const ConcurrentCycle::Findings& findings = cycle_.findings();
+  size_t growth = regions_for(findings.promoted_size);
+  size_t live = regions_for(findings.live_size);
+  last_marking_nanos_ = findings.cpu_nanos;
+  // What was promoted meanwhile counts as marked, but much of it may be dead.
+  sizing_.after_marking(live - std::min(growth, live) / 2, growth, end_pause(last_marking_nanos_, last_marking_end_));
+  choose_candidates();
+  is_reclaiming_ = true;
+  update_limits();
+  return true;
+}
+
+// Where the holes are swept, evacuation gains only what they cannot: whole regions, for Eden or for the kernel.
+void Collector::choose_candidates() {
+  if (!composition_.evacuates_old) return;
+  size_t live_size = cycle_.findings().live_size;
+  size_t old_size = regions_.count(RegionKind::old) * region_size;
+  if (!composition_.sweeps) return cycle_.candidates().choose(SIZE_MAX, old_size / 32);
+  if (settings_.stress_interval != 0) return cycle_.candidates().choose((old_size - live_size) / 2, 0);
+
+  size_t needed = std::max(live_size + (sizing_.headroom() * region_size), settings_.initial_size);
+  size_t excess = old_size - std::min(old_size, needed);
+  size_t reserve = regions_.allowance() / 8;
+  size_t shortfall = (reserve - std::min(reserve, regions_.available())) * region_size;
+  cycle_.candidates().choose(std::max(excess, shortfall), shortfall != 0 ? region_size : old_size / 8);
+}
+
+void Collector::after_idling() {
+  sizing_.after_idling();
+  update_limits();
+}
+
+// Eden leaves room for survivors, and in a mixed collection time for old regions.
+void Collector::update_limits() {
+  sizing_.set_capacity(regions_.allowance());
+  if (is_reclaiming_ && cycle_.phase() == Phase::idle) {
+    is_reclaiming_ = false;
+    sizing_.after_reclaiming(old_regions());
+  }
+  bool is_halved = cycle_.phase() == Phase::evacuating && settings_.least_young_size == 0;
+  size_t room = (regions_.available() + regions_.count(RegionKind::eden)) * 3 / 4;
+  eden_limit_ = std::max<size_t>(std::min(room, sizing_.eden() / (is_halved ? 2 : 1)), 1);
+}
+
+}  // namespace carafe::heap
