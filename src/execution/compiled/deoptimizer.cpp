@@ -9,8 +9,10 @@
 #include "classfile/instruction.h"
 #include "classfile/liveness.h"
 #include "compiler/ir/operations.h"
+#include "execution/activation.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/deoptimization.h"
+#include "execution/interpreter/debugger.h"
 #include "heap/barrier.h"
 #include "machine/x86_64/calling_convention.h"
 #include "runtime/allocation.h"
@@ -28,9 +30,20 @@ class FrameReader {
     while (!objects_.empty()) objects_.pop_back();
   }
 
+  // In place of building them.
+  void adopt_object(Ref<Object> object) {
+    objects_.push_back(std::make_unique<Rooted<Object>>(thread_, object));
+    has_objects_ = true;
+  }
+
+  void show_objects(FunctionRef<void(Ref<Object>)> visit) const {
+    for (const auto& object : objects_) visit(object->get());
+  }
+
   // Allocating may collect, which updates the frame. So it is all done before any value is read. After a failure
   // it may be tried again.
   Result<void> build_virtual_objects() {
+    if (has_objects_) return {};
     std::vector<uint32_t> records = chain_of(frame_.site().virtual_objects);
     for (uint32_t record : std::span(records).subspan(objects_.size())) {
       const Scope object = sites_.scope(record);
@@ -197,6 +210,15 @@ void report(const CompiledFrame& frame) {
 
 }  // namespace
 
+Result<void> build_objects_early(Thread& thread, const Frame& frame, FunctionRef<void(Ref<Object>)> visit) {
+  const CompiledFrame compiled{*InstalledCode::at(frame.pc), reinterpret_cast<uint64_t*>(frame.fp), frame.pc};
+  const SavedRegisters all_dead{};
+  FrameReader reader{thread, compiled, frame.registers ? *frame.registers : all_dead};
+  TRY(reader.build_virtual_objects());
+  reader.show_objects(visit);
+  return {};
+}
+
 std::vector<DeoptimizedFrame> decode_compiled_frame(Thread& thread, const Frame& frame) {
   InstalledCode& code = *InstalledCode::at(frame.pc);
   bool is_throwing = static_cast<bool>(thread.pending_exception);
@@ -216,6 +238,10 @@ std::vector<DeoptimizedFrame> decode_compiled_frame(Thread& thread, const Frame&
   if (has_reference_result && !is_throwing) arriving = result.as<Ref<Object>>();
 
   FrameReader reader{thread, compiled, *frame.registers};
+  if (Frame at_site = frame; debugger) {
+    at_site.pc = pc;
+    debugger->take_built_objects(thread, at_site, [&](Ref<Object> object) { reader.adopt_object(object); });
+  }
   if (!reader.build_virtual_objects().ok()) {
     // The error is thrown in the innermost activation. Raising it has opened the heap's reserve, where the objects that
     // its handlers need may yet fit.
