@@ -33,22 +33,6 @@ struct ThreadLock : Object {
 constinit JavaMethod finish_trace{StackTraceElement::java_class, "of",
                                   "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;"};
 
-// By VirtualThread's `state`, of which the higher bits say that its stack is being read.
-ThreadStatus status_when_unmounted(Ref<VirtualThread> target) {
-  constexpr int32_t unstarted = 0, parked = 4, timed_parked = 7, terminated = 99;
-  switch (target->state() & UINT8_MAX) {
-    case unstarted: return ThreadStatus::new_;
-    case parked: return ThreadStatus::parked;
-    case timed_parked: return ThreadStatus::timed_parked;
-    case VirtualThread::blocking:
-    case VirtualThread::blocked: return ThreadStatus::blocked;
-    case VirtualThread::waited: return ThreadStatus::waiting;
-    case VirtualThread::timed_waited: return ThreadStatus::timed_waiting;
-    case terminated: return ThreadStatus::terminated;
-    default: return ThreadStatus::runnable;
-  }
-}
-
 class Inspection {
  public:
   explicit Inspection(Thread& thread) : thread_(thread) {}

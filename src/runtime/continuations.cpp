@@ -24,6 +24,22 @@ Pinning pinning_of(const Thread& thread, const ContinuationEntry& entry) {
   return holds_monitors || !thread.jni_locks.empty() ? Pinning::monitor : Pinning::none;
 }
 
+// By VirtualThread's `state`, of which the higher bits say that its stack is being read.
+ThreadStatus status_when_unmounted(Ref<VirtualThread> target) {
+  constexpr int32_t unstarted = 0, parked = 4, timed_parked = 7, terminated = 99;
+  switch (target->state() & UINT8_MAX) {
+    case unstarted: return ThreadStatus::new_;
+    case parked: return ThreadStatus::parked;
+    case timed_parked: return ThreadStatus::timed_parked;
+    case VirtualThread::blocking:
+    case VirtualThread::blocked: return ThreadStatus::blocked;
+    case VirtualThread::waited: return ThreadStatus::waiting;
+    case VirtualThread::timed_waited: return ThreadStatus::timed_waiting;
+    case terminated: return ThreadStatus::terminated;
+    default: return ThreadStatus::runnable;
+  }
+}
+
 void walk_frames_in_scope(Thread& thread, Handle<Object> scope, FrameVisitor visit) {
   if (!thread.continuation) return engine->walk_frames(thread, visit);
   walk_with_entries(thread, [&](const JavaFrame& frame, const ContinuationEntry* ending) {

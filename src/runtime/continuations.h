@@ -50,6 +50,8 @@ struct VirtualThread : ThreadObject {
 // Why the newest continuation cannot leave the stack, as far as that does not depend on its frames.
 Pinning pinning_of(const Thread& thread, const ContinuationEntry& entry);
 
+ThreadStatus status_when_unmounted(Ref<VirtualThread> target);
+
 // As Engine::walk_frames. The first ends with the newest continuation of that scope, if any.
 void walk_frames_in_scope(Thread& thread, Handle<Object> scope, FrameVisitor visit);
 // The frames of the thread that Thread.currentThread() would give.
