@@ -33,6 +33,8 @@ enum class Change : uint8_t {  // NOLINT(readability-enum-initial-value)
   foreign_functions = 21,
   // The name of a lambda's class has no number.
   unnumbered_lambdas = 21,
+  // SwitchBootstraps is no longer a preview, and checks the index at which a switch restarts.
+  pattern_switches = 21,
   // StringConcatHelper.prepend is given an empty prefix for none, and not null.
   concatenation_needs_prefixes = 21,
 
