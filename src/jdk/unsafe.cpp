@@ -1,12 +1,12 @@
 // jdk.internal.misc.Unsafe. A place is an object and an offset into it, or null and an address. Only an address can
 // fault, as when a mapped file is cut short, and that becomes an InternalError.
 #include <algorithm>
-#include <cstdlib>
 
 #include "execution/faults.h"
 #include "jni/functions.h"
 #include "runtime/class_loading.h"
 #include "runtime/initialization.h"
+#include "runtime/memory_budget.h"
 #include "runtime/reflection.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -81,9 +81,11 @@ void fence(JNIEnv*, jobject) {
   std::atomic_thread_fence(order);
 }
 
-void* reallocate_memory(JNIEnv*, jobject, void* address, size_t size) { return std::realloc(address, size); }
-void* allocate_memory(JNIEnv*, jobject, size_t size) { return std::malloc(size); }
-void free_memory(JNIEnv*, jobject, void* address) { std::free(address); }
+void* reallocate_memory(JNIEnv* env, jobject, void* address, size_t size) {
+  return reallocate_direct_memory(Thread::of(env), address, size);
+}
+void* allocate_memory(JNIEnv* env, jobject self, size_t size) { return reallocate_memory(env, self, nullptr, size); }
+void free_memory(JNIEnv*, jobject, void* address) { free_direct_memory(address); }
 
 Result<void> set_memory(Thread& thread, Unused, Ref<Object> base, int64_t offset, int64_t size, int8_t value) {
   return guarded(thread, !base, [&] { std::memset(address_of(base, offset), value, size); });

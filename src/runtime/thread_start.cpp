@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "runtime/allocation.h"
 #include "runtime/events.h"
+#include "runtime/memory_budget.h"
 #include "runtime/strings.h"
 #include "runtime/thread_host.h"
 #include "runtime/threads.h"
@@ -112,6 +113,8 @@ Result<void> create_thread_object(Thread& thread, Handle<Object> group, const st
 }
 
 Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object, std::function<void(Thread&)> body) {
+  // About what a thread touches of its stack at first.
+  TRY(make_room(thread, 64 * kib, "a thread's stack"));
   if (object->thread()) return thread.raise<IllegalThreadStateException>();
   Thread& started = ThreadList::add(object->daemon());
   ThreadList::bind(started, object.get());
