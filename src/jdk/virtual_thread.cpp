@@ -1,5 +1,6 @@
 // VirtualThread, Continuation and scoped values. The natives on the path of a switch have stubs of their own, in
 // execution/x86_64/continuation_stubs.cpp, so only the bytecode interpreter calls their versions here.
+#include "execution/interpreter/debugger.h"
 #include "jni/entry.h"
 #include "runtime/continuations.h"
 #include "runtime/loader.h"
@@ -42,6 +43,10 @@ int32_t pinning_in_scope(Thread& thread, Unused, Ref<Object> scope) {
   return 0;
 }
 
+void tell_debugger(Thread& thread, Handle<ThreadObject> target, VirtualThreadEvent event) {
+  if (debugger) debugger->virtual_thread_moved(thread, target, event);
+}
+
 }  // namespace
 
 CARAFE_EXPORT jobject JVM_CurrentCarrierThread(JNIEnv* env, jclass) { return enter<carrier>(env); }
@@ -61,11 +66,20 @@ CARAFE_EXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv* env, jclass) {
   return enter<take_threads_to_unblock>(env);
 }
 
+CARAFE_EXPORT void JVM_VirtualThreadStart(JNIEnv* env, jobject target) {
+  enter<tell_debugger>(env, target, VirtualThreadEvent::started);
+}
+CARAFE_EXPORT void JVM_VirtualThreadEnd(JNIEnv* env, jobject target) {
+  enter<tell_debugger>(env, target, VirtualThreadEvent::ending);
+}
+CARAFE_EXPORT void JVM_VirtualThreadMount(JNIEnv* env, jobject target, jboolean begins) {
+  if (begins) enter<tell_debugger>(env, target, VirtualThreadEvent::mounting);
+}
+CARAFE_EXPORT void JVM_VirtualThreadUnmount(JNIEnv* env, jobject target, jboolean begins) {
+  if (!begins) enter<tell_debugger>(env, target, VirtualThreadEvent::unmounted);
+}
+
 // These only tell agents and the flight recorder what a virtual thread does.
-CARAFE_EXPORT void JVM_VirtualThreadStart(JNIEnv*, jobject) {}
-CARAFE_EXPORT void JVM_VirtualThreadEnd(JNIEnv*, jobject) {}
-CARAFE_EXPORT void JVM_VirtualThreadMount(JNIEnv*, jobject, jboolean) {}
-CARAFE_EXPORT void JVM_VirtualThreadUnmount(JNIEnv*, jobject, jboolean) {}
 CARAFE_EXPORT void JVM_VirtualThreadHideFrames(JNIEnv*, jobject, jboolean) {}
 CARAFE_EXPORT void JVM_VirtualThreadDisableSuspend(JNIEnv*, jclass, jboolean) {}
 CARAFE_EXPORT void JVM_VirtualThreadPinnedEvent(JNIEnv*, jclass, jstring) {}

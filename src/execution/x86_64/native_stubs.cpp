@@ -2,6 +2,7 @@
 #include "execution/native_stubs.h"
 
 #include "execution/foreign_calls.h"
+#include "execution/interpreter/debugger.h"
 #include "execution/interpreter/x86_64/template_assembler.h"
 #include "execution/parked_frames.h"
 #include "execution/x86_64/stub_assembler.h"
@@ -199,6 +200,7 @@ constexpr Row rows[] = {
 NativeStub find_native_stub(const Method& method) {
   if (method.linker == Linker::link_to_native) return generate_native_linker;
   if (!jdk_has(Change::virtual_threads) || !method.holder->loader->is_bootstrap()) return nullptr;
+  if (debugger && method.name().starts_with("notifyJvmti")) return nullptr;
   for (const Row& row : rows) {
     if (row.name == method.name() && row.holder == method.holder->name) return row.generate;
   }
