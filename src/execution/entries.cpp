@@ -6,6 +6,7 @@
 #include "classfile/instruction.h"
 #include "execution/compiled/code_cache.h"
 #include "execution/generated_code.h"
+#include "execution/interpreter/debugger.h"
 #include "execution/interpreter/interpreted_frame.h"
 #include "execution/jit/recall.h"
 #include "execution/leaves/leaves.h"
@@ -58,9 +59,12 @@ const void* bytecode_entry(Method& method, Convention caller) {
   jit::prepare_recall(state);
   if (state.code) state.code->note_use();
   if (caller == Convention::compiled) return state.code ? state.code->entry() : adapter_for(CallShape{method}, caller);
-  if (state.code) return adapter_for(CallShape{method}, caller);
+  if (state.code && !debugger) return adapter_for(CallShape{method}, caller);
   FrameShape shape = FrameShape::of(state);
-  return shared(std::bit_cast<uint64_t>(shape), [&] { return generate_interpreter_entry(shape); });
+  const void* interpreter = shared(std::bit_cast<uint64_t>(shape), [&] { return generate_interpreter_entry(shape); });
+  if (!state.code) return interpreter;
+  const void* adapter = adapter_for(CallShape{method}, caller);
+  return shared(format("{} {}", adapter, interpreter), [&] { return generate_observable_entry(adapter, interpreter); });
 }
 
 // The message names what the caller resolved and on what, if that was an invoke instruction with a receiver.
