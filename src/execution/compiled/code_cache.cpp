@@ -1,5 +1,7 @@
 #include "execution/compiled/code_cache.h"
 
+#include <functional>
+
 #include "base/flags.h"
 #include "machine/stubs.h"
 #include "object/header.h"

@@ -1,5 +1,6 @@
 #include "execution/jit/assumptions.h"
 
+#include <functional>
 #include <list>
 
 #include "base/hash_map.h"
