@@ -5,8 +5,9 @@
 #include "object/class_indexes.h"
 #include "runtime/class_creation.h"
 #include "runtime/engine.h"
-#include "runtime/garbage_collection_heap.h"
+#include "runtime/garbage_collection.h"
 #include "runtime/loader_constraints.h"
+#include "runtime/memory_budget.h"
 #include "runtime/modules.h"
 
 namespace carafe {
@@ -26,8 +27,6 @@ bool is_collection_due() {
   return (is_due || bytes < least) && bytes_at_last_request.compare_exchange_strong(least, bytes) && is_due;
 }
 
-void collect_for_metadata(Thread& thread, bool) { java_heap->collect(thread, heap::Scope::full); }
-
 }  // namespace
 
 Result<void> make_room_for_class(Thread& thread, const Loader& loader, size_t bytes) {
@@ -36,7 +35,7 @@ Result<void> make_room_for_class(Thread& thread, const Loader& loader, size_t by
   if (is_collection_due()) collect_for_metadata(thread, false);
   if (!fits()) collect_for_metadata(thread, true);
   if (!fits()) return thread.raise_out_of_memory("Metaspace");
-  return {};
+  return loader.is_bootstrap() ? Result<void>{} : make_room(thread, bytes, "class metadata");
 }
 
 int64_t unloaded_class_count() { return unloaded_classes; }
