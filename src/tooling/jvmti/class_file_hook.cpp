@@ -1,5 +1,7 @@
 #include "tooling/jvmti/class_file_hook.h"
 
+#include <deque>
+
 #include "base/hash_map.h"
 #include "runtime/calls.h"
 #include "runtime/lifetime.h"
@@ -30,7 +32,24 @@ void let_read_agents(Thread& thread, const Module& module) {
   is_adding = false;
 }
 
-}  // namespace
+class Transformation {
+ public:
+  // The bytes must outlive this.
+  explicit Transformation(Bytes bytes) : bytes_(bytes), base_(bytes) {}
+
+  // `redefined` is null for a class that is being loaded.
+  void run(Thread& thread, Loader& loader, std::string_view name, Handle<Object> domain, Class* redefined,
+           bool is_retransformation);
+  Bytes bytes() const { return bytes_; }
+  bool has_changed() const { return !replacements_.empty(); }
+  // The class now has these bytes. May run Java code.
+  void finish(Thread& thread, Class& type) const;
+
+ private:
+  Bytes bytes_;
+  Bytes base_;
+  std::vector<std::vector<uint8_t>> replacements_;
+};
 
 void Transformation::run(Thread& thread, Loader& loader, std::string_view name, Handle<Object> domain, Class* redefined,
                          bool is_retransformation) {
@@ -63,10 +82,27 @@ void Transformation::finish(Thread& thread, Class& type) const {
     if (base_.data() == bytes_.data()) {
       bases().erase(&type);
     } else {
+      if (!bases().contains(&type)) type.lifetime->when_unloaded([&type] { bases().erase(&type); });
       bases()[&type].assign(base_.begin(), base_.end());
     }
   }
   if (has_changed()) let_read_agents(thread, *type.package->module);
+}
+
+}  // namespace
+
+std::optional<redefinition::Refusal> transform_and_redefine(Thread& thread, std::span<redefinition::NewClassFile> batch,
+                                                            bool is_retransformation) {
+  std::deque<Transformation> transformations;
+  for (auto& [type, bytes] : batch) {
+    Transformation& transformation = transformations.emplace_back(bytes);
+    Rooted<Object> domain{thread, type->mirror->protection_domain()};
+    transformation.run(thread, *type->loader, type->name, domain, type, is_retransformation);
+    bytes = transformation.bytes();
+  }
+  if (std::optional<redefinition::Refusal> refusal = redefinition::redefine_classes(thread, batch)) return refusal;
+  for (size_t i = 0; i < batch.size(); i++) transformations[i].finish(thread, *batch[i].type);
+  return std::nullopt;
 }
 
 Result<Class*> define_transformed(Thread& thread, Loader& loader, const ClassDefinition& definition,

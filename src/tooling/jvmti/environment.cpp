@@ -50,12 +50,17 @@ jvmtiPhase Environment::phase() const {
   UNREACHABLE();
 }
 
-ThreadRecord& ThreadRecord::of(Thread& thread) {
-  if (ThreadRecord* known = find(thread)) return *known;
+ThreadRecord* ThreadRecord::find(const Thread& thread) {
+  ThreadRecord* own = find_own(thread);
+  return own && own->guest ? own->guest : own;
+}
+
+ThreadRecord& ThreadRecord::own(Thread& thread) {
+  if (ThreadRecord* known = find_own(thread)) return *known;
   auto* made = new ThreadRecord;
   void* winner = nullptr;
   if (!std::atomic_ref(thread.tool_state).compare_exchange_strong(winner, made)) delete made;
-  return *find(thread);
+  return *find_own(thread);
 }
 
 void ThreadRecord::destroy(Thread& thread) {
@@ -64,9 +69,11 @@ void ThreadRecord::destroy(Thread& thread) {
   ThreadList::with_thread(thread.object().get(), [&](Thread&) {
     record = static_cast<ThreadRecord*>(std::exchange(thread.tool_state, nullptr));
   });
-  if (!record) return;
-  for (ThreadView* view = record->views; view;) delete std::exchange(view, view->next);
   delete record;
+}
+
+ThreadRecord::~ThreadRecord() {
+  for (ThreadView* view = views; view;) delete std::exchange(view, view->next);
 }
 
 ThreadView* ThreadRecord::find_view(const Environment& environment) const {

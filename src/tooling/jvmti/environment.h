@@ -93,20 +93,27 @@ struct ThreadView {
 
 struct DebugState;
 
-// A thread's `tool_state`. Another thread may use it only while that one cannot end.
+// A platform thread's `tool_state`, or the same for a virtual thread. Another thread uses it through with_record().
 struct ThreadRecord {
-  static ThreadRecord* find(const Thread& thread) {
+  static ThreadRecord* find_own(const Thread& thread) {
     return static_cast<ThreadRecord*>(load_acquire(thread.tool_state));
   }
-  static ThreadRecord& of(Thread& thread);
+  static ThreadRecord& own(Thread& thread);
+  // That of the virtual thread that it carries, or else its own.
+  static ThreadRecord* find(const Thread& thread);
+  static ThreadRecord& of(Thread& thread) { return own(thread).guest ? *own(thread).guest : own(thread); }
   static void destroy(Thread& thread);
+  ~ThreadRecord();
 
   ThreadView* find_view(const Environment& environment) const;
   ThreadView& view(Environment& environment);
 
   std::atomic<ThreadView*> views = nullptr;
   std::shared_ptr<DebugState> debug;  // See debugging.h.
-  bool is_agent_thread = false;
+  // See live_threads.cpp.
+  ThreadRecord* guest = nullptr;
+  bool is_suspended = false;
+  bool has_ended = false;
 };
 
 }  // namespace carafe::jvmti

@@ -1,20 +1,17 @@
 // Turns what the runtime reports into JVMTI's events.
 #include "runtime/class_loading.h"
 #include "runtime/events.h"
+#include "runtime/throwables.h"
 #include "runtime/vm.h"
 #include "tooling/jvmti/agents.h"
 #include "tooling/jvmti/class_file_hook.h"
+#include "tooling/jvmti/debugging.h"
 #include "tooling/jvmti/events.h"
 #include "tooling/jvmti/functions.h"
+#include "tooling/jvmti/tags.h"
 
 namespace carafe::jvmti {
 namespace {
-
-void post_for_thread(Thread& thread, jvmtiEvent event) {
-  if (!may_be_wanted(event)) return;
-  Posting posting(thread);
-  posting.post(event, posting.self());
-}
 
 void post_for_class(Thread& thread, jvmtiEvent event, Class& type) {
   if (!may_be_wanted(event) || !type.has_class_file() || !type.mirror) return;
@@ -32,13 +29,24 @@ void post_start(Thread& thread, Stage reached) {
   });
 }
 
+// Debuggers count on finding these classes, which HotSpot prepares during start-up.
+void prepare_common_exceptions(Thread& thread) {
+  for (JavaClass* type : {&NullPointerException::java_class, &ClassCastException::java_class,
+                          &ArithmeticException::java_class, &ArrayStoreException::java_class,
+                          &IllegalMonitorStateException::java_class, &IllegalArgumentException::java_class}) {
+    if (!type->initialize(thread).ok()) thread.take_exception();
+  }
+}
+
 class EventPoster final : public Observer {
  public:
   void phase_reached(Thread& thread) override {
     if (vm.phase == VmPhase::starting) post_start(thread, Stage::early_start);
     if (vm.phase == VmPhase::modules_ready) post_start(thread, Stage::start);
     if (vm.phase != VmPhase::live) return;
+    if (debugger) prepare_common_exceptions(thread);
     stage = Stage::live;
+    update_observations(thread);
     post_for_thread(thread, JVMTI_EVENT_VM_INIT);
     post_for_thread(thread, JVMTI_EVENT_THREAD_START);
   }
@@ -46,6 +54,7 @@ class EventPoster final : public Observer {
   void vm_ending(Thread& thread) override {
     if (is_ending_.exchange(true)) return;
     post_for_thread(thread, JVMTI_EVENT_THREAD_END);
+    post_freed_objects(thread);
     Posting(thread).post(JVMTI_EVENT_VM_DEATH);
     stage = Stage::dead;
     SafeRegion native(thread);
@@ -87,10 +96,15 @@ class EventPoster final : public Observer {
 
   void* find_agent_function(const char* name) override { return find_in_agents(name); }
 
-  void thread_started(Thread& thread) override { post_for_thread(thread, JVMTI_EVENT_THREAD_START); }
+  void thread_started(Thread& thread) override {
+    if (stage == Stage::live) update_observation(thread);
+    post_for_thread(thread, JVMTI_EVENT_THREAD_START);
+  }
 
   void thread_ending(Thread& thread) override {
     post_for_thread(thread, JVMTI_EVENT_THREAD_END);
+    thread.observing_tables = 0;
+    thread.is_unwinding_observed = false;
     ThreadRecord::destroy(thread);
   }
 
@@ -108,7 +122,10 @@ class EventPoster final : public Observer {
   }
 
   void collection_starting() override { post_without_thread(JVMTI_EVENT_GARBAGE_COLLECTION_START); }
-  void collection_ended() override { post_without_thread(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH); }
+  void collection_ended() override {
+    post_without_thread(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+    note_objects_may_be_freed();
+  }
 
  private:
   std::atomic<bool> is_ending_ = false;

@@ -2,7 +2,9 @@
 
 #include "runtime/release.h"
 #include "runtime/threads.h"
+#include "tooling/jvmti/debugging.h"
 #include "tooling/jvmti/functions.h"
+#include "tooling/jvmti/threads.h"
 
 namespace carafe::jvmti {
 namespace {
@@ -61,10 +63,13 @@ void switch_event(std::atomic<Bits>& events, jvmtiEvent event, jvmtiEventMode mo
 
 jvmtiError switch_for_thread(Call call, jvmtiEventMode mode, jvmtiEvent event, JavaThread target) {
   if ((bit_of(event) & only_for_all_threads) != 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  bool is_alive = ThreadList::with_thread(target.get(), [&](Thread& thread) {
-    switch_event(ThreadRecord::of(thread).view(call.environment).events, event, mode);
-  });
-  return is_alive ? ok : JVMTI_ERROR_THREAD_NOT_ALIVE;
+  return with_record(call.thread, target.get(),
+                     [&](ThreadRecord& record) { switch_event(record.view(call.environment).events, event, mode); });
+}
+
+jvmtiError update_all_threads(Call call) {
+  update_observations(call.thread);
+  return ok;
 }
 
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions): the table's entry is variadic.
@@ -74,9 +79,13 @@ jvmtiError set_notification_mode(jvmtiEnv* given, jvmtiEventMode mode, jvmtiEven
   if (!is_event(event)) return JVMTI_ERROR_INVALID_EVENT_TYPE;
   if (mode != JVMTI_ENABLE && mode != JVMTI_DISABLE) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (mode == JVMTI_ENABLE && !environment->can(capability_for(event))) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
-  if (thread) return entry_detail::Invoker<switch_for_thread>::run(*environment, mode, event, thread);
-  switch_event(environment->global_events, event, mode);
-  return ok;
+  if (thread) {
+    TRY_JVMTI(entry_detail::Invoker<switch_for_thread>::run(*environment, mode, event, thread));
+  } else {
+    switch_event(environment->global_events, event, mode);
+  }
+  bool concerns_frames = (bit_of(event) & (needs_every_instruction | about_exceptions)) != 0 && stage == Stage::live;
+  return concerns_frames ? entry_detail::Invoker<update_all_threads>::run(*environment) : ok;
 }
 
 jvmtiError set_callbacks(Environment& environment, const jvmtiEventCallbacks* callbacks, jint size) {
@@ -99,7 +108,7 @@ static Bits events_of(const Environment& environment, const Thread* thread) {
 }
 
 bool wants(const Environment& environment, jvmtiEvent event, const Thread* thread) {
-  Bits events = events_of(environment, thread);
+  Bits events = environment.is_disposed ? 0 : events_of(environment, thread);
   switch (environment.phase()) {
     case JVMTI_PHASE_PRIMORDIAL: events &= posted_in_primordial_phase; break;
     case JVMTI_PHASE_START: events &= posted_in_start_phase; break;
@@ -124,6 +133,12 @@ Posting::Posting(Thread& thread)
 Posting::~Posting() {
   thread_.local_handles = handles_;
   thread_.pending_exception = earlier_.get();
+}
+
+void post_for_thread(Thread& thread, jvmtiEvent event) {
+  if (!may_be_wanted(event)) return;
+  Posting posting(thread);
+  posting.post(event, posting.self());
 }
 
 void post_without_thread(jvmtiEvent event) {

@@ -1,8 +1,7 @@
 // Enabling events, and posting them to the environments that want them.
 #pragma once
 
-#include "runtime/native_handles.h"
-#include "tooling/jvmti/environment.h"
+#include "tooling/jvmti/functions.h"
 
 namespace carafe::jvmti {
 
@@ -39,6 +38,7 @@ class Posting {
       callback(&environment, environment.phase() == JVMTI_PHASE_PRIMORDIAL ? nullptr : thread_.jni_env(), arguments...);
     }
     thread_.take_exception();
+    wait_while_suspended(thread_);
   }
 
   template <typename... Args>
@@ -52,6 +52,8 @@ class Posting {
   LocalHandles handles_;
 };
 
+// For the events whose one argument is the current thread.
+void post_for_thread(Thread& thread, jvmtiEvent event);
 // For the events whose callbacks are given no JNIEnv and may not use the heap.
 void post_without_thread(jvmtiEvent event);
 

@@ -33,6 +33,13 @@ const Table& function_table() {
     add_member_functions(table);
     add_module_functions(table);
     add_raw_monitor_functions(table);
+    add_frame_functions(table);
+    add_heap_functions(table);
+    add_redefinition_functions(table);
+    add_stopping_point_functions(table);
+    add_suspension_functions(table);
+    add_tag_functions(table);
+    add_thread_functions(table);
     return table;
   }();
   return table;

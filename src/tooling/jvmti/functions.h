@@ -32,6 +32,12 @@ using Table = jvmtiInterface_1_;
 const Table& function_table();
 Observer& event_poster();
 
+// An entry that only later releases of the JDK declare, by its number in the specification.
+template <typename Pointer>
+Pointer& later_entry(Table& table, int number) {
+  return reinterpret_cast<Pointer*>(&table)[number - 1];
+}
+
 void add_capability_functions(Table& table);
 void add_class_functions(Table& table);
 void add_event_functions(Table& table);
@@ -39,6 +45,13 @@ void add_general_functions(Table& table);
 void add_member_functions(Table& table);
 void add_module_functions(Table& table);
 void add_raw_monitor_functions(Table& table);
+void add_frame_functions(Table& table);
+void add_heap_functions(Table& table);
+void add_redefinition_functions(Table& table);
+void add_stopping_point_functions(Table& table);
+void add_suspension_functions(Table& table);
+void add_tag_functions(Table& table);
+void add_thread_functions(Table& table);
 
 // Sleeps for as long as the thread, which is the current one and running, is suspended.
 void wait_while_suspended(Thread& thread);

@@ -2,13 +2,15 @@
 #include <sys/stat.h>
 
 #include "base/flags.h"
+#include "jni/functions.h"
 #include "runtime/boot_class_path.h"
 #include "runtime/calls.h"
 #include "runtime/release.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
-#include "tooling/jvmti/functions.h"
+#include "tooling/jvmti/debugging.h"
+#include "tooling/jvmti/threads.h"
 
 namespace carafe::jvmti {
 namespace {
@@ -39,10 +41,16 @@ jvmtiError get_location_format(Environment&, jvmtiJlocationFormat& result) {
   return ok;
 }
 
+jvmtiError stop_debugging(Call call) {
+  clear_stopping_points(call);
+  update_observations(call.thread);
+  return ok;
+}
+
 jvmtiError dispose(Environment& environment) {
   environment.is_disposed = true;
   environment.capabilities = 0;
-  return ok;
+  return debugger && stage == Stage::live ? entry_detail::Invoker<stop_debugging>::run(environment) : ok;
 }
 
 jvmtiError get_local_storage(Environment& environment, void*& data) {
@@ -56,8 +64,7 @@ jvmtiError set_local_storage(Environment& environment, const void* data) {
 }
 
 jvmtiError with_view(Call call, JavaThread target, FunctionRef<void(ThreadView&)> use) {
-  auto use_view = [&](Thread& thread) { use(ThreadRecord::of(thread).view(call.environment)); };
-  return ThreadList::with_thread(target.get(), use_view) ? ok : JVMTI_ERROR_THREAD_NOT_ALIVE;
+  return with_record(call.thread, target.get(), [&](ThreadRecord& record) { use(record.view(call.environment)); });
 }
 
 jvmtiError get_thread_storage(Call call, JavaThread target, void*& data) {
@@ -180,14 +187,15 @@ jvmtiError get_processor_count(Environment&, jint& count) {
 }
 
 jvmtiError get_jni_table(Call call, jniNativeInterface*& table) {
-  table = allocate_for_agent<jniNativeInterface>(1);
-  *table = *call.thread.jni_functions;
+  table = new (allocate_for_agent<JniTable>(1)) JniTable(*static_cast<const JniTable*>(call.thread.jni_functions));
   return ok;
 }
 
 // Threads may still be reading the old one, so it is never freed.
 jvmtiError set_jni_table(Call, const jniNativeInterface& table) {
-  ThreadList::set_jni_functions(new jniNativeInterface(table));
+  auto* copy = new JniTable(jni_table());
+  *static_cast<jniNativeInterface*>(copy) = table;
+  ThreadList::set_jni_functions(copy);
   return ok;
 }
 

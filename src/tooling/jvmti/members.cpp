@@ -93,10 +93,12 @@ jvmtiError get_line_numbers(Call, Method& method, jint& count, jvmtiLineNumberEn
 
 jvmtiError get_local_variables(Call, Method& method, jint& count, jvmtiLocalVariableEntry*& table) {
   if (method.is_native()) return JVMTI_ERROR_NATIVE_METHOD;
-  std::optional<std::vector<LocalVariable>> variables = local_variables_of(method);
-  if (!variables) return JVMTI_ERROR_ABSENT_INFORMATION;
+  // Compilers leave the table out of a method that has no variables.
+  auto has_table = [](const Method& each) { return local_variables_of(each).has_value(); };
+  if (std::ranges::none_of(method.holder->methods, has_table)) return JVMTI_ERROR_ABSENT_INFORMATION;
+  auto variables = local_variables_of(method).value_or(std::vector<LocalVariable>());
   auto generics = local_variables_of(method, "LocalVariableTypeTable").value_or(std::vector<LocalVariable>());
-  return give_list(*variables, count, table, [&](const LocalVariable& variable) {
+  return give_list(variables, count, table, [&](const LocalVariable& variable) {
     auto generic = std::ranges::find_if(generics, [&](const LocalVariable& other) {
       return other.slot == variable.slot && other.start == variable.start && other.name == variable.name;
     });

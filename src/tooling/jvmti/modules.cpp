@@ -31,7 +31,9 @@ jvmtiError get_all_modules(Call call, jint& count, jobject*& list) {
     if (!ModuleObject::java_class.has_instance(object)) return;
     Ref<ModuleObject> module = object.as<ModuleObject>();
     Ref<LoaderObject> loader = module->loader().as<LoaderObject>();
-    bool is_defined = module->module() || (loader && loader->unnamed_module() == module);
+    Ref<ModuleObject> unnamed =
+        loader ? loader->unnamed_module() : *package_for(Loader::bootstrap(), "").module->object;
+    bool is_defined = module->module() || module == unnamed;
     if (is_defined) modules.push_back(call.local(object));
   });
   return give_list(modules, count, list);

@@ -1,0 +1,147 @@
+#include "tooling/attach/listener.h"
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/flags.h"
+#include "jdk/system_signals.h"
+#include "runtime/threads.h"
+#include "runtime/vm.h"
+#include "tooling/attach/operations.h"
+
+namespace carafe::attach {
+namespace {
+
+constexpr size_t longest_request = 256 * kib;
+constexpr int bad_version_status = 101;
+// A tool that stalls must not keep the others out.
+constexpr timeval patience{.tv_sec = 10};
+
+// Only one thread at a time starts a listener: the main one during start-up, and then the one that handles signals.
+int listening_socket = -1;
+
+std::string socket_path() { return format("/tmp/.java_pid{}", getpid()); }
+
+bool is_trusted(uid_t user) { return user == 0 || user == geteuid(); }
+
+bool is_trusted_peer(int connection) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return false;
+  return peer.uid == 0 || (peer.uid == geteuid() && peer.gid == getegid());
+}
+
+bool is_trusted_file(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && is_trusted(status.st_uid);
+}
+
+// The socket gets its name only once nobody else can open it. Returns -1 on failure.
+int open_socket() {
+  std::string path = socket_path();
+  sockaddr_un address{.sun_family = AF_UNIX};
+  (path + ".tmp").copy(address.sun_path, sizeof address.sun_path - 1);
+  unlink(address.sun_path);
+  int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  // On Linux, the file that bind() makes has the socket's own mode.
+  bool is_open = listener >= 0 && fchmod(listener, S_IRUSR | S_IWUSR) == 0 &&
+                 bind(listener, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
+                 chown(address.sun_path, geteuid(), getegid()) == 0 && listen(listener, SOMAXCONN) == 0 &&
+                 rename(address.sun_path, path.c_str()) == 0;
+  if (is_open) return listener;
+  warn(format("Cannot listen for tools on {}: {}", path, std::strerror(errno)));
+  unlink(address.sun_path);
+  close(listener);
+  return -1;
+}
+
+// The version, the operation and its arguments. Null if the request breaks off or is too long.
+std::optional<std::vector<std::string>> read_request(int connection) {
+  constexpr size_t part_count = 2 + std::tuple_size_v<Arguments>;
+  std::vector<std::string> parts(1);
+  for (size_t total = 0; total < longest_request;) {
+    char buffer[1024];
+    ssize_t count = TEMP_FAILURE_RETRY(read(connection, buffer, sizeof buffer));
+    if (count <= 0) break;
+    total += count;
+    for (char each : std::span(buffer, count)) {
+      if (each != '\0') {
+        parts.back() += each;
+      } else if (parts.size() == part_count || parts[0] != "1") {
+        return parts;
+      } else {
+        parts.emplace_back();
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void write_reply(int connection, const Reply& reply) {
+  std::string text = format("{}\n{}", reply.status, reply.output);
+  for (std::string_view rest = text; !rest.empty();) {
+    ssize_t count = TEMP_FAILURE_RETRY(send(connection, rest.data(), rest.size(), MSG_NOSIGNAL));
+    if (count < 0) return;
+    rest.remove_prefix(count);
+  }
+}
+
+// The thread is safe.
+void answer(Thread& thread, int connection) {
+  for (int option : {SO_RCVTIMEO, SO_SNDTIMEO}) setsockopt(connection, SOL_SOCKET, option, &patience, sizeof patience);
+  std::optional<std::vector<std::string>> parts = read_request(connection);
+  if (!parts) return;
+  Reply reply{.status = bad_version_status};
+  if (parts->front() == "1") {
+    RunningRegion running(thread);
+    reply = perform(thread, (*parts)[1], {(*parts)[2], (*parts)[3], (*parts)[4]});
+  }
+  write_reply(connection, reply);
+}
+
+void serve(Thread& thread, int listener) {
+  SafeRegion waiting(thread);
+  for (;;) {
+    int connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
+    if (connection < 0 && errno != EINTR && errno != ECONNABORTED) break;
+    if (connection < 0) continue;
+    if (is_trusted_peer(connection)) answer(thread, connection);
+    close(connection);
+  }
+}
+
+void start_listener(Thread& thread) {
+  // Something has removed the socket's file. This ends the thread that waits on it.
+  if (listening_socket >= 0) shutdown(listening_socket, SHUT_RDWR);
+  int listener = listening_socket = open_socket();
+  if (listener < 0) return;
+  [[maybe_unused]] static const int once = std::atexit([] { unlink(socket_path().c_str()); });
+  auto body = [listener](Thread& self) { serve(self, listener); };
+  if (start_vm_thread(thread, "Attach Listener", vm.system_thread_group, body).ok()) return;
+  thread.take_exception();
+  unlink(socket_path().c_str());
+}
+
+bool on_quit_signal(Thread& thread) {
+  std::string trigger = format(".attach_pid{}", getpid());
+  if (!is_trusted_file(trigger) && !is_trusted_file("/tmp/" + trigger)) return false;
+  if (listening_socket < 0 || !is_trusted_file(socket_path())) start_listener(thread);
+  return true;
+}
+
+}  // namespace
+
+void allow_attaching(Thread& thread) {
+  if (flags.disable_attach_mechanism) return;
+  // Under -Xrs no signal could start it.
+  if (flags.start_attach_listener || flags.reduce_signal_usage) start_listener(thread);
+  store_release(quit_listener, &on_quit_signal);
+}
+
+}  // namespace carafe::attach

@@ -1,0 +1,133 @@
+// A compiler writes its files one after another, so those that have changed are taken as one batch, once a whole round
+// has passed in which none did. A batch with a file that is not a whole class file waits for the next change.
+#include "tooling/class_watcher.h"
+
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <tuple>
+
+#include "base/flags.h"
+#include "base/hash_map.h"
+#include "runtime/boot_class_path.h"
+#include "runtime/strings.h"
+#include "runtime/threads.h"
+#include "runtime/vm.h"
+#include "tooling/jvmti/class_file_hook.h"
+#include "tooling/jvmti/classes.h"
+
+namespace carafe {
+namespace {
+
+constexpr int64_t round_millis = 100;
+
+// Differs after a file is written. It is zero for a missing one.
+using Stamp = std::tuple<int64_t, int64_t, int64_t, uint64_t>;
+
+Stamp stamp_of(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return {status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_size, status.st_ino};
+}
+
+struct ProtectionDomain : Object {
+  JAVA_CLASS("java/security/ProtectionDomain");
+  JAVA_FIELD(Ref<Object>, source, "codesource");
+};
+
+struct CodeSource : Object {
+  JAVA_CLASS("java/security/CodeSource");
+  JAVA_FIELD(Ref<String>, location, "locationNoFragString");
+};
+
+// From the URL of the class's code source, if that is a folder. It ends in a slash.
+std::optional<std::string> folder_of(const Class& type) {
+  auto domain = type.mirror->protection_domain().as<ProtectionDomain>();
+  Ref<String> location = domain && domain->source() ? domain->source().as<CodeSource>()->location() : nullptr;
+  std::string url = location ? to_modified_utf8(location) : "";
+  constexpr std::string_view scheme = "file://";
+  if (!url.starts_with(scheme) || !url.ends_with('/')) return std::nullopt;
+  std::string folder;
+  for (size_t i = scheme.size(); i < url.size(); i++) {
+    bool is_escaped = url[i] == '%' && i + 2 < url.size();
+    folder += is_escaped ? static_cast<char>(std::strtol(url.substr(i + 1, 2).c_str(), nullptr, 16)) : url[i];
+    i += is_escaped ? 2 : 0;
+  }
+  return folder;
+}
+
+class Watcher {
+ public:
+  explicit Watcher(Thread& thread) : thread_(thread), loader_(Loader::of(vm.system_loader.get())) {}
+
+  [[noreturn]] void run() {
+    for (bool was_changing = false;; sleep_until(thread_, deadline_after_millis(round_millis), [] { return false; })) {
+      add_new_classes();
+      bool is_changing = look_for_changes();
+      if (was_changing && !is_changing) swap_changed_classes();
+      was_changing = is_changing;
+    }
+  }
+
+ private:
+  struct Watched {
+    Class* type;
+    std::string path;
+    Stamp stamp;
+    bool may_differ;
+  };
+
+  // The application's loader is never unloaded.
+  void add_new_classes() {
+    for (Class* type : jvmti::loaded_classes()) {
+      if (type->loader != &loader_ || !jvmti::is_modifiable(*type) || !known_.insert(type).second) continue;
+      // With no stamp yet, the file is compared once: it may have changed since the class was loaded.
+      if (std::optional<std::string> folder = folder_of(*type)) {
+        watched_.push_back({.type = type, .path = format("{}{}.class", *folder, type->name)});
+      }
+    }
+  }
+
+  bool look_for_changes() {
+    SafeRegion safe(thread_);
+    bool has_any = false;
+    for (Watched& each : watched_) {
+      Stamp stamp = stamp_of(each.path);
+      if (std::exchange(each.stamp, stamp) != stamp) has_any = each.may_differ = true;
+    }
+    return has_any;
+  }
+
+  void swap_changed_classes() {
+    std::vector<std::vector<uint8_t>> contents;
+    std::vector<redefinition::NewClassFile> batch;
+    for (Watched& each : watched_) {
+      std::optional<std::vector<uint8_t>> bytes = each.may_differ ? read_file(each.path) : std::nullopt;
+      each.may_differ = bytes && *bytes != jvmti::base_bytes_of(*each.type);
+      if (each.may_differ) batch.push_back({each.type, contents.emplace_back(std::move(*bytes))});
+    }
+    if (batch.empty()) return;
+    if (std::optional<redefinition::Refusal> refusal = jvmti::transform_and_redefine(thread_, batch, false)) {
+      if (refusal->error != JVMTI_ERROR_INVALID_CLASS_FORMAT) warn(refusal->reason);
+      return;
+    }
+    for (Watched& each : watched_) each.may_differ = false;
+  }
+
+  Thread& thread_;
+  Loader& loader_;
+  HashSet<const Class*> known_;
+  std::vector<Watched> watched_;
+};
+
+}  // namespace
+
+void start_watching_classes(Thread& thread) {
+  if (!flags.watch_classes) return;
+  if (flags.use_bytecode_interpreter) fail_start_up("-XX:+WatchClasses does not work with -XX:+UseBytecodeInterpreter");
+  auto body = [](Thread& self) { Watcher(self).run(); };
+  if (!start_vm_thread(thread, "Class Watcher", vm.system_thread_group, body).ok())
+    fail_start_up("Cannot start the thread for -XX:+WatchClasses");
+}
+
+}  // namespace carafe

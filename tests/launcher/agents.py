@@ -1,0 +1,98 @@
+"""Agents, redefinition, attaching and debugging. The programs are in tests/agents/."""
+
+import zipfile
+
+from tests.harness import TESTS
+from tests.scenarios import Sandbox
+from tools import system
+
+MANIFEST = "Premain-Class: Agent\nAgent-Class: Agent\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n"
+AGENT = "-javaagent:agent.jar"
+
+SUBJECT = """
+    class Subject {
+      int calls;
+      %(mark)s String name() { calls++; return "%(name)s"; }
+      java.util.function.Supplier<String> lambda() { return () -> "%(name)s lambda"; }
+      String around(java.util.concurrent.Callable<?> middle) throws Exception {
+        middle.call();
+        return "%(name)s frame, " + name() + " call";
+      }%(gap)s
+      Exception failure() { return new Exception(); }
+    }
+"""
+OTHER = "class Other %s { %s static int number() { return %d; } }"
+
+
+def prepare(box: Sandbox, *names: str, **sources: str) -> None:
+    """Compiles the programs into the sandbox, and makes agent.jar."""
+    programs = {name: (TESTS / "agents" / f"{name}.java").read_text() for name in ("Agent", *names)}
+    box.compile(".", programs | sources, "-g")
+    with zipfile.ZipFile(box.folder / "agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", MANIFEST)
+
+
+def tool_on_hotspot(box: Sandbox, *arguments: str) -> str:
+    outcome = box.run(system.HOTSPOT / "bin" / "java", "-XX:TieredStopAtLevel=1", *arguments)
+    assert outcome.status == 0, outcome
+    return outcome.stdout
+
+
+def test_an_agent_that_fails_to_load_is_named(box: Sandbox) -> None:
+    for option, name in (("-javaagent:", "absent.jar"), ("-agentlib:", "absent"), ("-agentpath:", "/absent.so")):
+        outcome = box.tool("java", option + name, "-version")
+        assert outcome.status == 1 and name in outcome.stderr, outcome
+
+
+def test_transformers_rewrite_classes(box: Sandbox) -> None:
+    prepare(box, "Transforming")
+    assert box.like_hotspot("java", AGENT, "Transforming").startswith("AAA BBB\nAAA bbb\n")
+
+
+def test_a_batch_is_redefined_whole_or_not_at_all(box: Sandbox) -> None:
+    first = SUBJECT % {"name": "first", "mark": "", "gap": ""}
+    prepare(box, "Redefining", Subject=first, Other=OTHER % ("", "", 1))
+    second = SUBJECT % {"name": "second", "mark": '@Deprecated(since = "2")', "gap": "\n\n"}
+    box.compile("second", {"Subject": second, "Other": OTHER % ("", "", 2)})
+    box.compile("with_field", {"Other": OTHER % ("", "int added;", 2)})
+    box.compile("with_method", {"Other": OTHER % ("", "void added() {}", 2)})
+    box.compile("with_super", {"Other": OTHER % ("extends Exception", "", 2)})
+    outcome = box.tool("java", AGENT, "Redefining")
+    assert outcome.stdout == tool_on_hotspot(box, AGENT, "Redefining"), outcome
+    assert "first 1\nfirst frame, second call\n" in outcome.stdout, outcome
+    assert "Cannot redefine Other: it adds the method added()V" in outcome.stderr, outcome
+
+
+def test_every_call_after_a_swap_sees_the_new_code(box: Sandbox) -> None:
+    prepare(box, "HotRedefinition")
+    for seed, flags in enumerate((["-Xmn1m"], ["-Xbatch"], ["-XX:GCStressInterval=2000"])):
+        assert box.output("java", AGENT, *flags, "HotRedefinition", str(seed), "60") == "60 swaps\n"
+
+
+def test_tools_attach_on_demand(box: Sandbox) -> None:
+    prepare(box, "Attaching")
+    assert tool_on_hotspot(box, "Attaching", str(box.subject.home), *box.subject.flags).splitlines() == [
+        "listens unasked: false",
+        "rw-------",
+        "some options",
+        "Attaching$Target",
+        "AgentLoadException true",
+        *["true"] * 3,
+        "status 0, socket left: false",
+    ]
+
+
+def test_attaching_can_be_disabled(box: Sandbox) -> None:
+    prepare(box, "Attaching")
+    impatient = "-Dsun.tools.attach.attachTimeout=300"
+    output = tool_on_hotspot(box, impatient, "Attaching", str(box.subject.home), "-XX:+DisableAttachMechanism")
+    assert output == "listens unasked: false\nrefused\nstatus 0, socket left: false\n"
+
+
+def test_a_debugger_sees_what_it_sees_on_hotspot(box: Sandbox) -> None:
+    prepare(box, "Debugging", "Debuggee")
+    expected = tool_on_hotspot(box, "Debugging", str(system.HOTSPOT))
+    assert "leaf returns 70000" in expected, expected
+    for mode in ("-Xint", "-Xbatch"):
+        actual = tool_on_hotspot(box, "Debugging", str(box.subject.home), mode)
+        assert actual == expected, f"with {mode}:\n{actual}\non HotSpot:\n{expected}"
