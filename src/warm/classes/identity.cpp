@@ -106,7 +106,8 @@ void add_layout(Hasher& hasher, Class& type) {
   for (uint32_t slot = 0; !type.is_interface() && slot < type.virtual_slot_count; slot++) {
     if (type.dispatch_table()[slot]->holder == &type) words.push_back(slot);
   }
-  hasher.add(type.file.hints).add_bytes(words.data(), words.size() * sizeof(uint32_t));
+  // The VM marks the classes that it writes only after it has defined them.
+  hasher.add(type.file.hints & ~hint_injected).add_bytes(words.data(), words.size() * sizeof(uint32_t));
 }
 
 Digest compute_fingerprint(Class& type) {
