@@ -1,8 +1,8 @@
-"""What the benchmarks fetch, once, into the user's cache folder: jars from Maven Central, and a JDK 25."""
+"""What the benchmarks fetch, once, into the user's cache folder: jars from Maven Central, and JDKs."""
 
 import hashlib
 import os
-import shutil
+import subprocess
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -63,16 +63,9 @@ def release_of(home: Path) -> int:
 @cache
 def hotspot(release: int) -> Path:
     """An installed JDK of that release, or else conda-forge's."""
-    installed = sorted(path.parent.parent for path in Path("/usr/lib/jvm").glob("*/bin/javac"))
-    for home in [system.HOTSPOT, *installed]:
-        if (home / "release").exists() and release_of(home) == release:
-            return home
-    package = f"openjdk={release}"
-
-    def fetch(folder: Path) -> None:
-        micromamba = shutil.which("micromamba")
-        if not micromamba:
-            raise CheckError(f"Install a JDK {release} under /usr/lib/jvm, or micromamba so that one can be fetched")
-        system.run_checked([micromamba, "create", "-y", "-q", "-p", folder / "conda", "-c", "conda-forge", package])
-
-    return fetched("jdk", package, fetch) / "conda/lib/jvm"
+    if release == system.RELEASE:
+        return system.HOTSPOT
+    found = subprocess.run([system.ROOT / "dev", "jdk", str(release)], stdout=subprocess.PIPE, text=True)
+    if found.returncode != 0:
+        raise CheckError(f"There is no JDK {release} to compare with")
+    return Path(found.stdout.removesuffix("\n"))

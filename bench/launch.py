@@ -40,7 +40,8 @@ def compiled(name: str, sources: list[Path], *libraries: Path) -> Path:
 
     def build(folder: Path) -> None:
         classes = folder / "classes"
-        system.javac("-parameters", "-proc:none", "-cp", class_path(classes, *libraries), "-d", classes, *sources)
+        options = ["--release=17", "-parameters", "-proc:none"]
+        system.javac(*options, "-cp", class_path(classes, *libraries), "-d", classes, *sources)
         Path(shutil.make_archive(str(classes), "zip", classes)).rename(folder / f"{name}.jar")
 
     return prepared(name, sources, build) / f"{name}.jar"

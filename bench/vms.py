@@ -35,6 +35,7 @@ FOR_SIZE = (*FOR_TIME, "-Xms8m", "-XX:+UseCompactObjectHeaders")
 SETTINGS = {
     "17": Setting("HotSpot 17", 17),
     "17-bare": Setting("HotSpot 17 without its class archive", 17, ("-Xshare:off",), runs_on_a=0),
+    "21": Setting("HotSpot 21", 21),
     "25": Setting("HotSpot 25", 25),
     "25-aot": Setting("HotSpot 25 with an AOT cache trained on A", 25, has_aot_cache=True),
     "25-fast": Setting("the same, tuned for time", 25, FOR_TIME, has_aot_cache=True),
