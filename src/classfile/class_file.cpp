@@ -1,14 +1,12 @@
 #include "classfile/class_file.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "classfile/attributes.h"
+#include "classfile/text_hash.h"
 
 namespace carafe {
 
 uint32_t member_key(std::string_view name, std::string_view descriptor) {
-  auto hash = [](std::string_view text) { return XXH3_64bits(text.data(), text.size()); };
+  TextHash hash;
   return static_cast<uint32_t>((hash(name) * 31) + hash(descriptor));
 }
 

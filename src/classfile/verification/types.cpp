@@ -8,6 +8,7 @@ TypeTable::TypeTable(const ClassFile& file, ClassHierarchy& hierarchy)
       types_by_name_(file.constant_count() / 4),
       classes_(arena_.make_array<Type>(file.constant_count())),
       signatures_(arena_.make_array<const Signature*>(file.constant_count())) {
+  names_.reserve(file.constant_count() / 4);
   this_class = named(file.name());
   object = named("java/lang/Object");
   string = named("java/lang/String");
@@ -36,12 +37,16 @@ const Signature& TypeTable::of_descriptor(uint16_t utf8_index) {
   auto* signature = arena_.make<Signature>();
   std::string_view descriptor = file_.utf8(utf8_index);
   if (descriptor[0] == '(') {
-    signature->parameter_slots = parameter_slots(descriptor);
-    std::span<Type> parameters = arena_.make_array<Type>(signature->parameter_slots);
-    size_t count = 0;
-    for (std::string_view parameter : Parameters(descriptor)) parameters[count++] = of_field_descriptor(parameter);
-    signature->parameters = parameters.first(count);
-    descriptor = result_of(descriptor);
+    // Descriptors are long, and this reads each only once.
+    parameters_.clear();
+    for (descriptor.remove_prefix(1); descriptor[0] != ')';) {
+      std::string_view parameter = first_type_of(descriptor);
+      descriptor.remove_prefix(parameter.size());
+      parameters_.push_back(of_field_descriptor(parameter));
+      signature->parameter_slots += parameters_.back().is_first_half() ? 2 : 1;
+    }
+    signature->parameters = arena_.copy(parameters_);
+    descriptor.remove_prefix(1);
   }
   signature->result = of_field_descriptor(descriptor);
   return *(signatures_[utf8_index] = signature);

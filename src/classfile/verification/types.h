@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/hash_map.h"
+#include "classfile/text_hash.h"
 #include "classfile/verifier.h"
 
 namespace carafe::verification {
@@ -99,10 +100,11 @@ class TypeTable {
   ClassHierarchy& hierarchy_;
   Arena arena_;
   std::vector<std::string_view> names_;
-  HashMap<std::string_view, Type> types_by_name_;
+  tsl::robin_map<std::string_view, Type, TextHash> types_by_name_;
   std::span<Type> classes_;                 // By constant, when first asked for.
   std::span<const Signature*> signatures_;  // Likewise.
   HashSet<uint64_t> assignable_pairs_;
+  std::vector<Type> parameters_;  // Of the descriptor that is being read.
 };
 
 }  // namespace carafe::verification
