@@ -36,6 +36,7 @@ constexpr KnownBootstrap known_bootstraps[] = {
      {"bootstrap", LOOKUP_AND_NAME INVOKE("TypeDescriptor") "Ljava/lang/Class;Ljava/lang/String;[" INVOKE(
                        "MethodHandle") ")Ljava/lang/Object;"},
      link_record_method},
+    {"java/lang/runtime/SwitchBootstraps", {"typeSwitch", CALL_SITE("[Ljava/lang/Object;")}, link_type_switch},
 };
 
 const KnownBootstrap* find_known(const ClassFile& file, uint16_t handle_index) {

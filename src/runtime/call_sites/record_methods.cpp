@@ -5,7 +5,6 @@
 #include "runtime/boxing.h"
 #include "runtime/call_sites/site.h"
 #include "runtime/calls.h"
-#include "runtime/class_loading.h"
 #include "runtime/resolution.h"
 #include "runtime/strings.h"
 
@@ -156,16 +155,6 @@ Result<bool> read_fields(const Site& site, std::vector<const Field*>& fields) {
   return names == site.version->file.string_text(site.arguments[1]) && is_plain(names) && is_plain(site.host.name);
 }
 
-// The host's loader would not have been asked for the library's classes that the code calls.
-Result<void> preset_library_classes(Thread& thread, Class& type) {
-  for (uint16_t index = ClassWriter::this_class + 1; index < type.file.constant_count(); index++) {
-    if (type.file.tag(index) != ConstantTag::class_ || !type.file.class_name(index).starts_with("java/")) continue;
-    Loader& loader = type.loader->is_privileged() ? *type.loader : Loader::bootstrap();
-    preset_class(type, index, *TRY(load_class(thread, loader, type.file.class_name(index))));
-  }
-  return {};
-}
-
 }  // namespace
 
 Linkage link_record_method(const Site& site) {
@@ -189,11 +178,7 @@ Linkage link_record_method(const Site& site) {
   } else {
     return {std::nullopt};
   }
-  Class* type = TRY(site.define_nestmate(writer, format("$${}", site.name)));
-  if (!type) return {std::nullopt};
-  TRY(preset_library_classes(site.thread, *type));
-  TRY(initialize_written(site.thread, *type));
-  return {LinkedCall{.method = &type->methods.back(), .dispatch = Dispatch::static_}};
+  return site.call_helper(writer, format("$${}", site.name));
 }
 
 }  // namespace carafe::call_sites

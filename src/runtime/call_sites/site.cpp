@@ -20,6 +20,16 @@ Result<Class*> define_written(Thread& thread, Loader& loader, const ClassWriter&
   return type;
 }
 
+// The host's loader would not have been asked for the library's classes that the code calls.
+Result<void> preset_library_classes(Thread& thread, Class& type) {
+  for (uint16_t index = ClassWriter::this_class + 1; index < type.file.constant_count(); index++) {
+    if (type.file.tag(index) != ConstantTag::class_ || !type.file.class_name(index).starts_with("java/")) continue;
+    Loader& loader = type.loader->is_privileged() ? *type.loader : Loader::bootstrap();
+    preset_class(type, index, *TRY(load_class(thread, loader, type.file.class_name(index))));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<Signature> Site::method_type_argument(size_t position) const {
@@ -63,6 +73,14 @@ Result<Class*> Site::define_nestmate(const ClassWriter& writer, std::string_view
                      {.name = class_name, .source = source, .protection_domain = domain, .nest_host = nest_host});
   if (TRY(has_failed(thread, defined.ok()))) return nullptr;
   return defined;
+}
+
+Linkage Site::call_helper(const ClassWriter& writer, std::string_view suffix) const {
+  Class* type = TRY(define_nestmate(writer, suffix));
+  if (!type) return {std::nullopt};
+  TRY(preset_library_classes(thread, *type));
+  TRY(initialize_written(thread, *type));
+  return {LinkedCall{.method = &type->methods.back(), .dispatch = Dispatch::static_}};
 }
 
 LinkedCall Site::call_with_appendix(Method& method, Ref<Object> appendix) const {

@@ -36,6 +36,8 @@ struct Site {
   void sign(ClassWriter& writer) const;
   // Defines a hidden nestmate of the host, and links it. Null if that fails with anything but a lack of room.
   Result<Class*> define_nestmate(const ClassWriter& writer, std::string_view suffix) const;
+  // Defines a nestmate that no program gets to see, and calls its last method.
+  Linkage call_helper(const ClassWriter& writer, std::string_view suffix) const;
   LinkedCall call_with_appendix(Method& method, Ref<Object> appendix) const;
 };
 
@@ -65,5 +67,6 @@ Linkage link_lambda_with_options(const Site& site);
 Linkage link_plain_concatenation(const Site& site);
 Linkage link_concatenation_by_recipe(const Site& site);
 Linkage link_record_method(const Site& site);
+Linkage link_type_switch(const Site& site);
 
 }  // namespace carafe::call_sites

@@ -50,8 +50,9 @@ public class LinkedSites {
   record Loud(String name) {
     @Override
     public String toString() {
-      note(name + " is asked by " + new Throwable().getStackTrace()[1].getMethodName() + ", depth "
-          + new Throwable().getStackTrace().length);
+      // Later JDKs have other frames below a record's component.
+      StackTraceElement[] trace = new Throwable().getStackTrace();
+      note(name + " is asked" + (Runtime.version().feature() == 17 ? " by " + Arrays.toString(trace) : ""));
       return name.isEmpty() ? null : name;
     }
 
