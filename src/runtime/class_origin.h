@@ -10,7 +10,7 @@ namespace carafe {
 inline ClassOrigin origin_of_source(std::string_view source) {
   auto has = [&](std::string_view part) { return source.find(part) != std::string_view::npos; };
   bool is_file = source.starts_with("jrt:") || source.starts_with('/') || source.ends_with('/') ||
-                 (has(":") && (has(".jar") || has(".war") || has(".zip")));
+                 (has(":") && (has(".jar") || has(".war") || has(".zip") || source.ends_with(".java")));
   return is_file ? ClassOrigin::file : ClassOrigin::generated;
 }
 

@@ -10,8 +10,9 @@ namespace carafe {
 namespace {
 
 constexpr Digest record_key{2, 2};
-constexpr size_t most_remembered = 32 * kib;
-constexpr size_t most_new_in_a_run = most_remembered / 4;
+// All classes of a large program count as generated if its loader names no code source.
+constexpr size_t most_new_in_a_run = 32 * kib;
+constexpr size_t most_remembered = 2 * most_new_in_a_run;
 
 constinit store::Counter unseen{"Generated classes", "not stored yet: no earlier run had them"};
 

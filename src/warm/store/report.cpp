@@ -74,7 +74,7 @@ std::optional<Report> read_report(const std::string& path) {
   struct stat status = file.status().value_or<struct stat>({});
   std::string text(std::min<size_t>(status.st_size, longest_report), '\0');
   if (!file.read_at(0, text.data(), text.size())) return std::nullopt;
-  text = printable(text.c_str(), '\n');
+  text = printable(text.substr(0, text.find('\0')), '\n');
   size_t end = text.find('\n');
   if (end == std::string::npos) return std::nullopt;
   return Report{
