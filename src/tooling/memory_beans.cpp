@@ -1,7 +1,7 @@
 // Memory pools and their managers. Monitoring libraries know them by HotSpot's names, which differ by collector.
 #include "base/flags.h"
 #include "runtime/garbage_collection.h"
-#include "runtime/loader.h"
+#include "runtime/lifetime.h"
 #include "runtime/reflection.h"
 #include "runtime/strings.h"
 #include "runtime/vm.h"
@@ -137,14 +137,24 @@ Result<heap::CollectionHistory> history_of(Thread& thread, Ref<Object> collector
   return collection_history(*manager_at(TRY(index_of(thread, manager_beans, collector))).scope);
 }
 
-// Neither pool outside the heap ever shrinks, so its usage now is its peak too. A maximum of zero is undefined.
+// The pools outside the heap are measured only when they are asked about, and these are the most that was seen.
+std::atomic<size_t>& peak_outside_heap(size_t pool) {
+  static std::atomic<size_t> peaks[2];
+  return peaks[pool == code ? 1 : 0];
+}
+
+// A maximum of zero is undefined.
+heap::Usage usage_outside_heap(size_t pool, size_t used) {
+  const size_t committed = align_up(used, os::page_size);
+  const size_t bound = pool == code ? flags.reserved_code_cache_size : flags.max_metaspace_size;
+  return {.used = used, .committed = committed, .max = bound == UINT64_MAX ? 0 : std::max(bound, committed)};
+}
+
 heap::Usage usage_in(const heap::PoolUsages& heap_pools, size_t pool) {
   if (is_in_heap(pool)) return heap_pools.pools[pool];
-  size_t used = pool == metadata ? Loader::total_metadata_bytes() : engine->statistics().code_bytes;
-  size_t committed = align_up(used, os::page_size);
-  return {.used = used,
-          .committed = committed,
-          .max = pool == code ? std::max(flags.reserved_code_cache_size, committed) : 0};
+  const size_t used = pool == metadata ? Lifetimes::metadata_bytes() : engine->statistics().code_bytes;
+  if (used > peak_outside_heap(pool)) peak_outside_heap(pool) = used;
+  return usage_outside_heap(pool, used);
 }
 
 Result<Ref<Object>> make_usage(Thread& thread, heap::Usage usage, size_t initial = 0) {
@@ -189,7 +199,9 @@ Result<Ref<Object>> pool_usage(Thread& thread, Ref<Object> pool) {
 }
 
 Result<Ref<Object>> peak_pool_usage(Thread& thread, Ref<Object> pool) {
-  return make_usage(thread, usage_in(peak_heap_usage(), TRY(index_of(thread, pool_beans, pool))));
+  const size_t index = TRY(index_of(thread, pool_beans, pool));
+  const heap::Usage usage = usage_in(peak_heap_usage(), index);
+  return make_usage(thread, is_in_heap(index) ? usage : usage_outside_heap(index, peak_outside_heap(index)));
 }
 
 Result<Ref<Object>> pool_usage_after_collection(Thread& thread, Ref<Object> pool) {
@@ -203,7 +215,11 @@ Result<Ref<Object>> pool_usage_after_collection(Thread& thread, Ref<Object> pool
 
 Result<void> reset_peak_pool_usage(Thread& thread, Ref<Object> pool) {
   size_t index = TRY(index_of(thread, pool_beans, pool));
-  if (is_in_heap(index)) reset_peak_heap_usage(static_cast<heap::Pool>(index));
+  if (is_in_heap(index)) {
+    reset_peak_heap_usage(static_cast<heap::Pool>(index));
+  } else {
+    peak_outside_heap(index) = 0;
+  }
   return {};
 }
 
