@@ -8,7 +8,7 @@
 namespace carafe::jit {
 namespace {
 
-constexpr uint32_t max_deepening_rounds = 5;
+constexpr uint32_t max_deepening_rounds = 8;
 constexpr uint32_t max_profile_rounds = 16;
 constexpr double stress_traps_per_step = 64;
 
