@@ -24,20 +24,20 @@ namespace {
 bool preview_enabled = false;
 
 // The verifier compares types by name, so the class file must not have guessed this one.
-std::string make_hidden_name(const ClassFile& file, std::string_view given) {
+std::string make_hidden_name(const ClassFile& file, std::string_view given, uint64_t number) {
   static std::atomic<uint64_t> count = 0;
   std::string_view text(reinterpret_cast<const char*>(file.bytes.data()), file.bytes.size());
-  for (;;) {
-    std::string suffix = format("+0x{:016x}", ++count);
+  for (;; number = 0) {
+    std::string suffix = format("+0x{:016x}", number != 0 ? number : ++count);
     if (text.find(suffix) == std::string_view::npos) return std::string(given) + suffix;
   }
 }
 
 // Only the class's own constant gets the new name. The old one, in a descriptor, means whatever the loader says, so the
 // verifier must not take the two for one type.
-void rename_hidden_class(ClassFile& file, std::string_view given, std::vector<uint8_t>& bytes,
+void rename_hidden_class(ClassFile& file, std::string_view given, uint64_t number, std::vector<uint8_t>& bytes,
                          std::vector<uint32_t>& offsets) {
-  std::string name = make_hidden_name(file, given);
+  std::string name = make_hidden_name(file, given, number);
   bytes.assign(file.bytes.begin(), file.bytes.end());
   offsets.assign(file.constant_offsets.begin(), file.constant_offsets.end());
   store_unaligned(&bytes[offsets[file.this_index] + 1], __builtin_bswap16(offsets.size()));
@@ -72,7 +72,7 @@ Result<ClassFile> parse(Thread& thread, Lifetime& lifetime, const ClassDefinitio
     if (name.size() > longest_hidden_name || file.constant_count() == UINT16_MAX) {
       return thread.raise<ClassFormatError>("No room for a hidden class's name in class file {}", name);
     }
-    rename_hidden_class(file, name, renamed_bytes, renamed_offsets);
+    rename_hidden_class(file, name, definition.hidden_number, renamed_bytes, renamed_offsets);
   }
   if (!definition.bytes_persist) file.bytes = lifetime.copy(file.bytes);
   file.constant_offsets = lifetime.copy(file.constant_offsets);

@@ -38,6 +38,7 @@ struct ClassDefinition {
   bool is_hidden = false;
   // A hidden class that may be unloaded before its loader. The caller roots its mirror before any safepoint.
   bool has_own_lifetime = false;
+  uint64_t hidden_number = 0;  // For a hidden class's name; zero takes the next one.
   Class* nest_host = nullptr;  // Of a hidden class that joins a nest.
   Handle<Object> class_data;
   bool is_privileged = false;  // The JDK's annotations are obeyed, whatever the loader.
