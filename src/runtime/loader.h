@@ -52,7 +52,6 @@ class Loader {
   auto copy(const Range& items) {
     return lifetime_->copy(items);
   }
-  static size_t total_metadata_bytes() { return Lifetimes::metadata_bytes(); }
 
   // The packages and modules of runtime/modules.cpp.
   struct ModuleTable* modules = nullptr;
