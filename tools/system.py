@@ -21,8 +21,6 @@ OLDEST_JDK = Path("/usr/lib/jvm/java-17-openjdk-amd64")
 # The JDK under the VM that is tested; `./dev COMMAND --jdk` chooses another.
 HOTSPOT = Path(os.environ.get("CARAFE_JDK", OLDEST_JDK))
 RELEASE = int(re.findall(r'JAVA_VERSION="(\d+)', (HOTSPOT / "release").read_text())[0])
-# What a child VM has in place of the user's cache, unless it is given one of its own.
-SCRATCH_CACHE = ROOT / "build/cache"
 CORES = len(os.sched_getaffinity(0))
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
@@ -47,7 +45,8 @@ class Outcome:
 def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """The same for every user, so that variables such as JAVA_TOOL_OPTIONS or CLASSPATH cannot change a result."""
     plain = {"PATH": "/usr/bin:/bin", "LC_ALL": "C.UTF-8", "HOME": str(Path.home())}
-    return {**plain, "XDG_CACHE_HOME": str(SCRATCH_CACHE), **(extra or {})}
+    # No warm cache can be made there, so a child VM neither uses the user's nor depends on an earlier run.
+    return {**plain, "XDG_CACHE_HOME": os.devnull, **(extra or {})}
 
 
 def quote(command: Command) -> str:
