@@ -11,6 +11,8 @@
 #include "libjvm/start_up.h"
 #include "runtime/release.h"
 #include "runtime/threads.h"
+#include "tooling/attach/listener.h"
+#include "tooling/class_watcher.h"
 #include "tooling/jvmti/agents.h"
 #include "warm/image/image.h"
 
@@ -108,6 +110,8 @@ jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   vm.phase = VmPhase::starting;
 
   Thread& thread = start_vm();
+  attach::allow_attaching(thread);
+  start_watching_classes(thread);
   if (flags.print_command_line_flags) print("{}\n", describe_chosen_flags());
   if (flags.print_flags_final) print("{}", describe_flags());
   thread.become_safe();
