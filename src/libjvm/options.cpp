@@ -339,6 +339,9 @@ class Parser {
 
   Result<void> set_flag(std::string_view setting) {
     std::string_view name = flag_name_of(setting);
+    if (is_among(name, {"PermSize", "MaxPermSize"})) {
+      return ignore_loudly(name, "there is no permanent generation; see MetaspaceSize and MaxMetaspaceSize");
+    }
     FlagOutcome outcome = apply_flag(flags_, setting);
     if (outcome == FlagOutcome::set) {
       vm_.given_flags.emplace_back(name);
