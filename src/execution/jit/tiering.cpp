@@ -19,6 +19,7 @@
 #include "execution/leaves/leaves.h"
 #include "execution/method_state.h"
 #include "machine/code_space.h"
+#include "runtime/loader.h"
 #include "runtime/safepoint.h"
 
 namespace carafe::jit {
@@ -174,11 +175,21 @@ void stop_and_invalidate(Thread& thread, bool is_for_call_site) {
   invalidate_broken_code(is_for_call_site);
 }
 
+// The launcher's own work uses up about this many counters of the library's methods, and is over before their code
+// could pay for itself. A method that stays hot asks again.
+std::atomic<int> requests_of_launch = 150;
+
+bool is_too_early(const Method& method) {
+  if (!is_started) return true;
+  return requests_of_launch > 0 && flags.background_compilation && flags.use_interpreter &&
+         method.holder->loader->is_bootstrap() && requests_of_launch-- > 0;
+}
+
 }  // namespace
 
 void on_hot_method(Thread& thread, Method& method) {
   MethodState& state = state_of(method);
-  if (!is_started || !is_compilable(method)) {
+  if (is_too_early(method) || !is_compilable(method)) {
     state.calls_left = is_compilable(method) ? calls_between_requests() : INT32_MAX;
     return;
   }
@@ -192,7 +203,7 @@ void on_hot_method(Thread& thread, Method& method) {
 
 InstalledCode* on_hot_loop(Thread& thread, Method& method, uint32_t bci, uint32_t lock_count) {
   MethodState& state = state_of(method);
-  if (!is_started || !is_compilable(method)) {
+  if (is_too_early(method) || !is_compilable(method)) {
     state.loops_left = is_compilable(method) ? loops_between_requests() : INT32_MAX;
     return nullptr;
   }
