@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "command/commands.h"
+#include "command/image.h"
 #include "runtime/release.h"
+#include "warm/store/home_stamp.h"
 #include "warm/store/keys.h"
 
 namespace carafe::command {
@@ -108,10 +110,22 @@ void add_carafe(const fs::path& home) {
   fs::create_directories(home / "bin");
   fs::create_directories(home / "lib/server");
   for (const char* name : {"bin/carafe", "lib/server/libjvm.so"}) renew_copy(own_home() / name, home / name);
+  fs::create_directory(home / training_folder);
+  for (const fs::path& file : fs::directory_iterator(own_home() / training_folder)) {
+    renew_copy(file, home / training_folder / file.filename());
+  }
   renew_link("../libjsig.so", home / "lib/server/libjsig.so");
   // The launcher swallows every name listed here. -client is left out so that it reaches the VM as an option.
   using enum fs::perms;
   write_file(home / "lib/jvm.cfg", "-server KNOWN\n", owner_read | owner_write | group_read | others_read);
+}
+
+// What training gave in this command's own home holds for every home over the same JDK.
+bool reuse_training(const fs::path& home) {
+  if (home == own_home() || store::jdk_identity(home) != store::jdk_identity(own_home())) return false;
+  if (!std::ranges::all_of(trained_files, [](const char* name) { return fs::exists(own_home() / name); })) return false;
+  for (const char* name : trained_files) renew_copy(own_home() / name, home / name);
+  return true;
 }
 
 fs::path choose_jdk(const InstallOptions& options) {
@@ -152,6 +166,8 @@ void install(const InstallOptions& options) {
   bool has_jdk = holds_own_jdk(home);
   add_carafe(home);
   if (!has_jdk) mirror_jdk(jdk, home, options.copies);
+  store::stamp_home(home);
+  options.trains && !reuse_training(home) ? train(home) : make_start_up_image(home);
 }
 
 }  // namespace carafe::command
