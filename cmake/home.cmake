@@ -30,8 +30,30 @@ else()
   target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
+# The home carries the programs that make and train its JDK image, so that it can be installed over another JDK. Their
+# sources are what the compiler is trained on.
+file(GLOB training_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/training/*.java)
+set(training ${CARAFE_HOME}/lib/server/training)
+add_custom_command(OUTPUT ${training}/Start.class DEPENDS ${training_sources}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${training}
+  COMMAND ${CARAFE_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 --release 17 -d ${training} ${training_sources}
+  COMMAND ${CARAFE_JDK}/bin/jar --create --file ${training}/start.jar --main-class Start -C ${training} Start.class
+  COMMAND ${CMAKE_COMMAND} -E copy ${training_sources} ${training}
+  VERBATIM)
+
 # Runs on every build: a package upgrade keeps the packaged files' old timestamps, so only contents show a change.
 add_custom_target(home ALL
-  COMMAND ${CMAKE_COMMAND} -DJDK=${CARAFE_JDK} -DHOME=${CARAFE_HOME} -P ${PROJECT_SOURCE_DIR}/cmake/mirror_jdk.cmake
+  COMMAND $<TARGET_FILE:carafe> install --no-training --jdk ${CARAFE_JDK} ${CARAFE_HOME}
+  DEPENDS ${training}/Start.class
   VERBATIM)
 add_dependencies(home jvm)
+
+# Training takes seconds, so `home` goes without, and so does a build that is slowed by checks.
+if(NOT CARAFE_CHECKS)
+  add_custom_command(OUTPUT ${CARAFE_HOME}/lib/server/carafe.pack DEPENDS jvm ${training}/Start.class
+    COMMAND $<TARGET_FILE:carafe> install --jdk ${CARAFE_JDK} ${CARAFE_HOME}
+    COMMENT "Training the JDK image"
+    VERBATIM)
+  add_custom_target(trained_home ALL DEPENDS ${CARAFE_HOME}/lib/server/carafe.pack)
+  add_dependencies(trained_home home)
+endif()

@@ -17,6 +17,10 @@ import java.util.stream.Stream;
 public final class Train {
   // Each run compiles what the one before found hot.
   private static final int ROUNDS = 3;
+  // No compilation is left undone at exit. Code is compiled early, to cover much, and optimised late, since optimised
+  // code leaves out the paths that training did not take.
+  private static final List<String> OPTIONS =
+      List.of("-Xbatch", "-XX:Tier1InvocationThreshold=5", "-XX:Tier3Threshold=800000");
   private static final Pattern LOADED = Pattern.compile("^(\\S+) source: jrt:", Pattern.MULTILINE);
 
   private final Path home = Path.of(System.getProperty("java.home"));
@@ -43,13 +47,10 @@ public final class Train {
   private void train() throws IOException, InterruptedException {
     Path pack = server.resolve("carafe.pack");
     Files.deleteIfExists(pack);
-    for (int round = 0; round < ROUNDS; round++) {
-      runTraced("java", "", List.of("-cp", programs.toString(), "Exercises", work.toString()));
-      // A run-time image may have no compiler.
-      if (Files.exists(home.resolve("bin/javac"))) runTraced("javac", "-J", compilerArguments());
-    }
+    trainOn("java", "", List.of("-cp", programs.toString(), "Exercises", work.toString()));
+    // A run-time image may have no compiler.
+    if (Files.exists(home.resolve("bin/javac"))) trainOn("javac", "-J", compilerArguments());
     Files.write(server.resolve("trained.classlist"), loaded);
-    run("java", List.of("-XX:+MakeJdkImage", "-cp", programs.toString(), "Start"));
     run("carafe", List.of("cache", "export", "--dir", work.resolve("cache").toString(), pack.toString()));
   }
 
@@ -61,13 +62,16 @@ public final class Train {
     return arguments;
   }
 
-  private void runTraced(String launcher, String prefix, List<String> arguments)
+  private void trainOn(String launcher, String prefix, List<String> arguments)
       throws IOException, InterruptedException {
-    List<String> all = new ArrayList<>();
-    all.add(prefix + "-XX:WarmCacheDir=" + work.resolve("cache"));
-    all.add(prefix + "-Xlog:class+load:file=loaded.log:none:filecount=0");
-    all.addAll(arguments);
-    run(launcher, all);
+    for (int round = 0; round < ROUNDS; round++) {
+      List<String> all = new ArrayList<>(List.of(prefix + "-XX:WarmCacheDir=" + work.resolve("cache")));
+      for (String option : OPTIONS) all.add(prefix + option);
+      // A run with this log starts without the image, unlike those that the code is for.
+      if (round == 0) all.add(prefix + "-Xlog:class+load:file=loaded.log:none:filecount=0");
+      all.addAll(arguments);
+      run(launcher, all);
+    }
     Matcher line = LOADED.matcher(Files.readString(work.resolve("loaded.log")));
     while (line.find()) loaded.add(line.group(1).replace('.', '/'));
   }

@@ -20,11 +20,8 @@ Result<void> initialize_from_archive(Thread& thread, Handle<ClassMirror> mirror)
 CARAFE_EXPORT jboolean JVM_IsSharingEnabled(JNIEnv*) { return JNI_FALSE; }
 CARAFE_EXPORT jboolean JVM_IsCDSDumpingEnabled(JNIEnv*) { return JNI_FALSE; }
 CARAFE_EXPORT jboolean JVM_IsDumpingClassList(JNIEnv*) { return JNI_FALSE; }
-// Since release 25 one word holds such answers, and the boot layer is offered only to an archive that is being made.
-CARAFE_EXPORT jint JVM_GetCDSConfigStatus() {
-  constexpr jint dumping_static_archive = 1 << 2;
-  return flags.make_jdk_image ? dumping_static_archive : 0;
-}
+// Since release 25 one word holds these three answers.
+CARAFE_EXPORT jint JVM_GetCDSConfigStatus() { return 0; }
 // No class's statics are in place before it is initialised.
 CARAFE_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv*, jclass) { return JNI_FALSE; }
 // Zero lets the immutable collections choose their own salt, which decides only the order of iteration.

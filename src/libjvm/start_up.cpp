@@ -77,12 +77,12 @@ Result<void> create_main_thread(Thread& thread) {
 }
 
 Result<void> start_library(Thread& thread) {
-  TRY(load_core_classes(thread));
+  if (!image::restore()) TRY(load_core_classes(thread));
+  reach(thread, VmPhase::starting);
   TRY(initialize_all(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}));
   TRY(set_unsafe_constants(thread));
   TRY(prepare_exceptions(thread));
   TRY(create_main_thread(thread));
-  reach(thread, VmPhase::starting);
   // Reflection registers its shared secrets, and Finalizer starts the threads that process references.
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(call(thread, System::set_up_library));

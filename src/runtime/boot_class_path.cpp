@@ -120,6 +120,24 @@ const JdkImage& run_time_image() {
   return image;
 }
 
+// libjimage has a mapping of its own, and comparing would page in every class twice. Once two classes have agreed at
+// the same distance from their places here, that distance leads into its mapping, where nothing else can lie.
+bool is_same_content(Bytes own, Bytes given) {
+  static std::mutex mutex;
+  static const uint8_t* last_match = nullptr;
+  static ptrdiff_t last_distance = 0;
+  static bool is_confirmed = false;
+  if (own.size() != given.size()) return false;
+  ptrdiff_t distance = given.data() - own.data();
+  std::scoped_lock lock(mutex);
+  if (is_confirmed && distance == last_distance) return true;
+  if (!std::equal(own.begin(), own.end(), given.begin())) return false;
+  is_confirmed = distance == last_distance && own.data() != last_match;
+  last_distance = distance;
+  last_match = own.data();
+  return true;
+}
+
 std::optional<BootClassBytes> find_in_module(std::string_view module, std::string_view name) {
   static const std::vector<SearchPath> patches = [] {
     std::vector<SearchPath> paths;
@@ -149,7 +167,7 @@ ClassDefinition with_jdk_bytes(Loader& loader, const ClassDefinition& definition
     return result;
   }
   std::optional<Bytes> own = find_jdk_class(loader, definition.name);
-  if (own && std::equal(own->begin(), own->end(), definition.bytes.begin(), definition.bytes.end())) {
+  if (own && is_same_content(*own, definition.bytes)) {
     result.bytes = *own;
     result.bytes_persist = true;
   }

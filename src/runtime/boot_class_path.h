@@ -32,7 +32,7 @@ ClassDefinition with_jdk_bytes(Loader& loader, const ClassDefinition& definition
 // Set if there is a JDK image. It gives what parsing those bytes of lib/modules would, if it has that.
 inline std::optional<ClassFile> (*find_parsed_class)(Bytes bytes, bool is_privileged) = nullptr;
 
-// The contents of lib/modules, where the bytes that are mapped for good lie.
+// The contents of lib/modules.
 Bytes jdk_modules_file();
 
 // Null unless it is a regular file that can be read.

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 
+#include "runtime/mapped_class_files.h"
 #include "runtime/native_linking.h"
 #include "runtime/vm.h"
 
@@ -67,6 +68,7 @@ JdkImage::JdkImage(std::string path) : path_(std::move(path)) {
   locations_ = reinterpret_cast<const uint8_t*>(location_offsets_ + header.table_length);
   strings_ = reinterpret_cast<const char*>(locations_ + header.locations_size);
   contents_ = file.subspan(index_size);
+  add_mapped_class_files(contents_);
 }
 
 // The table is a perfect hash, which gives some other resource for a name that it does not have.

@@ -3,6 +3,7 @@
 #include "base/hash_map.h"
 #include "runtime/allocation.h"
 #include "runtime/field_layout.h"
+#include "runtime/mapped_class_files.h"
 #include "runtime/modules.h"
 #include "runtime/redefinition_reserve.h"
 #include "runtime/reflection.h"
@@ -166,6 +167,7 @@ void describe_arguments(Method& method) {
 }
 
 Result<Class*> create_class(Thread& thread, const Class& outline, bool is_privileged) {
+  release_mapped_class_files();
   // The dispatch table follows the Class, so the Class gets its place only when the table's length is known.
   Class draft = outline;
   create_members(draft);

@@ -2,7 +2,9 @@
 
 #include "runtime/calls.h"
 #include "runtime/initialization.h"
+#include "runtime/vm.h"
 #include "warm/image/image.h"
+#include "warm/image/module_options.h"
 #include "warm/image/object_graph.h"
 
 namespace carafe::image {
@@ -28,13 +30,27 @@ constexpr std::string_view takers[] = {"java/lang/Module", "jdk/internal/loader/
                                        "jdk/internal/loader/ClassLoaders", "jdk/internal/module/ModuleLoaderMap$Mapper",
                                        "jdk/internal/module/ServicesCatalog"};
 
+constinit JavaClass archived_boot_layer{"jdk/internal/module/ArchivedBootLayer"};
+constinit JavaMethod archive_boot_layer{archived_boot_layer, "archive", "(Ljava/lang/ModuleLayer;)V"};
+
 std::span<const ArchivedField> offered_fields;
 
-const Field* find_static(const Entry& entry) {
-  Class* holder = Loader::bootstrap().find_loaded(entry.holder);
-  if (!holder || !holder->is_initialized()) return nullptr;
-  auto found = std::ranges::find_if(holder->fields, [&](const Field& field) { return field.name() == entry.field; });
-  return found == holder->fields.end() ? nullptr : &*found;
+const Field& field_of(const Entry& entry) {
+  if (Class* holder = Loader::bootstrap().find_loaded(entry.holder)) {
+    for (const Field& field : holder->fields) {
+      if (field.name() == entry.field && holder->mirror->reference_at(field.offset)) return field;
+    }
+  }
+  fail_making(format("the class library has left nothing in {}.{}", entry.holder, entry.field));
+}
+
+Ref<Object> value_of(const Field& field) { return field.holder->mirror->reference_at(field.offset); }
+
+ObjectGraph all_archived_objects() {
+  ObjectGraph graph(Mirrors::not_followed);
+  for (const Entry& entry : entries) graph.add(value_of(field_of(entry)));
+  graph.close();
+  return graph;
 }
 
 std::span<Class*> classes_to_initialize(Ref<Object> value, const HashSet<Class*>& pure) {
@@ -44,7 +60,7 @@ std::span<Class*> classes_to_initialize(Ref<Object> value, const HashSet<Class*>
   std::vector<Class*> classes;
   for (Ref<Object> object : graph.objects()) {
     Class* type = &object->type();
-    if (type->kind == ClassKind::reference) fatal("the JDK image cannot hold a {}", type->external_name());
+    if (type->kind == ClassKind::reference) fail_making(format("an archived object is a {}", type->external_name()));
     if (type->has_class_file() && !pure.contains(type) && std::ranges::find(classes, type) == classes.end()) {
       classes.push_back(type);
     }
@@ -61,39 +77,54 @@ bool takes_from_archive(const Class& type) {
 void check_no_shared_constants(const Class& type, const ObjectGraph& archived) {
   for (const Field& field : type.fields) {
     if (!field.is_static() || !field.is_final() || field.type != BasicType::reference) continue;
-    Ref<Object> value = type.mirror->reference_at(field.offset);
+    Ref<Object> value = value_of(field);
     if (!archived.contains(value) || value->type().kind == ClassKind::mirror) continue;
-    if (String::java_class.has_instance(value)) continue;
-    fatal("the JDK image cannot hold the value of {}.{}", type.external_name(), field.name());
+    // Nothing depends on the identity of these.
+    if (String::java_class.has_instance(value) || value->type().name.starts_with("java/util/ImmutableCollections$"))
+      continue;
+    fail_making(format("the value of {}.{} is an archived object", type.external_name(), field.name()));
   }
 }
 
-}  // namespace
-
-Result<void> reset_loader(Thread& thread, Loader& loader) {
-  for (Class* type = &loader.object()->type(); type; type = type->super) {
-    Method* reset = type->find_declared_method("resetArchivedStates", "()V");
-    if (reset) TRY(call(thread, *reset, loader.object()));
+Result<void> reset_loader(Thread& thread, Handle<LoaderObject> loader) {
+  for (Class* type = &loader->type(); type; type = type->super) {
+    if (Method* reset = type->find_declared_method("resetArchivedStates", "()V")) TRY(call(thread, *reset, loader));
   }
   return {};
 }
 
-std::vector<ArchivedField> collect_archived_fields(std::span<Class* const> classes, const HashSet<Class*>& pure) {
-  std::vector<ArchivedField> fields;
-  ObjectGraph all(Mirrors::not_followed);
-  for (const Entry& entry : entries) {
-    const Field* field = find_static(entry);
-    Ref<Object> value = field ? field->holder->mirror->reference_at(field->offset) : nullptr;
-    if (!value) fatal("the class library has left nothing to archive in {}.{}", entry.holder, entry.field);
-    all.add(value);
-    fields.push_back({.holder = field->holder,
-                      .offset = field->offset,
-                      .value = &Lifetime::permanent().add_root(value),
-                      .classes = classes_to_initialize(value, pure)});
+}  // namespace
+
+Result<void> prepare_archived_objects(Thread& thread) {
+  // Since release 25 the library does this only in a mode that also loads the whole of streams and method handles.
+  Rooted layer{thread, boot_layer()};
+  TRY(call(thread, archive_boot_layer, layer));
+  Rooted platform_loader{thread, vm.system_loader->parent()};
+  TRY(reset_loader(thread, platform_loader));
+  return reset_loader(thread, vm.system_loader);
+}
+
+HashSet<Class*> archived_enums() {
+  HashSet<Class*> enums;
+  ObjectGraph all = all_archived_objects();
+  for (Ref<Object> object : all.objects()) {
+    if ((object->type().access & acc_enum) != 0) enums.insert(&object->type());
   }
-  all.close();
+  return enums;
+}
+
+std::vector<ArchivedField> collect_archived_fields(std::span<Class* const> classes, const HashSet<Class*>& pure) {
+  ObjectGraph all = all_archived_objects();
   for (Class* type : classes) {
     if (!pure.contains(type) && !takes_from_archive(*type)) check_no_shared_constants(*type, all);
+  }
+  std::vector<ArchivedField> fields;
+  for (const Entry& entry : entries) {
+    const Field& field = field_of(entry);
+    fields.push_back({.holder = field.holder,
+                      .offset = field.offset,
+                      .value = &Lifetime::permanent().add_root(value_of(field)),
+                      .classes = classes_to_initialize(value_of(field), pure)});
   }
   return fields;
 }

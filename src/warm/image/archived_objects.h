@@ -6,8 +6,11 @@
 
 namespace carafe::image {
 
-// Makes the platform or the application loader forget the program.
-Result<void> reset_loader(Thread& thread, Loader& loader);
+// Offers the boot layer, and makes the built-in loaders forget the program. This is the last Java code that runs.
+Result<void> prepare_archived_objects(Thread& thread);
+
+// Those whose constants are among the objects. The library counts on an archive to keep them initialised.
+HashSet<Class*> archived_enums();
 
 // Before the static fields of the classes that are not `pure` are cleared.
 std::vector<ArchivedField> collect_archived_fields(std::span<Class* const> classes, const HashSet<Class*>& pure);

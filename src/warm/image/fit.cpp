@@ -1,6 +1,6 @@
 #include "warm/image/fit.h"
 
-#include "base/flags.h"
+#include "base/log.h"
 #include "runtime/vm.h"
 #include "warm/store/keys.h"
 
@@ -16,12 +16,6 @@ bool asserts_in_jdk() {
          });
 }
 
-// It may ask to see and rewrite classes from the first one on. The library that runs -javaagent does not.
-bool has_native_agent() {
-  return std::any_of(vm.agents.begin(), vm.agents.end(),
-                     [](const auto& agent) { return agent.library != "instrument"; });
-}
-
 bool patches_java_base() {
   return std::any_of(vm.patches.begin(), vm.patches.end(),
                      [](const ModulePatch& patch) { return patch.module == "java.base"; });
@@ -31,9 +25,10 @@ bool patches_java_base() {
 
 std::string_view find_option_against_classes() {
   if (patches_java_base()) return "--patch-module java.base";
-  if (flags.verify_local) return "-XX:+BytecodeVerificationLocal";
   if (asserts_in_jdk()) return "assertions in the JDK";
-  if (has_native_agent()) return "a native agent";
+  // These would see that classes are loaded before they are asked for.
+  if (!vm.agents.empty()) return "an agent";
+  if (is_logged(LogTopic::class_load)) return "a log of loaded classes";
   return vm.traces_jni ? "-verbose:jni" : "";
 }
 

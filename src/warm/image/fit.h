@@ -5,8 +5,8 @@
 
 namespace carafe::image {
 
-// Each gives the option that is in the way, or nothing. The first withholds the whole image, and the second the boot
-// layer and the other archived objects; see module_options.h for the rest of those.
+// Each gives the option that is in the way, or nothing. The first withholds all but the parsed classes, and the second
+// the boot layer and the other archived objects; see module_options.h for the rest of those.
 std::string_view find_option_against_classes();
 std::string_view find_option_against_objects();
 

@@ -12,7 +12,16 @@ namespace carafe::image {
 
 Bytes vm_library() { return {__ehdr_start, _end}; }
 
-std::string image_path() { return vm.java_home + "/lib/server/start-up.image"; }
+std::string image_path() {
+  const std::string* class_path = vm.property("java.class.path");
+  bool has_jar = class_path->ends_with(".jar") || class_path->find(".jar:") != std::string::npos;
+  return format("{}/lib/server/{}.image", vm.java_home, has_jar ? "jar" : "folder");
+}
+
+void fail_making(std::string_view reason) {
+  print_error("Cannot make the JDK image: {}\n", reason);
+  std::_Exit(1);
+}
 
 uint64_t checksum_of(Bytes bytes) {
   Bytes rest = bytes.subspan(sizeof(uint64_t));

@@ -1,6 +1,6 @@
 // The image's file. It is mapped at one fixed address, so that metadata points to other metadata as it lies:
 //
-//   | Header | metadata that a run writes | metadata that it only reads | relocations | objects | parsed classes |
+//   | Header | metadata that a run writes | other metadata | class files | relocations | objects | parsed classes |
 //
 // The objects are mapped again at the bottom of the heap, where their references hold. Only a pointer to an Anchor
 // needs a relocation, and whatever has one lies in the written part.
@@ -21,14 +21,7 @@ inline constexpr size_t max_size = 256 * mib;
 inline bool is_in_image(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer) - base_address < max_size; }
 
 // What has another address in each run.
-enum class Anchor : uint8_t {
-  vm_library,
-  jdk_classes,
-  lifetime,
-  bootstrap_loader,
-  platform_loader,
-  application_loader
-};
+enum class Anchor : uint8_t { vm_library, lifetime, bootstrap_loader, platform_loader, application_loader };
 inline constexpr size_t anchor_count = static_cast<size_t>(Anchor::application_loader) + 1;
 
 // Where libjvm.so is loaded.
@@ -45,6 +38,7 @@ struct Header {
   Digest identity;    // See fit.h.
   uint32_t written_size;
   uint32_t contents_offset;
+  Section class_files;  // With their indexes. Nothing ever writes to them.
   // The offsets of the words that hold a distance from each anchor, four bytes each.
   std::array<Section, anchor_count> relocations;
   Section objects;
@@ -70,7 +64,10 @@ struct Contents {
   std::array<Ref<Object>*, 3> loaders;
 };
 
+// A home has two, since a launch with a jar on its class path loads a third more classes than one without.
 std::string image_path();
+// Says why no image can be made, and ends the process.
+[[noreturn]] void fail_making(std::string_view reason);
 // Of all but the first eight bytes, which are the place for it.
 uint64_t checksum_of(Bytes bytes);
 

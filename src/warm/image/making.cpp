@@ -10,7 +10,6 @@
 #include "execution/interpreter/quickening.h"
 #include "heap/objects.h"
 #include "runtime/backtrace.h"
-#include "runtime/boot_class_path.h"
 #include "runtime/class_creation.h"
 #include "runtime/resolution.h"
 #include "runtime/vm.h"
@@ -28,11 +27,6 @@
 namespace carafe::image {
 namespace {
 
-[[noreturn]] void fail(std::string_view reason) {
-  print_error("Cannot make the JDK image: {}\n", reason);
-  std::_Exit(1);
-}
-
 // Running VMs keep the old file.
 void replace_file(const std::string& path, Bytes bytes) {
   std::string draft = format("{}.{}", path, getpid());
@@ -41,7 +35,7 @@ void replace_file(const std::string& path, Bytes bytes) {
       std::rename(draft.c_str(), path.c_str()) != 0) {
     std::string reason = format("{}: {}", path, std::strerror(errno));
     std::remove(draft.c_str());
-    fail(reason);
+    fail_making(reason);
   }
 }
 
@@ -55,7 +49,7 @@ std::vector<Class*> drop_program_classes() {
   std::vector<Class*> kept;
   std::vector<Class*> dropped;
   for (Class* type : registered_classes()) {
-    if (type->is_hidden) fail(format("the launch has made the hidden class {}", type->external_name()));
+    if (type->is_hidden) fail_making(format("the launch has made the hidden class {}", type->external_name()));
     type->is_unloaded = !type->loader->is_bootstrap();
     (type->is_unloaded ? dropped : kept).push_back(type);
   }
@@ -111,6 +105,37 @@ void renew_methods(Thread& thread, Class& type, bool is_pure) {
   }
 }
 
+// In lib/modules the classes of start-up lie far apart, and paging them in costs more than checking a copy.
+class BytesCopies {
+ public:
+  explicit BytesCopies(std::span<Class* const> classes) {
+    for (Class* type : classes) {
+      if (type->has_class_file()) copies_.push_back({type->file.bytes, type->loader->copy(type->file.bytes)});
+    }
+    std::ranges::sort(copies_, {}, [](const Copy& each) { return each.original.data(); });
+  }
+
+  void describe_in(MetadataCopier& metadata) const {
+    for (const Copy& each : copies_)
+      metadata.describe(each.copy.data(), MetadataCopier::plain | MetadataCopier::class_file);
+  }
+
+  const void* redirect(const void* pointer) const {
+    const auto* byte = static_cast<const uint8_t*>(pointer);
+    auto after = std::ranges::upper_bound(copies_, byte, {}, [](const Copy& each) { return each.original.data(); });
+    if (after == copies_.begin() || byte > &after[-1].original.back()) return pointer;
+    return &after[-1].copy[byte - after[-1].original.data()];
+  }
+
+ private:
+  struct Copy {
+    Bytes original;
+    Bytes copy;
+  };
+
+  std::vector<Copy> copies_;
+};
+
 class Maker {
  public:
   explicit Maker(Thread& thread)
@@ -118,13 +143,12 @@ class Maker {
         loaders_{&Loader::bootstrap(), &Loader::of(vm.system_loader->parent()), &Loader::of(vm.system_loader.get())} {}
 
   void wind_back() {
-    for (Loader* loader : std::span(loaders_).subspan(1)) {
-      if (reset_loader(thread_, *loader).ok()) continue;
+    if (!prepare_archived_objects(thread_).ok()) {
       print_throwable(thread_.take_exception());
-      fail("a class loader could not be reset");
+      fail_making("the class library could not prepare its objects");
     }
     classes_ = drop_program_classes();
-    HashSet<Class*> pure = restore_pure_classes(thread_, classes_);
+    HashSet<Class*> pure = restore_pure_classes(thread_, classes_, archived_enums());
     contents_.archived_fields = Loader::bootstrap().copy(collect_archived_fields(classes_, pure));
     for (Class* type : classes_) {
       if (type->has_class_file() && !pure.contains(type)) uninitialize(*type);
@@ -141,9 +165,11 @@ class Maker {
 
   std::vector<uint8_t> make_file() {
     fill_contents();
-    MetadataCopier metadata({vm_library(), jdk_modules_file(), bytes_of(Lifetime::permanent()), bytes_of(*loaders_[0]),
+    BytesCopies class_bytes(classes_);
+    MetadataCopier metadata({vm_library(), bytes_of(Lifetime::permanent()), bytes_of(*loaders_[0]),
                              bytes_of(*loaders_[1]), bytes_of(*loaders_[2])});
-    trace_metadata(metadata);
+    class_bytes.describe_in(metadata);
+    trace_metadata(metadata, class_bytes);
     ObjectGraph objects = trace_objects();
     keep_interned_strings(objects);
 
@@ -186,7 +212,7 @@ class Maker {
     contents_.strings = memory.copy(interned_strings());
   }
 
-  void trace_metadata(MetadataCopier& metadata) {
+  void trace_metadata(MetadataCopier& metadata, const BytesCopies& class_bytes) {
     using enum MetadataCopier::Trait;
     metadata.describe(contents_.roots.data(), plain);
     metadata.describe(contents_.strings.data(), plain);
@@ -199,14 +225,14 @@ class Maker {
       const ClassFile& file = type->file;
       for (const void* index : std::initializer_list<const void*>{file.bytes.data(), file.constant_offsets.data(),
                                                                   file.fields.data(), file.methods.data()}) {
-        metadata.describe(index, plain);
+        metadata.describe(index, plain | class_file);
       }
     }
     // The roots that metadata names move into one list, and the others stay behind.
     size_t count = 0;
     metadata.add(&contents_, [&](const void* pointer) -> const void* {
       auto slot = slots_.find(pointer);
-      if (slot == slots_.end()) return pointer;
+      if (slot == slots_.end()) return class_bytes.redirect(pointer);
       if (!slot->second) slot.value() = &(contents_.roots[count++] = *static_cast<const Ref<Object>*>(pointer));
       return slot->second;
     });
@@ -256,9 +282,9 @@ class Maker {
 void start_making() {
   for (std::string_view option :
        {find_option_against_classes(), find_option_against_objects(), find_property(module_option_prefix)}) {
-    if (!option.empty()) fail(format("it is not made under {}", option));
+    if (!option.empty()) fail_making(format("it is not made under {}", option));
   }
-  if (!record_allocations()) fail("this build has a sanitizer");
+  if (!record_allocations()) fail_making("this build has a sanitizer");
   // Nothing may be compiled, cached or collected.
   flags.use_compiler = false;
   flags.use_warm_cache = false;

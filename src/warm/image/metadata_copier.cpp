@@ -67,8 +67,7 @@ void MetadataCopier::scan(size_t block, FunctionRef<const void*(const void*)> re
     } else if (std::optional<size_t> found = find_block(target)) {
       reach(*found);
     } else if (is_mapped(word)) {
-      fatal("metadata of {} bytes points, at offset {}, to memory that the JDK image cannot hold", bytes.size(),
-            offset);
+      fail_making(format("a block of {} bytes has a pointer at {} that it cannot keep", bytes.size(), offset));
     } else {
       continue;
     }
@@ -87,14 +86,20 @@ void MetadataCopier::add(const void* root, FunctionRef<const void*(const void*)>
   }
 }
 
-void MetadataCopier::lay_out(Header& header) {
-  for (bool are_written : {true, false}) {
-    for (size_t i = 0; i < copies_.size(); i++) {
-      if (!copies_[i].is_reached || ((copies_[i].traits & written) != 0) != are_written) continue;
-      copies_[i].offset = std::exchange(end_, align_up(end_ + blocks_[i].size(), block_alignment));
-    }
-    if (are_written) header.written_size = end_;
+// In the order in which they were made, which is much the order in which they are used.
+Section MetadataCopier::place_all(uint8_t part) {
+  size_t start = end_;
+  for (size_t i = 0; i < copies_.size(); i++) {
+    if (!copies_[i].is_reached || (copies_[i].traits & (written | class_file)) != part) continue;
+    copies_[i].offset = std::exchange(end_, align_up(end_ + blocks_[i].size(), block_alignment));
   }
+  return {.offset = static_cast<uint32_t>(start), .size = static_cast<uint32_t>(end_ - start)};
+}
+
+void MetadataCopier::lay_out(Header& header) {
+  header.written_size = sizeof(Header) + place_all(written).size;
+  place_all(0);
+  header.class_files = place_all(class_file);
 }
 
 uintptr_t MetadataCopier::address_of(const void* pointer) const {

@@ -16,9 +16,10 @@ namespace carafe::image {
 class MetadataCopier {
  public:
   enum Trait : uint8_t {
-    plain = 1 << 0,    // It holds no pointer.
-    packed = 1 << 1,   // Its pointers are aligned to four bytes only.
-    written = 1 << 2,  // Most runs write to it.
+    plain = 1 << 0,       // It holds no pointer.
+    packed = 1 << 1,      // Its pointers are aligned to four bytes only.
+    written = 1 << 2,     // Most runs write to it.
+    class_file = 1 << 3,  // None does.
   };
 
   // Only the blocks that exist by now can be copied.
@@ -49,6 +50,7 @@ class MetadataCopier {
 
   std::optional<size_t> find_anchor(const void* pointer) const;
   std::optional<size_t> find_block(const void* pointer) const;
+  Section place_all(uint8_t part);
   void reach(size_t block);
   void scan(size_t block, FunctionRef<const void*(const void*)> redirect);
 

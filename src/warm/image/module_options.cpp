@@ -66,11 +66,13 @@ std::string_view find_unfit_module_option(const Contents& contents) {
   return "";
 }
 
+Ref<Object> boot_layer() { return System::java_class.get().mirror.as<System>()->boot_layer(); }
+
 void note_archived_boot_layer() { has_archived_boot_layer = true; }
 
 Result<void> apply_module_options(Thread& thread) {
   if (!has_archived_boot_layer || find_property(module_option_prefix).empty()) return {};
-  Rooted layer{thread, System::java_class.get().mirror.as<System>()->boot_layer()};
+  Rooted layer{thread, boot_layer()};
   TRY(call(thread, ModuleBootstrap::take_added_modules));
   TRY(call(thread, ModuleBootstrap::add_reads, layer));
   // Its result type differs between releases.

@@ -11,6 +11,9 @@ inline constexpr std::string_view module_option_prefix = "jdk.module.";
 // The property of a module option that asks for another layer, or nothing.
 std::string_view find_unfit_module_option(const Contents& contents);
 
+// After System.initPhase2.
+Ref<Object> boot_layer();
+
 // Lets apply_module_options() act.
 void note_archived_boot_layer();
 

@@ -2,6 +2,7 @@
 
 #include "classfile/parser.h"
 #include "runtime/boot_class_path.h"
+#include "runtime/mapped_class_files.h"
 #include "runtime/vm.h"
 #include "warm/image/padding.h"
 
@@ -113,7 +114,9 @@ Section append_parsed_classes(std::vector<uint8_t>& file, std::span<Loader* cons
 }
 
 void offer_parsed_classes(Section part) {
+  if (part.size < slot_count * sizeof(Slot)) return;
   offered = part;
+  add_mapped_class_files({reinterpret_cast<const uint8_t*>(base_address + part.offset), part.size});
   find_parsed_class = find;
 }
 

@@ -57,13 +57,13 @@ class Analysis {
   }
 
   // The other classes that must be pure for this one to be, or nothing if it cannot be.
-  std::optional<std::vector<Class*>> needs_of(Class& type) {
+  std::optional<std::vector<Class*>> needs_of(Class& type, bool is_trusted) {
     type_ = &type;
     needs_.clear();
     seen_.clear();
     if (!type.is_interface()) need_supertypes();
     Method* initializer = type.find_declared_method("<clinit>", "()V");
-    if ((initializer && !is_pure(*initializer)) || !has_unchanged_statics()) return std::nullopt;
+    if ((initializer && !is_trusted && !is_pure(*initializer)) || !has_unchanged_statics()) return std::nullopt;
     return needs_;
   }
 
@@ -161,13 +161,13 @@ void clear_static(const Field& field) {
   std::memset(field.holder->mirror.address() + field.offset, 0, size_of(field.type));
 }
 
-HashSet<Class*> restore_pure_classes(Thread& thread, std::span<Class* const> classes) {
+HashSet<Class*> restore_pure_classes(Thread& thread, std::span<Class* const> classes, const HashSet<Class*>& trusted) {
   Analysis analysis(thread, classes);
   HashSet<Class*> pure;
   std::vector<std::pair<Class*, std::vector<Class*>>> candidates;
   for (Class* type : classes) {
     if (!type->has_class_file() || !type->is_initialized()) continue;
-    if (std::optional<std::vector<Class*>> needs = analysis.needs_of(*type)) {
+    if (std::optional<std::vector<Class*>> needs = analysis.needs_of(*type, trusted.contains(type))) {
       pure.insert(type);
       candidates.emplace_back(type, std::move(*needs));
     }

@@ -8,8 +8,9 @@
 namespace carafe::image {
 
 // Of the bootstrap loader's initialised classes, after a run that has left each method that it called with a state.
-// Their static fields are put back to what their initialisers left in them.
-HashSet<Class*> restore_pure_classes(Thread& thread, std::span<Class* const> classes);
+// Their static fields are put back to what their initialisers left in them. The initialisers of `trusted` are not
+// looked into.
+HashSet<Class*> restore_pure_classes(Thread& thread, std::span<Class* const> classes, const HashSet<Class*>& trusted);
 
 // Zeroes a static field.
 void clear_static(const Field& field);

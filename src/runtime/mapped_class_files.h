@@ -1,0 +1,16 @@
+// Keeps the mapped class files from filling memory. The kernel maps sixteen pages for each that is touched, and most
+// parts of a class file are read once, so a program that loads a few thousand classes would hold ten megabytes and
+// more.
+#pragma once
+
+#include "classfile/class_file.h"
+
+namespace carafe {
+
+// The range is mapped from a file for good, and is never written.
+void add_mapped_class_files(Bytes range);
+
+// Gives their pages back, unless that was done a short while ago. What is still in use is paged in again.
+void release_mapped_class_files();
+
+}  // namespace carafe
