@@ -8,6 +8,7 @@
 #include "jni/invocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
+#include "runtime/native_fence.h"
 
 namespace carafe {
 namespace {
@@ -48,6 +49,7 @@ std::mutex mutex;
 // A stub serves every function of its shape for as long as the VM runs.
 const void* make_downcall(Thread&, Unused, Ref<MethodType> type, Unused, Ref<ObjectArray> arguments,
                           Ref<ObjectArray> results, bool, int32_t, bool needs_transition) {
+  move_fence_to_stopper();
   ForeignCall call = describe_call(type, arguments, results);
   std::string key = format("{} {}", needs_transition, call.arguments.size());
   for (const std::vector<ForeignMove>* moves : {&call.arguments, &call.results}) {

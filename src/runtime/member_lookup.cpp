@@ -169,6 +169,10 @@ Dispatch dispatch_of(const Method& method) {
 Result<Field*> look_up_field(Thread& thread, const MemberReference& reference) {
   auto [name, descriptor] = reference.member;
   Field* field = reference.referenced.find_field(name, descriptor);
+  if (!field && jdk_has(Change::described_missing_fields)) {
+    return thread.raise<NoSuchFieldError>("Class {} does not have member field '{} {}'",
+                                          reference.referenced.external_name(), source_type_name(descriptor), name);
+  }
   if (!field) return thread.raise<NoSuchFieldError>("{}", name);
   Class& holder = *field->holder;
   TRY(check_member_access(thread, reference, *field,

@@ -9,6 +9,7 @@
 #include "runtime/calls.h"
 #include "runtime/events.h"
 #include "runtime/loader.h"
+#include "runtime/native_fence.h"
 #include "runtime/strings.h"
 #include "runtime/vm.h"
 
@@ -72,6 +73,7 @@ std::string describe_method(Class& type, std::string_view name, std::string_view
 void set_native_code(Thread& thread, Method& method, void* code, std::string_view how) {
   if (observer && code) code = observer->binding_native(thread, method, code);
   if (vm.traces_jni) print("[{} native method {}.{}]\n", how, method.holder->external_name(), method.name());
+  if (!method.holder->loader->is_privileged()) move_fence_to_stopper();
   store_release(method.native_code, code);
 }
 

@@ -29,6 +29,10 @@ enum class Change : uint8_t {  // NOLINT(readability-enum-initial-value)
   long_buffer_capacity = 21,
   // StringUTF16.compress gives how far it came, and not zero, when it stops early. Older callers take either.
   compress_counts = 21,
+  // The management libraries' table of functions has one more in the middle.
+  management_version_4 = 21,
+  // A NoSuchFieldError names the class and the field's type.
+  described_missing_fields = 21,
   // java.lang.foreign, whose memory has a session where the incubator's had a scope.
   foreign_functions = 21,
   // The name of a lambda's class has no number.
@@ -50,6 +54,8 @@ enum class Change : uint8_t {  // NOLINT(readability-enum-initial-value)
   restricted_natives = 25,
   // The stack walker's natives count frames instead of indexes, and fill in ClassFrameInfos.
   class_frame_infos = 25,
+  // The error for a class that a sealed one does not list says so.
+  explained_sealing = 25,
   // The ids below 3 mean something else to a monitor, so the first thread has that one.
   reserved_thread_ids = 25,
 };

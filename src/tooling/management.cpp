@@ -15,7 +15,7 @@
 namespace carafe::management {
 namespace {
 
-constexpr jint interface_version = 0x20030000;
+jint interface_version() { return jdk_has(Change::management_version_4) ? 0x20040000 : 0x20030000; }
 
 enum class Feature : uint32_t {
   compilation_time = 1 << 1,
@@ -51,7 +51,7 @@ Thrown raise_unsupported(Thread& thread, std::string_view what) {
   return thread.raise<UnsupportedOperationException>("Carafe does not support {}", what);
 }
 
-jint version(JNIEnv*) { return interface_version; }
+jint version(JNIEnv*) { return interface_version(); }
 
 jint optional_features(JNIEnv*, uint32_t* features) {
   *features = 0;
@@ -139,10 +139,8 @@ void* entry() {
   return native<function>("", "").code;
 }
 
-}  // namespace
-
-CARAFE_EXPORT void* JVM_GetManagement(jint wanted_version) {
-  static void* table[] = {
+std::vector<void*> make_table() {
+  std::vector<void*> table = {
       nullptr,
       nullptr,
       reinterpret_cast<void*>(version),
@@ -184,7 +182,17 @@ CARAFE_EXPORT void* JVM_GetManagement(jint wanted_version) {
       entry<unsupported<"diagnostic commands">>(),  // running one,
       entry<unsupported<"diagnostic commands">>(),  // and hearing of new ones.
   };
-  return wanted_version == interface_version ? static_cast<void*>(table) : nullptr;
+  constexpr int place_in_version_4 = 9;
+  if (jdk_has(Change::management_version_4))
+    table.insert(table.begin() + place_in_version_4, entry<total_allocated_bytes>());
+  return table;
+}
+
+}  // namespace
+
+CARAFE_EXPORT void* JVM_GetManagement(jint wanted_version) {
+  static std::vector<void*> table = make_table();
+  return wanted_version == interface_version() ? static_cast<void*>(table.data()) : nullptr;
 }
 
 }  // namespace carafe::management
