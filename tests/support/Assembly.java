@@ -31,6 +31,14 @@ public final class Assembly implements Opcodes {
     return new Assembly(V17, PUBLIC_INTERFACE, name, OBJECT, interfaces);
   }
 
+  /** Adds to PermittedSubclasses, through a method whose name differs between the releases of the JDK. */
+  public void permit(String subclass) throws ReflectiveOperationException {
+    for (var method : ClassWriter.class.getDeclaredMethods()) {
+      if (method.getName().startsWith("visitPermittedSubclass"))
+        method.invoke(writer, subclass);
+    }
+  }
+
   public static void ops(MethodVisitor code, int... opcodes) {
     for (int opcode : opcodes) code.visitInsn(opcode);
   }

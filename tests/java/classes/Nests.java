@@ -34,7 +34,7 @@ public class Nests implements Opcodes {
     }
   }
 
-  static void member(String label, String claimedHost, String listedMember) {
+  static void member(String label, String claimedHost, String listedMember) throws ReflectiveOperationException {
     Assembly host = type("Host", OBJECT).answering(ACC_PRIVATE | ACC_STATIC);
     host.writer.visitNestMember(listedMember);
     Assembly member =
@@ -77,8 +77,8 @@ public class Nests implements Opcodes {
     show("permitted",
         new Object[] {Tree.class.isSealed(), Tree.class.getPermittedSubclasses(), Leaf.class.getPermittedSubclasses()});
     Assembly sealed = type("Sealed", OBJECT);
-    sealed.writer.visitPermittedSubclassExperimental("Welcome");
-    sealed.writer.visitPermittedSubclassExperimental("Missing");
+    sealed.permit("Welcome");
+    sealed.permit("Missing");
     support.Loader loader = load(sealed, type("Welcome", "Sealed"), type("Intruder", "Sealed"));
     eval("loadable subclasses", () -> loader.loadClass("Sealed").getPermittedSubclasses());
     eval("intruder", () -> loader.loadClass("Intruder"));

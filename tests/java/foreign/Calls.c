@@ -2,8 +2,13 @@
 #include <pthread.h>
 #include <stdint.h>
 
-typedef struct { int32_t whole; double real; } Mixed;
-typedef struct { int64_t parts[4]; } Large;
+typedef struct {
+  int32_t whole;
+  double real;
+} Mixed;
+typedef struct {
+  int64_t parts[4];
+} Large;
 
 double many(int8_t a, int16_t b, int32_t c, int64_t d, float e, double f, int64_t g, int64_t h, int64_t i, double j,
             double k, double l, double m, double n, double o, float p, int32_t q) {
@@ -11,7 +16,9 @@ double many(int8_t a, int16_t b, int32_t c, int64_t d, float e, double f, int64_
          37 * m + 41 * n + 43 * o + 47 * p + 53.0 * q;
 }
 
-double call_many(__typeof__(many)* function) { return function(-1, -2, -3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, -17); }
+double call_many(__typeof__(many)* function) {
+  return function(-1, -2, -3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, -17);
+}
 
 Mixed swap(Mixed given) { return (Mixed){(int32_t)given.real, given.whole}; }
 

@@ -14,7 +14,8 @@ public class Objects {
 
   static void fromThread() {
     Thread thread = Thread.currentThread();
-    System.out.println("attached: " + thread + " " + thread.isDaemon() + " " + thread.getStackTrace().length);
+    System.out.println("attached: " + thread.getName() + " " + thread.getPriority() + " "
+        + thread.getThreadGroup().getName() + " " + thread.isDaemon() + " " + thread.getStackTrace().length);
   }
 
   static int down(int depth) {

@@ -26,7 +26,7 @@ public class Disagreements {
     outer.writer.visitInnerClass("Silent", "Outer", "Silent", ACC_PRIVATE);
     outer.writer.visitNestMember("Missing");
     outer.writer.visitNestMember("Silent");
-    outer.writer.visitPermittedSubclassExperimental("Missing");
+    outer.permit("Missing");
     Assembly claimant = type("Claimant", OBJECT);
     claimant.writer.visitInnerClass("Claimant", "Outer", "Claimant", ACC_PROTECTED | ACC_STATIC);
     Assembly local = type("Local", OBJECT);

@@ -1,5 +1,6 @@
 // A permission is denied to an untrusted frame in every tier, inlined or not, unless a trusted one vouches for it.
-// flags: -Xbatch
+// until: 21
+// flags: -Xbatch -Djava.security.manager=allow
 // stress: 1009
 import static support.Show.*;
 

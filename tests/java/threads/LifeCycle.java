@@ -20,7 +20,7 @@ public class LifeCycle {
     }
   }
 
-  @SuppressWarnings({"deprecation", "removal"})
+  @SuppressWarnings({"deprecation"})
   public static void main(String[] args) throws Exception {
     Thread main = Thread.currentThread();
     show("main", main + " " + main.getId() + " " + main.isDaemon() + " " + main.getThreadGroup().getParent());
@@ -31,7 +31,7 @@ public class LifeCycle {
     Thread.sleep(50);
     System.gc();
     thread.setPriority(Thread.MAX_PRIORITY);
-    show("running", thread + " " + thread.getState() + " " + thread.isAlive());
+    show("running", thread.getName() + " " + thread.getPriority() + " " + thread.getState() + " " + thread.isAlive());
     show("its stack", Stream.of(thread.getStackTrace()).map(StackTraceElement::getMethodName).toList());
     show("listed", Thread.getAllStackTraces().keySet().stream().filter(each -> !each.isDaemon()).count());
     exec("started twice", thread::start);
@@ -41,13 +41,6 @@ public class LifeCycle {
     show("ended",
         thread.getState() + " " + thread.isAlive() + " " + thread.getThreadGroup() + " "
             + thread.getStackTrace().length);
-
-    spinning = false;
-    Thread stopped = Threads.start(LifeCycle::spinForever);
-    Threads.await(() -> spinning);
-    Thread.sleep(50);
-    stopped.stop();
-    stopped.join();
 
     InheritableThreadLocal<Integer> inherited = new InheritableThreadLocal<>();
     inherited.set(2);

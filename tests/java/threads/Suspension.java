@@ -1,4 +1,5 @@
 // A suspended thread does nothing more once the native method that it was in returns.
+// until: 17
 import static support.Show.show;
 
 import support.Threads;

@@ -1,5 +1,6 @@
 // A class name that no class file could hold is refused before the bytes are read.
 // flags: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+// until: 21
 import jdk.internal.misc.Unsafe;
 
 public class LongNames {
