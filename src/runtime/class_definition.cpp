@@ -101,7 +101,7 @@ Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> doma
   return {};
 }
 
-bool permits(const Class& super, const Class& type) {
+Result<bool> permits(Thread& thread, const Class& super, const Class& type) {
   std::optional<Bytes> attribute = super.file.find_attribute(super.file.attributes, "PermittedSubclasses");
   if (!attribute) return true;
   if (super.package->module != type.package->module || (!type.is_public() && !is_same_package(super, type)))
@@ -110,7 +110,10 @@ bool permits(const Class& super, const Class& type) {
   for (size_t i = 0; i < permitted.size(); i++) {
     if (super.file.class_name(permitted[i]) == type.name) return true;
   }
-  return false;
+  if (!jdk_has(Change::explained_sealing)) return false;
+  return thread.raise<IncompatibleClassChangeError>(
+      "Failed listed permitted subclass check: class {} is not a permitted subclass of {}", type.external_name(),
+      super.external_name());
 }
 
 Result<void> check_supertype_access(Thread& thread, Class& type, Class& super) {
@@ -135,7 +138,7 @@ Result<void> check_superclass(Thread& thread, Class& type) {
   };
   if (super.is_interface()) return refuse("has interface", " as super class");
   if (super.is_final()) return refuse("cannot inherit from final class");
-  if (!permits(super, type)) return refuse("cannot inherit from sealed class");
+  if (!TRY(permits(thread, super, type))) return refuse("cannot inherit from sealed class");
   // Its subclasses are exempt from all checks.
   if (is_magic_accessor(super) && !type.loader->is_bootstrap() && !type.loader->is_reflection_loader()) {
     return thread.raise<IllegalAccessError>("class {} loaded by {} cannot access jdk/internal/reflect superclass {}",
@@ -166,7 +169,7 @@ Result<void> check_final_methods(Thread& thread, const Class& type) {
 Result<void> check_supertypes(Thread& thread, Class& type) {
   if (type.super) TRY(check_superclass(thread, type));
   for (Class* interface : type.interfaces) {
-    if (!permits(*interface, type)) {
+    if (!TRY(permits(thread, *interface, type))) {
       return thread.raise<IncompatibleClassChangeError>("class {} cannot {} sealed interface {}", type.external_name(),
                                                         type.is_interface() ? "extend" : "implement",
                                                         interface->external_name());
