@@ -34,7 +34,7 @@ public class Nests implements Opcodes {
     }
   }
 
-  static void member(String label, String claimedHost, String listedMember) throws ReflectiveOperationException {
+  static void member(String label, String claimedHost, String listedMember) {
     Assembly host = type("Host", OBJECT).answering(ACC_PRIVATE | ACC_STATIC);
     host.writer.visitNestMember(listedMember);
     Assembly member =
