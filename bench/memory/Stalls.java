@@ -1,0 +1,97 @@
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/**
+ * Keeps a table of records alive, and replaces random ones among short-lived garbage.
+ *
+ * <p>Arguments: megabytes of live data, megabytes allocated a second (0 is flat out), the percentage of those that
+ * replace live data, and seconds. Sizes are those of HotSpot's objects, so every VM does the same work. Work is due
+ * every millisecond, and a stall is how late it ends.
+ */
+public class Stalls {
+  static final int RECORD_SIZE = 24 + 24 + 32 + 96;
+  static final int ROW = 1024;
+
+  static final class Record {
+    final int key;
+    final String name;
+    final int[] values = new int[20];
+
+    Record(int key) {
+      this.key = key;
+      name = Integer.toString(key | 1 << 30);
+      values[key % 20] = key;
+    }
+  }
+
+  static final SplittableRandom random = new SplittableRandom(1);
+  static final Record[] recent = new Record[64];
+  static Record[][] table;
+  static int count;
+
+  static void work(int records, int lastingPercent) {
+    for (int i = 0; i < records; i++) {
+      int key = random.nextInt(count);
+      Record record = new Record(key);
+      if (random.nextInt(100) < lastingPercent) {
+        table[key / ROW][key % ROW] = record;
+      } else {
+        recent[i % recent.length] = record;
+      }
+    }
+  }
+
+  static void fill(long bytes) {
+    table = new Record[(int) (bytes / RECORD_SIZE / ROW)][];
+    count = table.length * ROW;
+    for (int row = 0; row < table.length; row++) {
+      table[row] = new Record[ROW];
+      for (int i = 0; i < ROW; i++) table[row][i] = new Record(row * ROW + i);
+    }
+  }
+
+  static void check() {
+    for (int key = 0; key < count; key++) {
+      Record record = table[key / ROW][key % ROW];
+      if (record.key != key || record.values[key % 20] != key || record.name.length() != 10) throw new Error("" + key);
+    }
+  }
+
+  static long[] stalls(int rate, int lastingPercent, int millis) {
+    long[] stalls = new long[millis];
+    long start = System.nanoTime();
+    for (int tick = 0; tick < millis; tick++) {
+      long due = start + tick * 1_000_000L;
+      long early = due - System.nanoTime();
+      if (early > 0) java.util.concurrent.locks.LockSupport.parkNanos(early);
+      work(rate * 1000 / RECORD_SIZE, lastingPercent);
+      stalls[tick] = System.nanoTime() - due;
+    }
+    Arrays.sort(stalls);
+    return stalls;
+  }
+
+  static double megabytesASecond(int lastingPercent, int millis) {
+    long start = System.nanoTime();
+    long records = 0;
+    for (; System.nanoTime() - start < millis * 1_000_000L; records += 1000) work(1000, lastingPercent);
+    return records * RECORD_SIZE * 1e3 / (System.nanoTime() - start);
+  }
+
+  public static void main(String[] args) {
+    int[] numbers = Arrays.stream(args).mapToInt(Integer::parseInt).toArray();
+    int rate = numbers[1];
+    int lastingPercent = numbers[2];
+    int millis = numbers[3] * 1000;
+    fill((long) numbers[0] << 20);
+    megabytesASecond(lastingPercent, 300);
+    if (rate == 0) {
+      System.out.printf("throughput %.0f%n", megabytesASecond(lastingPercent, millis));
+    } else {
+      long[] stalls = stalls(rate, lastingPercent, millis);
+      System.out.printf("p99 %.1f%n", stalls[millis * 99 / 100] / 1e6);
+      System.out.printf("p99.9 %.1f%n", stalls[millis * 999 / 1000] / 1e6);
+    }
+    check();
+  }
+}
