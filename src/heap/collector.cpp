@@ -8,9 +8,11 @@ namespace {
 using Phase = ConcurrentCycle::Phase;
 
 constexpr int64_t milli = 1'000'000;
-// The default collector starts its workers for young pauses of the first length, or in a large heap of the second.
-constexpr int64_t long_pause = 8 * milli;
-constexpr int64_t noticeable_pause = milli / 2;
+// The default collector starts its workers once the heap has some size and young pauses have cost so much in all, and
+// uses them for those that are long enough to share.
+constexpr int64_t cost_without_workers = 20 * milli;
+constexpr int64_t shareable_pause = milli / 2;
+constexpr size_t small_heap = regions_for(16 * mib);
 // The most that a pause spends on a cycle.
 constexpr int64_t longest_slice = 10 * milli;
 // A large old generation that has stopped growing may have died. It is marked again after this long, or after so many
@@ -55,6 +57,14 @@ size_t Collector::wanted_regions(bool expects_growth) const {
   return std::min(std::max(old + sizing_.young(), regions_for(settings_.initial_size)), regions_.allowance());
 }
 
+// Under a limit, only memory that has been touched counts as taken.
+size_t Collector::regions_worth_touching() const {
+  if (!is_concurrent() || !sizing_.is_large(old_regions()) || settings_.has_memory_limit) return 0;
+  constexpr size_t slack = regions_for(4 * mib);
+  size_t needed = regions_.used_count() + eden_limit_ + sizing_.survivor() + (2 * regions_for(last_promoted_size_));
+  return std::min(needed + slack, wanted_regions(true) + slack);
+}
+
 int64_t Collector::pause_goal() const {
   int64_t goal = sizing_.pause_goal(old_regions());
   return goal != 0 ? goal : longest_slice;
@@ -63,7 +73,9 @@ int64_t Collector::pause_goal() const {
 // Each worker fills regions of its own, so a small Eden does not pay for many.
 size_t Collector::young_workers() const {
   constexpr size_t regions_per_worker = 2;
-  bool is_worthwhile = young_nanos_ > (is_large() ? noticeable_pause : long_pause) || settings_.stress_interval != 0;
+  bool is_worthwhile = (young_nanos_ > shareable_pause && all_young_nanos_ > cost_without_workers &&
+                        regions_.resident_count() > small_heap) ||
+                       settings_.stress_interval != 0;
   if (composition_.starts_serial && !is_worthwhile) return 1;
   return std::clamp<size_t>(eden_limit_ / regions_per_worker, 1, composition_.young_workers);
 }
@@ -100,6 +112,7 @@ YoungOutcome Collector::collect_young(const YoungCollection& request) {
     plan.rank = batch.rank;
   }
 
+  size_t eden_size = std::max<size_t>(regions_.count(RegionKind::eden), 1) * region_size;
   Evacuation evacuation = evacuate(spaces_, plan);
   cycle_.count_promoted(evacuation.promoted_size);
   cycle_.end_if_evacuated();
@@ -107,6 +120,9 @@ YoungOutcome Collector::collect_young(const YoungCollection& request) {
 
   PauseTime time = end_pause(os::thread_cpu_nanos() - start, last_young_end_);
   last_promoted_size_ = evacuation.promoted_size - std::min(evacuation.promoted_size, batch.live_size);
+  double survival = static_cast<double>(last_promoted_size_ + spaces_.survivor_size) / static_cast<double>(eden_size);
+  survival_ = std::min(std::max(survival, (survival_ + survival) / 2), 1.0);
+  all_young_nanos_ += time.pause;
   if (kind == YoungOutcome::Kind::mixed) {
     int64_t old_nanos = std::max(time.pause - (young_nanos_ / 2), time.pause / 2) + 1;
     copied_per_nano_ = (copied_per_nano_ + (static_cast<double>(batch.live_size) / old_nanos)) / 2;
@@ -191,7 +207,8 @@ void Collector::update_limits() {
     sizing_.after_reclaiming(old_regions());
   }
   bool is_halved = cycle_.phase() == Phase::evacuating && settings_.least_young_size == 0;
-  size_t room = (regions_.available() + regions_.count(RegionKind::eden)) * 3 / 4;
+  auto free = static_cast<double>(regions_.available() + regions_.count(RegionKind::eden));
+  auto room = static_cast<size_t>(free / std::max(1 + (1.5 * survival_), 1.25));
   eden_limit_ = std::max<size_t>(std::min(room, sizing_.eden() / (is_halved ? 2 : 1)), 1);
 }
 

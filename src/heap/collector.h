@@ -33,6 +33,8 @@ class Collector {
   bool is_concurrent() const;
   // How many regions are worth keeping resident: for what is in use now, or for the old generation at its limit.
   size_t wanted_regions(bool expects_growth) const;
+  // How many should be resident before the next young collection, or zero if its length is of no concern.
+  size_t regions_worth_touching() const;
 
   YoungOutcome collect_young(const YoungCollection& request);
   // Returns how many workers it had.
@@ -69,7 +71,9 @@ class Collector {
   int64_t last_marking_end_ = last_young_end_;
   int64_t last_marking_nanos_ = 0;
   int64_t young_nanos_ = 0;  // A moving average.
+  int64_t all_young_nanos_ = 0;
   size_t last_promoted_size_ = 0;
+  double survival_ = 0;  // The share of Eden that was copied of late.
   double copied_per_nano_ = 0.25;  // In bytes, by mixed collections.
 };
 

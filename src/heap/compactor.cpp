@@ -45,7 +45,9 @@ class Compactor {
     std::atomic<bool> is_vacated;
     // Of the region afterwards.
     std::atomic<bool> has_objects;
-    std::atomic<bool> has_hashes_by_place;
+    // The objects that stay where they are, and whose hashes follow from that.
+    Word lowest_hashed;
+    Word highest_hashed;
   };
 
   static int words_before(const Card& card, Word object) {
@@ -141,17 +143,14 @@ class Compactor {
         size += object_alignment;
       }
     } else if (is_hashed_by_place) {
-      set_once(progress_[region_of(place)].has_hashes_by_place);
+      Progress& progress = progress_[region_of(place)];
+      if (std::exchange(progress.highest_hashed, place) == 0) progress.lowest_hashed = place;
     }
     spaces_.old.add_object(place, size, workers_ > 1);
     for (size_t region = region_of(place); region <= region_of(place + words_in(size) - 1); region++) {
-      set_once(progress_[region].has_objects);
+      // Writing it again would take its cache line from the other workers.
+      if (!progress_[region].has_objects) progress_[region].has_objects = true;
     }
-  }
-
-  // Writing it again would take its cache line from the other workers.
-  static void set_once(std::atomic<bool>& flag) {
-    if (!flag) flag = true;
   }
 
   void reassign_regions() {
@@ -159,7 +158,7 @@ class Compactor {
       const Progress& progress = progress_[region];
       regions_.set_kind(region, progress.has_objects ? RegionKind::old : RegionKind::free);
       // Or else an object would get the hash of the one that had its place before.
-      if (progress.has_objects && !progress.has_hashes_by_place) regions_.renew_salt(region);
+      if (progress.has_objects) regions_.renew_salt(region, progress.lowest_hashed, progress.highest_hashed);
     }
     spaces_.eden = {};
     spaces_.survivor_size = 0;

@@ -33,7 +33,7 @@ class Heap {
   // The thread is running, and touches the heap no more.
   static void retire_thread(ThreadContext& thread);
 
-  enum class Cause : uint8_t { allocation, request, stress, last_resort, metadata, memory_limit, idle };
+  enum class Cause : uint8_t { allocation, request, stress, last_resort, metadata, memory_limit, idle, cycle };
   // A full collection for the last resort clears all soft references.
   void collect(ThreadContext& thread, Scope scope, Cause cause = Cause::request);
   // Whether the old generation is collected beside the program, at the heap's present size.
@@ -115,6 +115,7 @@ class Heap {
   void wake_background();
   void run_background();
   bool work_on_cycle();
+  bool touch_ahead();
   bool trim(bool expects_growth);
   bool has_memory_to_spare() const;
   IdleWatch::Sample sample_activity();
@@ -149,6 +150,7 @@ class Heap {
   std::optional<pthread_t> background_;
   std::atomic<uint32_t> background_signal_ = 0;
   std::atomic<bool> is_ending_ = false;
+  size_t resident_goal_ = 0;  // What the next young collection will need, until it has been touched.
   bool is_watching_ = false;
   IdleWatch idle_watch_;
 

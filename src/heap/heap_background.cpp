@@ -1,6 +1,8 @@
-// The heap's own thread. It runs concurrent cycles, gives memory back, and collects when the program has gone idle.
+// The heap's own thread. It runs concurrent cycles, gets memory ready and gives it back, and collects an idle program.
 //
 // It starts when there is first some such work, and sleeps without a timer while the heap is small.
+#include <sys/mman.h>
+
 #include "base/log.h"
 #include "heap/heap.h"
 
@@ -13,6 +15,7 @@ using Phase = ConcurrentCycle::Phase;
 constexpr size_t negligible = regions_for(32 * mib);
 // Allocation waits while memory is given back, so that happens this much at a time.
 constexpr size_t trim_step = regions_for(4 * mib);
+constexpr size_t touch_step = regions_for(2 * mib);
 
 }  // namespace
 
@@ -32,7 +35,8 @@ bool Heap::has_memory_to_spare() const {
 // Needs the lock. If there can be no thread, pauses do the cycle's work once it is behind.
 void Heap::wake_background() {
   Phase phase = collector_.cycle().phase();
-  if ((phase == Phase::idle || phase == Phase::evacuating) && (is_watching_ || !has_memory_to_spare())) return;
+  bool has_work = (phase != Phase::idle && phase != Phase::evacuating) || resident_goal_ != 0;
+  if (!has_work && (is_watching_ || !has_memory_to_spare())) return;
   background_signal_++;
   if (background_) return os::futex_wake_all(background_signal_);
   auto body = [](void* heap) -> void* {
@@ -44,7 +48,7 @@ void Heap::wake_background() {
 
 void Heap::run_background() {
   for (uint32_t signal = background_signal_; !is_ending_; signal = background_signal_) {
-    if (work_on_cycle() || trim(true)) continue;
+    if (touch_ahead() || work_on_cycle() || trim(true)) continue;
     bool was_watching = false;
     bool is_watching = false;
     {
@@ -83,6 +87,19 @@ bool Heap::work_on_cycle() {
     log_line(LogTopic::gc, format("GC({}) Concurrent {}", pause_count_, phase == Phase::marking ? "Mark" : sweeping));
   }
   return true;
+}
+
+// The first touch of a page can take longer than filling it, so a growing heap has that done outside its pauses. It
+// changes no byte, and the regions may be in use by then. Returns false if there was nothing to do.
+bool Heap::touch_ahead() {
+  std::span<char> memory;
+  {
+    std::scoped_lock lock(mutex_);
+    if (spaces_.regions.resident_count() < resident_goal_) memory = spaces_.regions.grow_by(touch_step);
+    if (memory.empty()) resident_goal_ = 0;
+  }
+  if (!memory.empty()) madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
+  return !memory.empty();
 }
 
 // Returns whether there is more to give back.

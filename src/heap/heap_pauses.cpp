@@ -98,6 +98,8 @@ void Heap::run_young(Cause cause, bool starts_cycle) {
   YoungOutcome outcome =
       collector_.collect_young({.filled = filled, .starts_cycle = starts_cycle, .soft_deadline = soft_deadline(cause)});
   claimed_regions_ = pretenured_size_ = 0;
+  size_t goal = cause == Cause::allocation ? collector_.regions_worth_touching() : 0;
+  resident_goal_ = goal > spaces_.regions.resident_count() ? goal : 0;
   constexpr std::array names{"Young", "Young (Concurrent Start)", "Young (Mixed)"};
   event.name = names[static_cast<size_t>(outcome.kind)];
   event.workers = std::max<size_t>(outcome.evacuation.workers, 1);
@@ -110,14 +112,14 @@ void Heap::run_full(Cause cause) {
   event.name = "Full";
   retire_all_buffers();
   event.workers = collector_.collect_full(soft_deadline(cause));
-  claimed_regions_ = pretenured_size_ = 0;
+  claimed_regions_ = pretenured_size_ = resident_goal_ = 0;
   // A program that ran out of room will soon fill the old generation again.
   spaces_.regions.shrink_to(collector_.wanted_regions(cause == Cause::allocation || cause == Cause::stress));
   end(event);
 }
 
 void Heap::advance_cycle() {
-  Event event = begin(Scope::full, Cause::allocation);
+  Event event = begin(Scope::full, Cause::cycle);
   collector_.cycle().take_snapshot_buffers();
   if (!collector_.advance_cycle()) return;
   event.name = "Remark";

@@ -50,7 +50,7 @@ void Heap::record(const Event& event) {
   uint64_t number = pause_count_++;
   if (!is_logged(LogTopic::gc)) return;
   constexpr std::array causes{"Allocation Failure",    "System.gc()",  "Stress", "Last Resort",
-                              "Metadata GC Threshold", "Memory Limit", "Idle"};
+                              "Metadata GC Threshold", "Memory Limit", "Idle",   "Concurrent Cycle"};
   log_line(LogTopic::gc,
            format("GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", number, event.name,
                   causes[static_cast<size_t>(event.cause)], event.before.total.used / mib, after.total.used / mib,

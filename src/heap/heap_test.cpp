@@ -80,7 +80,7 @@ TEST_F(HeapTest, UnderALimitTheHeapTakesOnlyWhatTheProcessHasToSpare) {
   for (int i = 0; i < 8; i++) root(make_ints(50'000));
   spare = 0;
   while (Ref<Object> array = make_ints(50'000)) root(array);
-  EXPECT_LT(roots.size(), 16);
+  EXPECT_LT(roots.size(), 50) << "of 320 without the limit";
   EXPECT_TRUE(heap->is_held_back());
   EXPECT_TRUE(make_ints(1000)) << "there is room to handle the error";
   spare = 100 * mib;
@@ -168,6 +168,21 @@ TEST_F(HeapTest, HashesAreSpreadAndDoNotRepeatWhenAPlaceIsUsedAgain) {
   }
   for (int bit = 0; bit < 31; bit++) EXPECT_NEAR(set_bits[bit], 2000, 200);
   EXPECT_EQ(set_bits[31], 0);
+}
+
+TEST_F(HeapTest, HashesDoNotRepeatAboveAHashedObjectThatNeverMoves) {
+  start({.max_size = 8 * mib});
+  Ref<Object>& first = root(make_node(0));
+  Hash hash = heap->identity_hash(first);
+  std::set<Hash> hashes;
+  for (int round = 0; round < 10; round++) {
+    roots.resize(1);
+    for (int i = 0; i < 100; i++) root(make_node(0));
+    collect(Scope::full);
+    for (Ref<Object> node : roots) hashes.insert(heap->identity_hash(node));
+  }
+  EXPECT_EQ(hashes.size(), 1001);
+  EXPECT_EQ(heap->identity_hash(first), hash);
 }
 
 // Each node's sibling waits on the stack while the trace runs down the list.

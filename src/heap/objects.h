@@ -34,7 +34,7 @@ constexpr Hash hash_of_place(Word place, uint32_t salt) {
 }
 
 inline Hash hash_of_place(const Regions& regions, Word place) {
-  return hash_of_place(place, regions.salt(region_of(place)));
+  return hash_of_place(place, regions.salt_at(place));
 }
 
 // For the new copy of an object that grows_when_moved.

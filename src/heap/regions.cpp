@@ -51,6 +51,17 @@ void Regions::set_humongous_kind(size_t head, RegionKind new_kind) {
   for (size_t tail = head + 1; kind(tail) == RegionKind::humongous_tail; tail++) set_kind(tail, new_kind);
 }
 
+void Regions::renew_salt(size_t region, Word lowest, Word highest) {
+  Details& details = details_[region];
+  if (lowest % region_words >= details.lower_end) {
+    details.lower_salt = details.salt;
+  } else if (highest % region_words >= details.lower_end) {
+    return;  // Both salts are in use, and a few hashes may repeat.
+  }
+  details.lower_end = highest == 0 ? 0 : (highest % region_words) + 1;
+  details.salt = ++last_salt_;
+}
+
 size_t Regions::find_free(size_t count) {
   if (count > available()) return none;
   while (kind(lowest_free_) != RegionKind::free) lowest_free_++;
@@ -74,6 +85,16 @@ void Regions::adopt_mapped(size_t count) {
 
 void Regions::poison(char* start, size_t size) const {
   if (poisons_) std::memset(start, poison_byte, size);
+}
+
+std::span<char> Regions::grow_by(size_t count) {
+  size_t from = lowest_free_;
+  while (from < limit_ && is_resident(from)) from++;
+  size_t to = from;
+  for (; to < std::min(from + count, limit_) && !is_resident(to); to++) details_[to].is_resident = true;
+  resident_count_ += to - from;
+  end_ = std::max(end_, to);
+  return {start_of(from), start_of(to)};
 }
 
 // Discarding the pages of a mapped file would bring its bytes back, so those regions stay.

@@ -100,18 +100,26 @@ class Regions {
   // The first `count` regions become old. Their pages are a private mapping of a file.
   void adopt_mapped(size_t count);
 
-  // Identity hashes follow from an object's place and this number, which changes whenever the region is used anew.
-  uint32_t salt(size_t region) const { return details_[region].salt; }
-  void renew_salt(size_t region) { details_[region].salt = ++last_salt_; }
+  // Identity hashes follow from an object's place and this number, which changes whenever the place is used anew.
+  uint32_t salt_at(Word word) const {
+    const Details& details = details_[region_of(word)];
+    return word % region_words < details.lower_end ? details.lower_salt : details.salt;
+  }
+  // The places from `lowest` to `highest` keep theirs, unless those are zero.
+  void renew_salt(size_t region, Word lowest = 0, Word highest = 0);
 
   // Of memory that has just become free.
   void poison(char* start, size_t size) const;
+  // Counts up to so many adjacent free regions as resident, the lowest that are not yet. The caller touches them.
+  std::span<char> grow_by(size_t count);
   // Gives free regions back to the kernel, the highest first, until no more than `count` regions are resident.
   void shrink_to(size_t count);
 
  private:
   struct Details {
     uint32_t salt;
+    uint32_t lower_salt;  // Of the first `lower_end` words.
+    uint16_t lower_end;
     RegionKind kind;
     bool is_resident;
   };

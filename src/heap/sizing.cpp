@@ -13,7 +13,7 @@ constexpr size_t lavish = 4;
 
 // From either of these on, a heap is large.
 constexpr size_t large_live = regions_for(40 * mib);
-constexpr size_t large_old = regions_for(96 * mib);
+constexpr size_t large_old = regions_for(64 * mib);
 
 // Shares of the program's time that the collections of one scope take.
 constexpr double cheap = 0.01;
@@ -112,7 +112,10 @@ double Sizing::wanted_eden(PauseTime time) const {
 void Sizing::set_eden(double wanted, size_t old) {
   size_t largest = settings_.most_young_size != 0 ? largest_eden_ : std::min(largest_eden_, capacity_ / 3);
   if (!settings_.composition.favours_throughput) largest = std::min(largest, std::max(modest_eden, 2 * old));
-  if (settings_.has_memory_limit) largest = std::min(largest, (capacity_ - std::min(capacity_, live_)) / 6);
+  // A concurrent cycle needs room for the promotions of several collections.
+  size_t free = capacity_ - std::min(capacity_, live_);
+  if (settings_.composition.is_concurrent() && is_large(old)) largest = std::min(largest, free / 4);
+  if (settings_.has_memory_limit) largest = std::min(largest, free / 6);
   eden_ = std::max<double>(std::min<double>(wanted, largest), smallest_eden_);
 }
 
