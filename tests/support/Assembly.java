@@ -34,8 +34,12 @@ public final class Assembly implements Opcodes {
   /** Adds to PermittedSubclasses, through a method whose name differs between the releases of the JDK. */
   public void permit(String subclass) {
     for (var method : ClassWriter.class.getDeclaredMethods()) {
-      if (method.getName().startsWith("visitPermittedSubclass"))
-        method.invoke(writer, subclass);
+      try {
+        if (method.getName().startsWith("visitPermittedSubclass"))
+          method.invoke(writer, subclass);
+      } catch (ReflectiveOperationException e) {
+        throw new AssertionError(e);
+      }
     }
   }
 
