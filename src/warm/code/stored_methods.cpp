@@ -20,6 +20,8 @@ using compiler::Tier;
 
 // A method that recurs will repay its optimisation over many runs, so it needs only this share of the usual heat.
 constexpr int64_t promotion_divisor = 2;
+// One that was already being profiled must only show that it is in use, as tier 3 is slow.
+constexpr int64_t resumption_divisor = 16;
 
 constexpr const char* subject = "Compiled methods";
 constinit store::Counter reused{subject, "reused"};
@@ -77,11 +79,10 @@ class StoredMethods final : public jit::CodeMemory {
     if (stored.head.tier == Tier::optimizing) reused_optimized.add();
   }
 
-  // A profile shows that an earlier run was already on its way to tier 4.
   static int32_t budget_of(const jit::Entry& entry, const StoredCode& stored) {
     if (stored.head.tier != Tier::counting || flags.highest_tier <= static_cast<int>(Tier::counting)) return INT32_MAX;
-    if (store::find(store::Kind::profile, key_of(entry))) return 0;
-    return static_cast<int32_t>(std::min<int64_t>(flags.profile_threshold / promotion_divisor, INT32_MAX));
+    const int64_t divisor = store::find(store::Kind::profile, key_of(entry)) ? resumption_divisor : promotion_divisor;
+    return static_cast<int32_t>(std::min<int64_t>(flags.profile_threshold / divisor, INT32_MAX));
   }
 };
 
