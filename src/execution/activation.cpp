@@ -4,6 +4,7 @@
 #include "execution/compiled/compiled_frame.h"
 #include "execution/generated_code.h"
 #include "execution/interpreter/interpreted_frame.h"
+#include "execution/stack_chunks.h"
 #include "execution/stack_walk.h"
 
 namespace carafe {
@@ -20,20 +21,30 @@ Value receiver_of_native(const Frame& frame) {
 
 }  // namespace
 
+bool Activation::for_each_in(const Frame& frame, uint32_t& lock_top, FunctionRef<bool(const Activation&)> visit) {
+  uint32_t scope = no_scope;
+  return visit_activations(frame, lock_top, [&](const JavaFrame& java) {
+    if (frame.is(CodeKind::compiled)) {
+      CompiledFrame compiled = compiled_frame_of(frame);
+      scope = scope == no_scope ? compiled.site().scope : compiled.code().sites().scope(scope).caller;
+    }
+    return visit({java, frame, scope});
+  });
+}
+
 void Activation::for_each(const ThreadContext& thread, FunctionRef<bool(const Activation&)> visit) {
   uint32_t lock_top = thread.locks.top;
-  for (FrameWalker walker{thread}; !walker.is_done(); walker.advance()) {
-    const Frame& frame = walker.frame();
-    uint32_t scope = no_scope;
-    bool goes_on = visit_activations(frame, lock_top, [&](const JavaFrame& java) {
-      if (frame.is(CodeKind::compiled)) {
-        CompiledFrame compiled = compiled_frame_of(frame);
-        scope = scope == no_scope ? compiled.site().scope : compiled.code().sites().scope(scope).caller;
-      }
-      return visit({java, frame, scope});
-    });
-    if (!goes_on) return;
-  }
+  for (FrameWalker walker{thread}; !walker.is_done() && for_each_in(walker.frame(), lock_top, visit);) walker.advance();
+}
+
+// With a debugger, a continuation's frames are all in one chunk.
+void Activation::for_each_parked(Ref<StackChunk> chunk, FunctionRef<bool(const Activation&)> visit) {
+  if (!chunk || chunk->newest_frame() == 0) return;
+  std::vector<uint64_t> words(chunk->room());
+  uint64_t* end = words.data() + words.size();
+  uint32_t lock_top = preamble_of(chunk).lock_count;
+  FrameWalker walker{place_frames(chunk, end, words.size(), 0)};
+  while (walker.frame().above_record() <= end && for_each_in(walker.frame(), lock_top, visit)) walker.advance();
 }
 
 std::optional<Activation> Activation::at_depth(const ThreadContext& thread, size_t depth) {

@@ -16,6 +16,8 @@ class Activation : public JavaFrame {
  public:
   // From the newest, until `visit` returns false.
   static void for_each(const ThreadContext& thread, FunctionRef<bool(const Activation&)> visit);
+  // The same for a continuation that is not mounted. The frames are copies, so they can only be read.
+  static void for_each_parked(Ref<StackChunk> chunk, FunctionRef<bool(const Activation&)> visit);
   static std::optional<Activation> at_depth(const ThreadContext& thread, size_t depth);
 
   const Frame& machine_frame() const { return frame_; }
@@ -36,6 +38,7 @@ class Activation : public JavaFrame {
   Activation(const JavaFrame& java, const Frame& frame, uint32_t scope)
       : JavaFrame(java), frame_(frame), scope_(scope) {}
 
+  static bool for_each_in(const Frame& frame, uint32_t& lock_top, FunctionRef<bool(const Activation&)> visit);
   ValueSource source_of(uint16_t slot) const;
 
   Frame frame_;

@@ -43,6 +43,9 @@ class Observer {
   virtual void thread_ending(Thread& thread) = 0;
   virtual void monitor_used(Thread& thread, Handle<Object> object, MonitorEvent event, int64_t detail = 0) = 0;
 
+  // An OutOfMemoryError is about to be thrown for the Java heap or for classes.
+  virtual void memory_exhausted(Thread& thread, std::string_view message) = 0;
+
   // In the pause. They reach no safepoint.
   virtual void collection_starting() = 0;
   virtual void collection_ended() = 0;

@@ -63,6 +63,7 @@ void halt_vm(Thread& thread, int status) {
 }
 
 void act_on_out_of_memory(Thread& thread, std::string_view message) {
+  if (observer) observer->memory_exhausted(thread, message);
   static std::atomic<bool> has_acted;
   if (has_acted.exchange(true)) return;
   for (const std::string& pattern : flags.on_out_of_memory) {

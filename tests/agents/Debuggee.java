@@ -12,13 +12,15 @@ public class Debuggee {
     int unused = number * 3;
     int[] box = {number};
     int bonus = number & 1;
-    if (stops) pause();
+    if (stops)
+      pause();
     return leaf(box[0]) + bonus;
   }
 
   static int risky(int number) {
     try {
-      if (number % 1000 == 999) throw new IllegalStateException("at " + number);
+      if (number % 1000 == 999)
+        throw new IllegalStateException("at " + number);
       return number;
     } catch (IllegalStateException e) {
       return -1;

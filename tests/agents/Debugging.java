@@ -7,7 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Debugging HOME FLAGS...: debugs Debuggee on a VM of that home, over loopback, and prints what it sees. */
+/**
+ * Debugging HOME FLAGS... CLASS: debugs Debuggee or VirtualDebuggee on a VM of that home, over loopback, and prints
+ * what it sees.
+ */
 public class Debugging {
   static VirtualMachine machine;
   static EventRequestManager requests;
@@ -19,7 +22,8 @@ public class Debugging {
     machine.resume();
     Event event = machine.eventQueue().remove().iterator().next();
     requests.deleteEventRequest(request);
-    if (event instanceof LocatableEvent located) thread = located.thread();
+    if (event instanceof LocatableEvent located)
+      thread = located.thread();
     return event;
   }
 
@@ -29,7 +33,10 @@ public class Debugging {
       text.append(" | ").append(frame.location().method().name()).append(':').append(frame.location().lineNumber());
       for (LocalVariable variable : frame.visibleVariables()) {
         Value value = frame.getValue(variable);
-        text.append(' ').append(variable.name()).append('=').append(value instanceof ArrayReference array ? array.getValues() : value);
+        text.append(' ')
+            .append(variable.name())
+            .append('=')
+            .append(value instanceof ArrayReference array ? array.getValues() : value);
       }
     }
     System.out.println(text);
@@ -45,12 +52,22 @@ public class Debugging {
     show("step");
   }
 
-  static void debug() throws Exception {
-    ClassPrepareRequest prepared = requests.createClassPrepareRequest();
-    prepared.addClassFilter("Debuggee");
-    ClassType type = (ClassType) ((ClassPrepareEvent) runTo(prepared)).referenceType();
+  static void debugVirtual(ClassType type) throws Exception {
+    breakIn(type, "work");
+    step(StepRequest.STEP_OVER);
+    step(StepRequest.STEP_OVER);
+    thread.frame(0).setValue(thread.frame(0).visibleVariableByName("doubled"), machine.mirrorOf(100));
+    show(thread.name());
+    for (StackFrame frame : ((ThreadReference) type.getValue(type.fieldByName("parked"))).frames()) {
+      if (frame.location().method().name().equals("idle"))
+        System.out.println(frame.getValue(frame.visibleVariableByName("secret")));
+    }
+  }
+
+  static void debug(ClassType type) throws Exception {
     breakIn(type, "ready");
-    var change = (ModificationWatchpointEvent) runTo(requests.createModificationWatchpointRequest(type.fieldByName("watched")));
+    var change =
+        (ModificationWatchpointEvent) runTo(requests.createModificationWatchpointRequest(type.fieldByName("watched")));
     show("watch " + change.valueCurrent() + " to " + change.valueToBe());
     breakIn(type, "pause");
     StackFrame caller = thread.frame(1);
@@ -71,26 +88,36 @@ public class Debugging {
     show("exception, caught at " + thrown.catchLocation());
     step(StepRequest.STEP_OVER);
     System.out.println(failure.instances(0).size() + " instance");
-    machine.dispose();
   }
 
   public static void main(String[] args) throws Exception {
-    ListeningConnector connector = Bootstrap.virtualMachineManager().listeningConnectors().stream()
-        .filter(each -> each.name().endsWith("SocketListen")).findFirst().orElseThrow();
+    ListeningConnector connector = Bootstrap.virtualMachineManager()
+                                       .listeningConnectors()
+                                       .stream()
+                                       .filter(each -> each.name().endsWith("SocketListen"))
+                                       .findFirst()
+                                       .orElseThrow();
     Map<String, Connector.Argument> options = connector.defaultArguments();
     options.get("localAddress").setValue("127.0.0.1");
     options.get("timeout").setValue("60000");
     String address = connector.startListening(options);
     List<String> command = new ArrayList<>(List.of(args[0] + "/bin/java"));
-    command.addAll(List.of(args).subList(1, args.length));
+    command.addAll(List.of(args).subList(1, args.length - 1));
     command.add("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1" + address.substring(address.lastIndexOf(':')));
-    command.add("Debuggee");
+    command.add(args[args.length - 1]);
     Process debuggee = new ProcessBuilder(command).redirectErrorStream(true).start();
     try {
       machine = connector.accept(options);
       requests = machine.eventRequestManager();
       machine.eventQueue().remove();
-      debug();
+      ClassPrepareRequest prepared = requests.createClassPrepareRequest();
+      prepared.addClassFilter(args[args.length - 1]);
+      ClassType type = (ClassType) ((ClassPrepareEvent) runTo(prepared)).referenceType();
+      if (type.name().equals("Debuggee"))
+        debug(type);
+      else
+        debugVirtual(type);
+      machine.dispose();
     } catch (Exception failure) {
       failure.printStackTrace();
       debuggee.toHandle().destroyForcibly();

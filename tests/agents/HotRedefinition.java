@@ -65,7 +65,8 @@ public class HotRedefinition {
     }
   }
 
-  static final Class<?>[] CLASSES = {Static.class, Virtual.class, Default.class, Locked.class, Lambda.class, Handled.class};
+  static final Class<?>[] CLASSES = {
+      Static.class, Virtual.class, Default.class, Locked.class, Lambda.class, Handled.class};
   static final AtomicIntegerArray floors = new AtomicIntegerArray(CLASSES.length);
   static final AtomicLongArray rounds = new AtomicLongArray(3);
   static final IllegalStateException FAILURE = new IllegalStateException();
@@ -82,7 +83,8 @@ public class HotRedefinition {
   }
 
   static void check(int index, int floor, int seen) {
-    if (seen < floor) throw new AssertionError(CLASSES[index] + " gave " + seen + " after " + floor);
+    if (seen < floor)
+      throw new AssertionError(CLASSES[index] + " gave " + seen + " after " + floor);
   }
 
   static void callAll(Virtual virtual, Default inherited, Locked locked) throws Throwable {
@@ -107,7 +109,8 @@ public class HotRedefinition {
   }
 
   static String text(int number) {
-    return new String(new char[] {(char) (number >> 24), (char) (number >> 16 & 255), (char) (number >> 8 & 255), (char) (number & 255)});
+    return new String(new char[] {
+        (char) (number >> 24), (char) (number >> 16 & 255), (char) (number >> 8 & 255), (char) (number & 255)});
   }
 
   public static void main(String[] args) throws Exception {
@@ -125,13 +128,15 @@ public class HotRedefinition {
       int chosen = 1 + random.nextInt((1 << CLASSES.length) - 1);
       List<ClassDefinition> batch = new ArrayList<>();
       for (int i = 0; i < CLASSES.length; i++) {
-        if ((chosen >> i & 1) == 0) continue;
+        if ((chosen >> i & 1) == 0)
+          continue;
         byte[] first = Agent.version(".", CLASSES[i]).getDefinitionClassFile();
         batch.add(new ClassDefinition(CLASSES[i], Agent.replace(first, text(FIRST), text(number))));
       }
-      Agent.instrumentation.redefineClasses(batch.toArray(ClassDefinition[]::new));
+      Agent.instrumentation.redefineClasses(batch.toArray(ClassDefinition[] ::new));
       for (int i = 0; i < CLASSES.length; i++) {
-        if ((chosen >> i & 1) != 0) floors.set(i, number);
+        if ((chosen >> i & 1) != 0)
+          floors.set(i, number);
       }
     }
     isOver = true;

@@ -32,7 +32,8 @@ public class Mocking {
     for (int i = 0; i < 100_000; i++) sum += Service.answer() + new Service().greet("").length();
     Service service = mock(Service.class);
     when(service.greet("you")).thenReturn("mocked");
-    System.out.println(sum + " " + service.greet("you") + " " + service.greet("me") + " " + new Service().greet("real"));
+    System.out.println(
+        sum + " " + service.greet("you") + " " + service.greet("me") + " " + new Service().greet("real"));
     verify(service, times(2)).greet(anyString());
     try (var statics = mockStatic(Service.class); var ids = mockStatic(UUID.class)) {
       statics.when(Service::answer).thenReturn(7);
@@ -52,8 +53,12 @@ public class Mocking {
     Reloaded reloaded = new Reloaded();
     ByteBuddyAgent.install();
     ClassReloadingStrategy strategy = ClassReloadingStrategy.fromInstalledAgent();
-    new ByteBuddy().redefine(Reloaded.class).method(ElementMatchers.named("text")).intercept(FixedValue.value("reloaded"))
-        .make().load(Reloaded.class.getClassLoader(), strategy);
+    new ByteBuddy()
+        .redefine(Reloaded.class)
+        .method(ElementMatchers.named("text"))
+        .intercept(FixedValue.value("reloaded"))
+        .make()
+        .load(Reloaded.class.getClassLoader(), strategy);
     System.out.println(reloaded.text());
     strategy.reset(Reloaded.class);
     System.out.println(reloaded.text());

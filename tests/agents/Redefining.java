@@ -19,7 +19,8 @@ public class Redefining {
   public static void main(String[] args) throws Throwable {
     Subject subject = new Subject();
     Method reflected = Subject.class.getDeclaredMethod("name");
-    MethodHandle handle = MethodHandles.lookup().findVirtual(Subject.class, "name", MethodType.methodType(String.class));
+    MethodHandle handle =
+        MethodHandles.lookup().findVirtual(Subject.class, "name", MethodType.methodType(String.class));
     Supplier<String> lambda = subject.lambda();
 
     ClassDefinition good = Agent.version("second", Subject.class);

@@ -21,6 +21,29 @@ SUBJECT = """
       Exception failure() { return new Exception(); }
     }
 """
+VIRTUAL_DEBUGGEE = """
+    public class VirtualDebuggee {
+      static Thread parked;
+
+      static void idle(String secret) {
+        java.util.concurrent.locks.LockSupport.park();
+      }
+
+      static int work(int number) throws Exception {
+        int doubled = number * 2;
+        Thread.sleep(5);
+        return doubled;
+      }
+
+      public static void main(String[] args) throws Exception {
+        parked = Thread.startVirtualThread(() -> idle("kept"));
+        while (parked.getState() != Thread.State.WAITING) Thread.sleep(1);
+        var task = new java.util.concurrent.FutureTask<>(() -> work(4));
+        Thread.ofVirtual().name("worker").start(task);
+        System.out.println(task.get());
+      }
+    }
+"""
 OTHER = "class Other %s { %s static int number() { return %d; } }"
 
 
@@ -47,6 +70,14 @@ def test_an_agent_that_fails_to_load_is_named(box: Sandbox) -> None:
 def test_transformers_rewrite_classes(box: Sandbox) -> None:
     prepare(box, "Transforming")
     assert box.like_hotspot("java", AGENT, "Transforming").startswith("AAA BBB\nAAA bbb\n")
+
+
+def test_a_native_agent_sees_what_it_sees_on_hotspot(box: Sandbox) -> None:
+    prepare(box, "Inspected")
+    library = box.folder / "libInspected.so"
+    system.compile_c("-std=c23", "-shared", "-o", library, TESTS / "agents" / "Inspected.c")
+    output = box.like_hotspot("java", "-Xmx32m", "-Xlog:disable", f"-agentpath:{library}=some,options", "Inspected")
+    assert "freed 3\n" in output and output.endswith("exhausted 3\ncaught\ndeath\nunloaded\n"), output
 
 
 def test_a_batch_is_redefined_whole_or_not_at_all(box: Sandbox) -> None:
@@ -91,8 +122,17 @@ def test_attaching_can_be_disabled(box: Sandbox) -> None:
 
 def test_a_debugger_sees_what_it_sees_on_hotspot(box: Sandbox) -> None:
     prepare(box, "Debugging", "Debuggee")
-    expected = tool_on_hotspot(box, "Debugging", str(system.HOTSPOT))
+    expected = tool_on_hotspot(box, "Debugging", str(system.HOTSPOT), "Debuggee")
     assert "leaf returns 70000" in expected, expected
     for mode in ("-Xint", "-Xbatch"):
-        actual = tool_on_hotspot(box, "Debugging", str(box.subject.home), mode)
+        actual = tool_on_hotspot(box, "Debugging", str(box.subject.home), mode, "Debuggee")
         assert actual == expected, f"with {mode}:\n{actual}\non HotSpot:\n{expected}"
+
+
+if system.RELEASE >= 21:
+
+    def test_a_debugger_steps_a_virtual_thread_across_a_sleep(box: Sandbox) -> None:
+        prepare(box, "Debugging", VirtualDebuggee=VIRTUAL_DEBUGGEE)
+        output = tool_on_hotspot(box, "Debugging", str(box.subject.home), "VirtualDebuggee")
+        assert output == tool_on_hotspot(box, "Debugging", str(system.HOTSPOT), "VirtualDebuggee"), output
+        assert output.endswith('"kept"\n100\n'), output

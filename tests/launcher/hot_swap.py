@@ -64,16 +64,19 @@ GROWING = """
         Agent.swap("second", Shape.class, Derived.class, Base.class);
         System.out.println(Base.report(base));
         System.out.println(report.invoke(null, derived));
-        System.out.println(derived + " " + (char) describe(derived) + " " + derived.show() + " " + (hash == derived.hashCode()));
+        System.out.println(derived + " " + (char) describe(derived)
+            + " " + derived.show() + " " + (hash == derived.hashCode()));
         System.out.println(new TreeSet<>(Arrays.stream(Base.class.getDeclaredFields()).map(Field::getName).toList()));
-        System.out.println(Base.class.getDeclaredField("CONSTANT").get(null) + " " + Base.class.getDeclaredField("label").get(base));
+        System.out.println(Base.class.getDeclaredField("CONSTANT").get(null)
+            + " " + Base.class.getDeclaredField("label").get(base));
         try {
           base.gone();
         } catch (NoSuchMethodError e) {
           System.out.println(e.getMessage());
         }
         Agent.swap(".", Base.class, Derived.class, Shape.class);
-        System.out.println(Base.report(derived) + " " + derived + " " + base.gone() + " " + base.dropped + " " + base.show());
+        System.out.println(Base.report(derived) + " " + derived + " " + base.gone()
+            + " " + base.dropped + " " + base.show());
       }
     }
 """

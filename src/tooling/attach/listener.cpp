@@ -138,6 +138,8 @@ bool on_quit_signal(Thread& thread) {
 }  // namespace
 
 void allow_attaching(Thread& thread) {
+  // An earlier process with this id may have left one, which tools would try in vain.
+  unlink(socket_path().c_str());
   if (flags.disable_attach_mechanism) return;
   // Under -Xrs no signal could start it.
   if (flags.start_attach_listener || flags.reduce_signal_usage) start_listener(thread);

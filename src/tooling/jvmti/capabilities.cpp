@@ -9,12 +9,12 @@ namespace {
 
 using enum Can;
 
-constexpr Bits at_any_time =
-    bits_of(get_bytecodes, get_synthetic_attribute, get_source_file_name, get_line_numbers, get_source_debug_extension,
-            maintain_original_method_order, all_class_hook_events, monitor_events, native_method_bind_events,
-            garbage_collection_events, get_constant_pool, set_native_method_prefix, early_vm_start,
-            early_class_hook_events, tag_objects, object_free_events, get_current_contended_monitor, get_monitor_info,
-            signal_thread, suspend, get_current_thread_cpu_time, get_thread_cpu_time);
+constexpr Bits at_any_time = bits_of(
+    get_bytecodes, get_synthetic_attribute, get_source_file_name, get_line_numbers, get_source_debug_extension,
+    maintain_original_method_order, all_class_hook_events, monitor_events, native_method_bind_events,
+    garbage_collection_events, get_constant_pool, set_native_method_prefix, early_vm_start, early_class_hook_events,
+    tag_objects, heap_exhaustion_events, object_free_events, get_current_contended_monitor, get_monitor_info,
+    signal_thread, suspend, get_current_thread_cpu_time, get_thread_cpu_time);
 constexpr Bits for_redefining =
     bits_of(redefine_classes, redefine_any_class, retransform_classes, retransform_any_class);
 // These need an interpreter that can be observed.

@@ -121,6 +121,16 @@ class EventPoster final : public Observer {
     thread.blocker = blocker.get();
   }
 
+  void memory_exhausted(Thread& thread, std::string_view message) override {
+    static thread_local bool is_telling = false;
+    if (!may_be_wanted(JVMTI_EVENT_RESOURCE_EXHAUSTED) || std::exchange(is_telling, true)) return;
+    jint kind = JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR |
+                (message.starts_with("Java heap") ? JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP : 0);
+    Posting(thread).post(JVMTI_EVENT_RESOURCE_EXHAUSTED, kind, static_cast<const void*>(nullptr),
+                         std::string(message).c_str());
+    is_telling = false;
+  }
+
   void collection_starting() override { post_without_thread(JVMTI_EVENT_GARBAGE_COLLECTION_START); }
   void collection_ended() override {
     post_without_thread(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);

@@ -2,6 +2,7 @@
 #include "classfile/instruction.h"
 #include "runtime/backtrace.h"
 #include "runtime/class_loading.h"
+#include "runtime/continuations.h"
 #include "tooling/jvmti/debugging.h"
 #include "tooling/jvmti/members.h"
 #include "tooling/jvmti/threads.h"
@@ -99,6 +100,7 @@ jvmtiError with_any_frame(Call call, JavaThread target, jint depth, FunctionRef<
     size_t count = thread.frames().size();
     if (std::cmp_greater_equal(depth, count)) return JVMTI_ERROR_NO_MORE_FRAMES;
     if (!thread.is_running()) return JVMTI_ERROR_OPAQUE_FRAME;
+    StoppedWorld world(call.thread);
     TRY_JVMTI(use({*thread.host, *Activation::at_depth(*thread.host, depth), static_cast<uint32_t>(count - depth)}));
     update_observation(*thread.host);
     return ok;
@@ -166,36 +168,62 @@ jvmtiError check_slot(const Activation& frame, jint slot, BasicType type, Ref<Ob
 // A long or a double is wholly in its second slot.
 uint16_t slot_of_value(jint slot, BasicType type) { return slot + slots_of(type) - 1; }
 
-template <typename T>
-jvmtiError give_local(Call call, const FrameInPause& frame, uint16_t slot, T& result) {
+jvmtiError read_running(Call call, const FrameInPause& frame, uint16_t slot, Value& result) {
   Result<Value> value = read_local(call.thread, frame.thread, frame.activation, slot);
   for (const LocalChange& change : DebugState::of(frame.thread).local_changes) {
     if (change.height == frame.height && change.slot == slot) value = change.value.get();
   }
-  if (!value.ok()) return JVMTI_ERROR_OUT_OF_MEMORY;
-  if constexpr (std::is_same_v<T, jobject>) {
-    result = call.local(value.value().as<Ref<Object>>());
-  } else {
-    result = value.value().as<T>();
-  }
-  return ok;
+  result = std::move(value).value_or(0);
+  return call.thread.pending_exception ? JVMTI_ERROR_OUT_OF_MEMORY : ok;
+}
+
+jvmtiError read_parked(const LiveThread& thread, jint depth, uint16_t slot,
+                       FunctionRef<jvmtiError(const Activation&)> check, Value& result) {
+  jvmtiError error = JVMTI_ERROR_NO_MORE_FRAMES;
+  Activation::for_each_parked(thread.object.as<VirtualThread>()->continuation()->chunk(), [&](const Activation& frame) {
+    if (depth-- != 0) return true;
+    error = check(frame);
+    std::optional<Value> value = error == ok ? frame.local(slot) : Value{0};
+    result = value.value_or(0);
+    if (!value) error = JVMTI_ERROR_OPAQUE_FRAME;
+    return false;
+  });
+  return error;
+}
+
+template <typename T>
+jvmtiError give_local(Call call, JavaThread target, jint depth, uint16_t slot,
+                      FunctionRef<jvmtiError(const Activation&)> check, T& result) {
+  return with_live_thread(call, target, [&](const LiveThread& thread) {
+    Value value = 0;
+    auto read = [&](const FrameInPause& frame) {
+      TRY_JVMTI(check(frame.activation));
+      return read_running(call, frame, slot, value);
+    };
+    TRY_JVMTI(thread.host ? with_any_frame(call, target, depth, read) : read_parked(thread, depth, slot, check, value));
+    if constexpr (std::is_same_v<T, jobject>) {
+      result = call.local(value.as<Ref<Object>>());
+    } else {
+      result = value.as<T>();
+    }
+    return ok;
+  });
 }
 
 template <typename T, BasicType type>
 jvmtiError get_local(Call call, JavaThread target, jint depth, jint slot, T& result) {
-  return with_frame(call, target, depth, [&](const FrameInPause& frame) {
-    TRY_JVMTI(check_slot(frame.activation, slot, type));
-    return give_local(call, frame, slot_of_value(slot, type), result);
-  });
+  auto check = [&](const Activation& frame) {
+    return frame.method->is_native() ? JVMTI_ERROR_OPAQUE_FRAME : check_slot(frame, slot, type);
+  };
+  return give_local(call, target, depth, slot_of_value(slot, type), check, result);
 }
 
 jvmtiError get_receiver(Call call, JavaThread target, jint depth, jobject& result) {
-  return with_any_frame(call, target, depth, [&](const FrameInPause& frame) {
-    const Method& method = *frame.activation.method;
-    if (method.is_static() || (method.has_code() && !frame.activation.reference_locals()[0]))
-      return JVMTI_ERROR_INVALID_SLOT;
-    return give_local(call, frame, 0, result);
-  });
+  auto check = [](const Activation& frame) {
+    bool has_receiver = !frame.method->is_static() && (frame.method->is_native() || frame.reference_locals()[0]);
+    return has_receiver ? ok : JVMTI_ERROR_INVALID_SLOT;
+  };
+  return give_local(call, target, depth, 0, check, result);
 }
 
 Value value_of(MaybeNull object) { return object.get(); }

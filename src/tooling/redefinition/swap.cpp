@@ -14,6 +14,7 @@
 #include "runtime/events.h"
 #include "runtime/lifetime.h"
 #include "tooling/redefinition/change.h"
+#include "warm/classes/identity.h"
 
 namespace carafe::redefinition {
 namespace {
@@ -63,6 +64,12 @@ void install_file(Change& change) {
   type.source_modifiers = 0;
   type.origin = ClassOrigin::file;
   type.content_digest = {};
+  // The warm cache names a member by its place, which here depends on the versions before.
+  Hasher identity;
+  identity.add(content_digest(type));
+  for (const MethodInfo& method : type.file.methods) identity.add(method.attributes);
+  for (const FieldInfo& field : type.file.fields) identity.add(field.attributes);
+  type.content_digest = identity.finish();
 }
 
 void swap_fields(Change& change) {
