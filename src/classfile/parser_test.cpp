@@ -201,6 +201,21 @@ TEST(Parser, HidesInnerClassesOnlyIfTheyAreCircular) {
   }
 }
 
+TEST(Parser, IndexesATrustedFileAsACheckedOne) {
+  Builder b;
+  b.add_field(acc_static, "f", "J", {b.attribute("ConstantValue", b.constant(long_, {u4(1), u4(2)}))});
+  add_code(b, {.attributes = {b.attribute("LineNumberTable", counted({{u2(0), u2(10)}}))}});
+  add_attribute(b, "InnerClasses", counted({nesting(b, "A", "B")}));
+  auto index_of = [](const ClassFile& file) {
+    std::vector<uint32_t> words(file.constant_offsets.begin(), file.constant_offsets.end());
+    words.insert(words.end(), {file.fields[0].key, file.fields[0].constant_value_index, file.methods[0].key,
+                               file.methods[0].code_offset, static_cast<uint32_t>(file.attributes)});
+    return words;
+  };
+  ClassFile checked = b.parse().value();
+  EXPECT_EQ(index_of(parse_class_file(checked.bytes, {.trusted = true}, b.arena, b.error).value()), index_of(checked));
+}
+
 TEST(Parser, FindsHintsBeforeAMalformedAnnotation) {
   Builder b;
   Blob nested{b.utf8("LOther;"), u2(1), b.utf8("a"), '[', u2(2), 'e', u4(0), '@', u2(0), u2(0)};

@@ -13,6 +13,8 @@ Result<Class*> define_written(Thread& thread, Loader& loader, const ClassWriter&
   std::string bytes = writer.finish();
   definition.bytes = {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
   definition.is_hidden = true;
+  // Linking ahead changes the order of definitions, which must not show in any class's name.
+  definition.hidden_number = member_key(definition.name, bytes) | (uint64_t{1} << 32);
   definition.is_privileged = true;
   Class* type = TRY(define_class(thread, loader, definition));
   type->file.hints |= hint_injected;
