@@ -2,6 +2,9 @@
 // nothing here reaches a safepoint.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "execution/frame.h"
 #include "machine/compiled_code.h"
 #include "runtime/engine.h"

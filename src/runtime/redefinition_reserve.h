@@ -5,6 +5,8 @@
 //   a dispatch table | inherited slots | own slots, spare ones | ...
 #pragma once
 
+#include <algorithm>
+
 #include "base/flags.h"
 #include "runtime/loader.h"
 

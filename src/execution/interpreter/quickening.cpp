@@ -1,4 +1,6 @@
 #include "execution/interpreter/quickening.h"
+#include <algorithm>
+
 #include "runtime/allocation.h"
 
 #include <mutex>

@@ -1,5 +1,7 @@
 #include "execution/interpreter/stopped_frame.h"
 
+#include <array>
+
 #include "execution/frame.h"
 #include "execution/interpreter/debugger.h"
 #include "execution/interpreter/quickening.h"

@@ -1,6 +1,8 @@
 // The commands of `jcmd`. A new one is a function and a row in `commands`.
 #include <algorithm>
 
+#include <functional>
+
 #include "base/hash_map.h"
 #include "jdk/system_signals.h"
 #include "runtime/garbage_collection.h"

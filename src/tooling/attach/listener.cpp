@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <tuple>
+
 #include "base/flags.h"
 #include "jdk/system_signals.h"
 #include "runtime/threads.h"

@@ -4,6 +4,9 @@
 
 #include <climits>
 
+#include <algorithm>
+#include <cstring>
+
 #include "jni/invocation.h"
 #include "tooling/jvmti/events.h"
 

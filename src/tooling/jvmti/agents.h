@@ -1,6 +1,9 @@
 // Agents' libraries: loading them at launch or into the running VM, and unloading them at its end.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "runtime/vm.h"
 
 namespace carafe::jvmti {

@@ -2,6 +2,8 @@
 
 #include <deque>
 
+#include <algorithm>
+
 #include "base/hash_map.h"
 #include "runtime/calls.h"
 #include "runtime/lifetime.h"

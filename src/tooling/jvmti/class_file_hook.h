@@ -4,6 +4,9 @@
 // retransformation starts.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "base/function_ref.h"
 #include "runtime/class_loading.h"
 #include "tooling/redefinition/redefinition.h"

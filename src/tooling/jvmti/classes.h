@@ -1,6 +1,9 @@
 // What several families of functions need to know of classes.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "object/class.h"
 
 namespace carafe::jvmti {

@@ -1,6 +1,8 @@
 // What an observed thread does at each instruction, call and exception.
 #include "tooling/jvmti/debugging.h"
 
+#include <algorithm>
+
 #include "base/flags.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/interpreter/stopped_frame.h"

@@ -5,6 +5,10 @@
 // and the thread makes it before it runs another instruction. A frame is known by its *height*: the oldest has 1.
 #pragma once
 
+#include <memory>
+#include <optional>
+#include <vector>
+
 #include "execution/activation.h"
 #include "execution/interpreter/debugger.h"
 #include "runtime/native_handles.h"

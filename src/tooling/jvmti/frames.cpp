@@ -1,4 +1,6 @@
 // The functions that read a thread's frames and change them.
+#include <algorithm>
+
 #include "classfile/instruction.h"
 #include "runtime/backtrace.h"
 #include "runtime/class_loading.h"

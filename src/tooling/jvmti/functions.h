@@ -13,6 +13,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <algorithm>
+
 #include "runtime/native_handles.h"
 #include "tooling/jvmti/environment.h"
 

@@ -1,6 +1,8 @@
 // The functions about the environment and the VM as a whole: memory, properties, class paths, timers and names.
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "base/flags.h"
 #include "jni/functions.h"
 #include "runtime/boot_class_path.h"

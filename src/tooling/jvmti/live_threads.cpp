@@ -2,6 +2,8 @@
 //
 // A virtual thread's record is in a table, and while it is mounted it is also its carrier's `guest`. The carrier then
 // stops for the guest's suspension and not for its own, which takes hold when the guest leaves.
+#include <algorithm>
+
 #include "base/hash_map.h"
 #include "runtime/continuations.h"
 #include "runtime/threads.h"

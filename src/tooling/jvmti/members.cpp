@@ -1,6 +1,8 @@
 // The functions that describe fields and methods.
 #include "tooling/jvmti/members.h"
 
+#include <algorithm>
+
 #include "runtime/reflection.h"
 #include "tooling/jvmti/classes.h"
 #include "tooling/jvmti/functions.h"

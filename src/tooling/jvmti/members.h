@@ -1,6 +1,9 @@
 // The tables of local variables that compilers leave for debuggers.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "object/class.h"
 
 namespace carafe::jvmti {

@@ -3,6 +3,9 @@
 
 #include <jvmti.h>
 
+#include <memory>
+#include <vector>
+
 #include "base/function_ref.h"
 #include "base/hash_map.h"
 #include "runtime/thread.h"

@@ -2,6 +2,8 @@
 // watched field, is observed, and all other methods stay as they are.
 //
 // The lists change only while the world is stopped and nothing is being compiled.
+#include <algorithm>
+
 #include "base/hash_map.h"
 #include "execution/compiled/code_cache.h"
 #include "execution/interpreter/stopped_frame.h"

@@ -1,5 +1,7 @@
 #include "tooling/jvmti/tags.h"
 
+#include <algorithm>
+
 #include "runtime/allocation.h"
 #include "runtime/threads.h"
 #include "tooling/jvmti/events.h"

@@ -4,6 +4,9 @@
 
 #include <unordered_map>
 
+#include <mutex>
+#include <vector>
+
 #include "base/function_ref.h"
 #include "tooling/jvmti/environment.h"
 

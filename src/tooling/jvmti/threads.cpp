@@ -5,6 +5,9 @@
 
 #include <ctime>
 
+#include <algorithm>
+#include <array>
+
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/continuations.h"

@@ -1,6 +1,9 @@
 // A Java thread as agents see it: a platform thread, or a virtual one that may be mounted on one.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "execution/interpreter/debugger.h"
 #include "runtime/backtrace.h"
 #include "runtime/engine.h"

@@ -1,6 +1,9 @@
 // One class's part in a redefinition, between its checks and the pause that makes it.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "tooling/redefinition/redefinition.h"
 
 namespace carafe::redefinition {

@@ -1,4 +1,6 @@
 // What a redefinition may change.
+#include <algorithm>
+
 #include "base/flags.h"
 #include "runtime/redefinition_reserve.h"
 #include "tooling/redefinition/change.h"

@@ -1,4 +1,7 @@
 // Whether two methods differ only in where their constants stand in the pool.
+#include <algorithm>
+#include <tuple>
+
 #include "classfile/instruction.h"
 #include "tooling/redefinition/change.h"
 

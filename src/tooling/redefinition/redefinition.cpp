@@ -1,6 +1,8 @@
 // All that can fail comes first and changes nothing: parsing, comparing and verifying. Then one pause swaps the batch.
 #include "tooling/redefinition/redefinition.h"
 
+#include <algorithm>
+
 #include "execution/interpreter/quickening.h"
 #include "execution/jit/compile_queue.h"
 #include "runtime/access.h"

@@ -7,6 +7,9 @@
 
 #include <jvmti.h>
 
+#include <optional>
+#include <string>
+
 #include "runtime/thread.h"
 
 namespace carafe::redefinition {

@@ -1,5 +1,8 @@
 // The objects that stand for members of a redefined class. Finding them takes a walk of the heap, so that is done only
 // if members are removed, or if annotations may name constants that have.
+#include <algorithm>
+#include <array>
+
 #include "runtime/class_versions.h"
 #include "runtime/garbage_collection.h"
 #include "runtime/loader.h"

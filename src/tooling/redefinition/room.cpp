@@ -1,5 +1,7 @@
 // Where added members go: fields into the reserve of runtime/redefinition_reserve.h, and virtual methods into the spare
 // slots of dispatch tables. The room of a removed field is never used again, since old frames may still write to it.
+#include <algorithm>
+
 #include "runtime/class_creation.h"
 #include "runtime/redefinition_reserve.h"
 #include "runtime/resolution.h"

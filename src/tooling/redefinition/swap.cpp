@@ -3,6 +3,8 @@
 // A method whose code is the same keeps its MethodState and its frames. A changed one gives both to its obsolete copy.
 // If the class gains or loses methods, the old array goes to the obsolete version, where each Method passes calls on to
 // its successor. One that has none runs its old code for those who still name it.
+#include <algorithm>
+
 #include "base/hash_map.h"
 #include "execution/compiled/code_cache.h"
 #include "execution/forwarding.h"
