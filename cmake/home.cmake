@@ -50,10 +50,11 @@ add_dependencies(home jvm)
 
 # Training takes seconds, so `home` goes without, and so does a build that is slowed by checks.
 if(NOT CARAFE_CHECKS)
-  add_custom_command(OUTPUT ${CARAFE_HOME}/lib/server/carafe.pack DEPENDS jvm ${training}/Start.class
+  set(trained_code ${CARAFE_HOME}/lib/server/carafe.pack)
+  add_custom_command(OUTPUT ${trained_code} DEPENDS jvm ${training}/Start.class
     COMMAND $<TARGET_FILE:carafe> install --jdk ${CARAFE_JDK} ${CARAFE_HOME}
     COMMENT "Training the JDK image"
     VERBATIM)
-  add_custom_target(trained_home ALL DEPENDS ${CARAFE_HOME}/lib/server/carafe.pack)
-  add_dependencies(trained_home home)
 endif()
+add_custom_target(trained_home ALL DEPENDS ${trained_code})
+add_dependencies(trained_home home)

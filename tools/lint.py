@@ -10,7 +10,7 @@ from pathlib import Path
 from tools import layers
 from tools.system import CORES, ROOT, Command, report_totals
 
-SOURCE_FOLDERS = ["src", "tests", "bench", "tools", "examples"]
+SOURCE_FOLDERS = ["src", "tests", "bench", "tools", "examples", "training"]
 SCRIPTS = [ROOT / "dev", ROOT / ".ci/run"]
 CLANG_FORMATTED = (".h", ".cpp", ".c", ".java")
 PYTHON_TOOL: Command = [ROOT / "build/venv/bin/python", "-m"]

@@ -65,7 +65,8 @@ final class ContainerExercises {
         case 2 -> map.putIfAbsent(key, i);
         default -> map.put(key, map.getOrDefault(key, i) + 1);
       }
-      if (map.containsKey(keys.get(i / 2)) && i % 4 == 0) map.remove(keys.get(i / 2));
+      if (map.containsKey(keys.get(i / 2)) && i % 4 == 0)
+        map.remove(keys.get(i / 2));
     }
     for (Map.Entry<T, Integer> entry : map.entrySet()) Exercises.use(entry.getValue());
     for (T key : map.keySet()) Exercises.use(key);
@@ -77,7 +78,8 @@ final class ContainerExercises {
 
   private static <T> void collection(Collection<T> collection, List<T> items) {
     for (T item : items) {
-      if (!collection.contains(item) || collection.isEmpty()) collection.add(item);
+      if (!collection.contains(item) || collection.isEmpty())
+        collection.add(item);
     }
     for (T item : Collections.unmodifiableCollection(collection)) Exercises.use(item);
     collection.forEach(Exercises::use);

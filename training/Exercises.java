@@ -39,7 +39,8 @@ public final class Exercises {
       StringBuilder word = new StringBuilder();
       for (int left = 1 + random.nextInt(7); left > 0; left--) word.append(SYLLABLES[random.nextInt(SYLLABLES.length)]);
       int rarity = random.nextInt(60);
-      if (rarity < 2) word.append(rarity == 0 ? '\u00e9' : '\u03bb');
+      if (rarity < 2)
+        word.append(rarity == 0 ? '\u00e9' : '\u03bb');
       words.add(word.toString());
     }
     return words;

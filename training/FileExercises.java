@@ -25,11 +25,13 @@ final class FileExercises {
   }
 
   private static void characters(List<String> words, Path file) throws IOException {
-    try (PrintStream printer = new PrintStream(new BufferedOutputStream(new FileOutputStream(file.toFile())), true, UTF_8)) {
+    try (PrintStream printer =
+             new PrintStream(new BufferedOutputStream(new FileOutputStream(file.toFile())), true, UTF_8)) {
       for (String word : words) printer.println(word + " = " + word.length());
     }
-    try (BufferedReader reader = Files.newBufferedReader(file); PrintWriter copy = new PrintWriter(new StringWriter())) {
-      for (String line; (line = reader.readLine()) != null; ) copy.println(line);
+    try (BufferedReader reader = Files.newBufferedReader(file);
+        PrintWriter copy = new PrintWriter(new StringWriter())) {
+      for (String line; (line = reader.readLine()) != null;) copy.println(line);
     }
     try (InputStream input = new FileInputStream(file.toFile())) {
       Properties properties = new Properties();
@@ -38,7 +40,7 @@ final class FileExercises {
     }
     try (Reader reader = new InputStreamReader(Files.newInputStream(file), UTF_8);
         Writer writer = Files.newBufferedWriter(file.resolveSibling("copy.txt"))) {
-      for (int letter; (letter = reader.read()) >= 0; ) writer.write(letter);
+      for (int letter; (letter = reader.read()) >= 0;) writer.write(letter);
     }
   }
 
@@ -52,13 +54,14 @@ final class FileExercises {
     }
     Files.write(file, bytes.toByteArray());
     try (DataInputStream input = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
-      for (int i = 0; i < words.size(); i++) Exercises.use(input.readUTF().length() + input.readInt() + input.readShort());
+      for (int i = 0; i < words.size(); i++)
+        Exercises.use(input.readUTF().length() + input.readInt() + input.readShort());
     }
     for (ByteBuffer buffer : List.of(ByteBuffer.allocate(bytes.size()), ByteBuffer.allocateDirect(bytes.size()))) {
       try (FileChannel channel = FileChannel.open(file)) {
         channel.read(buffer);
       }
-      for (buffer.flip(); buffer.hasRemaining(); ) {
+      for (buffer.flip(); buffer.hasRemaining();) {
         buffer.get(new byte[buffer.getShort()]);
         Exercises.use(buffer.getInt() + buffer.get() + buffer.get());
       }

@@ -71,7 +71,8 @@ final class LoadingExercises {
       Exercises.use(input.read());
     }
     Class<?> type = Class.forName(file.replace(".class", ""), false, loader);
-    Exercises.use(type.getSimpleName() + type.getPackageName() + type.getInterfaces().length + type.getMethods().length);
+    Exercises.use(
+        type.getSimpleName() + type.getPackageName() + type.getInterfaces().length + type.getMethods().length);
     Exercises.use(type.getAnnotations().length + type.getDeclaredConstructors().length);
     for (Field field : type.getDeclaredFields()) Exercises.use(field.getGenericType());
     for (Method method : type.getDeclaredMethods()) {

@@ -27,7 +27,7 @@ final class StreamExercises {
     Exercises.use(words.stream().filter(Objects::nonNull).map(String::trim).collect(Collectors.toSet()));
     Exercises.use(words.stream().anyMatch(String::isEmpty) | words.stream().allMatch(word -> word.length() < 15));
     Exercises.use(words.stream().filter(word -> word.endsWith("n")).findFirst().orElseGet(String::new));
-    Exercises.use(Stream.concat(words.stream(), Stream.of("a", "b")).toArray(String[]::new).length);
+    Exercises.use(Stream.concat(words.stream(), Stream.of("a", "b")).toArray(String[] ::new).length);
     words.stream().map(String::length).forEach(Exercises::use);
   }
 

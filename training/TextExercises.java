@@ -14,9 +14,8 @@ import java.util.regex.Pattern;
 
 /** Strings, builders, numbers as text, formatting and regular expressions. */
 final class TextExercises {
-  private static final String[] PATTERNS = {
-    "[A-Z][a-z]+", "(\\w+?)_(\\d*)", "^(?:ka|the)\\S*$", "\\b\\p{Alpha}{2,5}\\b", "(?i).*val.*", "\\s*[,;]\\s*", "[^aeiou ]+"
-  };
+  private static final String[] PATTERNS = {"[A-Z][a-z]+", "(\\w+?)_(\\d*)", "^(?:ka|the)\\S*$",
+      "\\b\\p{Alpha}{2,5}\\b", "(?i).*val.*", "\\s*[,;]\\s*", "[^aeiou ]+"};
 
   static void run(List<String> words, Random random) {
     String text = String.join(", ", words);
@@ -30,7 +29,7 @@ final class TextExercises {
     for (String word : words.subList(0, 20)) format(word, random.nextInt(1 << 20));
     for (String pattern : PATTERNS) match(Pattern.compile(pattern), words, text);
     Exercises.use(text.split(",").length);
-    for (StringTokenizer tokens = new StringTokenizer(text, ", "); tokens.hasMoreTokens(); ) {
+    for (StringTokenizer tokens = new StringTokenizer(text, ", "); tokens.hasMoreTokens();) {
       Exercises.use(tokens.nextToken());
     }
   }
@@ -74,7 +73,8 @@ final class TextExercises {
   private static void format(String word, int number) {
     Exercises.use(String.format("%s: %d of %5d, %-8s %.2f %x%n", word, number, 3, word, number / 7.0, number));
     Exercises.use(MessageFormat.format("{0} at {1}", word, number));
-    Exercises.use(DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(Instant.ofEpochSecond(number).atOffset(ZoneOffset.UTC)));
+    Exercises.use(
+        DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(Instant.ofEpochSecond(number).atOffset(ZoneOffset.UTC)));
     Exercises.use(new SimpleDateFormat("yyyy-MM-dd HH:mm:ss").format(new Date(number)));
     Exercises.use(URI.create("file:/a/../" + number + "?q=1").normalize().resolve("b/c").toString());
     Exercises.use(Base64.getDecoder().decode(Base64.getEncoder().encode(word.getBytes())).length);
@@ -83,7 +83,7 @@ final class TextExercises {
 
   private static void match(Pattern pattern, List<String> words, String text) {
     for (String word : words) Exercises.use(pattern.matcher(word).matches());
-    for (Matcher matcher = pattern.matcher(text); matcher.find(); ) Exercises.use(matcher.group(matcher.groupCount()));
+    for (Matcher matcher = pattern.matcher(text); matcher.find();) Exercises.use(matcher.group(matcher.groupCount()));
     Exercises.use(pattern.matcher(text).replaceAll("<$0>"));
     Exercises.use(pattern.split(text).length);
   }

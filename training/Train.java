@@ -49,7 +49,8 @@ public final class Train {
     Files.deleteIfExists(pack);
     trainOn("java", "", List.of("-cp", programs.toString(), "Exercises", work.toString()));
     // A run-time image may have no compiler.
-    if (Files.exists(home.resolve("bin/javac"))) trainOn("javac", "-J", compilerArguments());
+    if (Files.exists(home.resolve("bin/javac")))
+      trainOn("javac", "-J", compilerArguments());
     Files.write(server.resolve("trained.classlist"), loaded);
     run("carafe", List.of("cache", "export", "--dir", work.resolve("cache").toString(), pack.toString()));
   }
@@ -68,7 +69,8 @@ public final class Train {
       List<String> all = new ArrayList<>(List.of(prefix + "-XX:WarmCacheDir=" + work.resolve("cache")));
       for (String option : OPTIONS) all.add(prefix + option);
       // A run with this log starts without the image, unlike those that the code is for.
-      if (round == 0) all.add(prefix + "-Xlog:class+load:file=loaded.log:none:filecount=0");
+      if (round == 0)
+        all.add(prefix + "-Xlog:class+load:file=loaded.log:none:filecount=0");
       all.addAll(arguments);
       run(launcher, all);
     }

@@ -1,6 +1,7 @@
 """The JDK image is used when it fits and withheld when it does not, and programs cannot tell."""
 
 import os
+import re
 import shutil
 import struct
 from pathlib import Path
@@ -45,8 +46,8 @@ PROBE = """
           long transitive = descriptor.requires().stream()
               .filter(each -> each.modifiers().contains(ModuleDescriptor.Requires.Modifier.TRANSITIVE)).count();
           long visible = module.getPackages().stream().filter(module::isExported).count();
-          ClassLoader loader = module.getClassLoader();
-          modules.add(module.getName() + " " + transitive + " " + visible + " " + (loader == null ? "" : loader.getName()));
+          String loader = module.getClassLoader() == null ? "" : module.getClassLoader().getName();
+          modules.add(module.getName() + " " + transitive + " " + visible + " " + loader);
         }
         System.out.println(modules);
         System.gc();
@@ -90,7 +91,9 @@ def hello(box: Sandbox, home: Path) -> str:
 
 
 def make_image(box: Sandbox, home: Path, *options: str, env: dict[str, str] | None = None) -> system.Outcome:
-    return box.run(home / "bin/java", "-XX:+MakeJdkImage", *options, "-cp", home / "lib/server/training", "Start", env=env)
+    return box.run(
+        home / "bin/java", "-XX:+MakeJdkImage", *options, "-cp", home / "lib/server/training", "Start", env=env
+    )
 
 
 def test_a_program_cannot_tell(box: Sandbox) -> None:
@@ -114,7 +117,10 @@ def test_any_engine_and_heap_can_use_it(box: Sandbox) -> None:
 def test_module_options_that_only_add_are_applied_to_its_layer(box: Sandbox) -> None:
     opens = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED"]
     assert probe(box, *opens, "--add-reads=java.sql=jdk.compiler", "--add-modules=java.sql,java.instrument") == USED
-    assert probe(box, "--add-opens=absent/p=ALL-UNNAMED") == USED + "WARNING: Unknown module: absent specified to --add-opens\n"
+    assert (
+        probe(box, "--add-opens=absent/p=ALL-UNNAMED")
+        == USED + "WARNING: Unknown module: absent specified to --add-opens\n"
+    )
     assert box.tool("javac", "-J-XX:+PrintJdkImage", "-version").stderr == USED
     wrong = ["--add-opens=java.base", "Probe"]
     assert box.tool("java", *wrong).status == 1
@@ -249,3 +255,21 @@ def test_it_is_not_made_under_options_that_it_does_not_fit(box: Sandbox) -> None
     outcome = make_image(box, copy_home(box), "--add-opens=java.base/java.lang=ALL-UNNAMED")
     assert outcome.status == 1, outcome
     assert outcome.stderr == "Cannot make the JDK image: it is not made under jdk.module.addopens.0\n"
+
+
+def test_a_trained_home_has_code_for_an_empty_cache(box: Sandbox) -> None:
+    source = """
+        public class Count {
+          public static void main(String[] args) {
+            java.util.Map<Integer, Integer> counts = new java.util.TreeMap<>();
+            for (int i = 0; i < 3000; i++) counts.merge(i % 7, 1, Integer::sum);
+            System.out.println(counts);
+          }
+        }
+    """
+    box.compile(".", {"Count": source})
+    assert box.run(box.subject.home / "bin/carafe", "install", "a home") == system.Outcome(0, "", "")
+    options = ["-XX:WarmCacheDir=empty", "-Xbatch", "-XX:+PrintCompilation", "-XX:+PrintJdkImage"]
+    outcome = box.run(box.folder / "a home/bin/java", *options, "Count")
+    assert outcome.stderr == USED and "{0=429, 1=429, 2=429, 3=429, 4=428, 5=428, 6=428}\n" in outcome.stdout, outcome
+    assert re.search(r"java\.util\.TreeMap::merge .* stored$", outcome.stdout, re.MULTILINE), outcome
