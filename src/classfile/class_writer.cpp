@@ -159,7 +159,7 @@ void CodeWriter::store(BasicType type, int slot) {
   bytes_ += static_cast<char>(slot);
 }
 
-void CodeWriter::return_(BasicType type) { emit_typed(Bytecode::ireturn, type); }
+void CodeWriter::return_value(BasicType type) { emit_typed(Bytecode::ireturn, type); }
 
 void CodeWriter::access_field(Bytecode code, uint16_t holder, NameAndType field) {
   emit(code, owner_.member(ConstantTag::field, holder, field));

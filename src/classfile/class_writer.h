@@ -73,7 +73,7 @@ class CodeWriter {
   // The slot is below 256.
   void load(BasicType type, int slot);
   void store(BasicType type, int slot);
-  void return_(BasicType type);
+  void return_value(BasicType type);
   void access_field(Bytecode code, uint16_t holder, NameAndType field);
   void invoke(Bytecode code, uint16_t holder, NameAndType method, bool holder_is_interface = false);
   void invoke(Bytecode code, std::string_view holder, NameAndType method, bool holder_is_interface = false) {

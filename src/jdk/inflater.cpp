@@ -9,8 +9,8 @@
 // the output. So needsInput() is false until the stream is finished.
 #include <libdeflate.h>
 
+#include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <memory>
 
 #include "jni/entry.h"

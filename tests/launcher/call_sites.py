@@ -2,7 +2,8 @@
 
 from tests.scenarios import Sandbox
 
-FACTORIES = ("InnerClassLambdaMetafactory", "StringConcatFactory", "ObjectMethods")
+FACTORIES = (".InnerClassLambdaMetafactory ", ".ObjectMethods ")
+WRITTEN = ("String$$Concatenation", "Pair$$hashCode")
 SITES = """
 import java.util.function.*;
 public class Sites {
@@ -32,9 +33,9 @@ public class Sites {
 def test_no_bootstrap_method_runs(box: Sandbox) -> None:
     box.compile(".", {"Sites": SITES})
     linked = box.output("java", "-verbose:class", "-Xverify:all", "Sites")
-    assert "Sites$$Lambda" in linked and not [name for name in FACTORIES if f".{name} " in linked]
+    assert all(name in linked for name in WRITTEN) and not any(name in linked for name in FACTORIES)
     left = box.output("java", "-verbose:class", "-XX:-LinkCallSites", "Sites")
-    assert all(f".{name} " in left for name in FACTORIES)
+    assert all(name in left for name in FACTORIES) and not any(name in left for name in WRITTEN)
 
 
 def test_the_factory_still_dumps_classes(box: Sandbox) -> None:

@@ -48,7 +48,6 @@ std::string value_of_descriptor(char letter) { return format("({}){}", letter, s
 
 class ShapeWriter {
  public:
-  // The code is not verified, so a slot may change its type.
   ShapeWriter(ClassWriter& writer, std::string_view shape, bool has_suffix)
       : writer_(writer), has_suffix_(has_suffix), descriptor_("(") {
     for (const char& letter : shape) {

@@ -164,7 +164,7 @@ Result<Method*> identity_method(Thread& thread) {
   return shared_method(thread, "java/lang/invoke/ConstantSite", [](ClassWriter& writer) {
     CodeWriter code(writer, 1, 1);
     code.load(BasicType::reference, 0);
-    code.return_(BasicType::reference);
+    code.return_value(BasicType::reference);
     writer.add_method(acc_static, {"get", "(Ljava/lang/Object;)Ljava/lang/Object;"}, code, injected_annotation);
   });
 }

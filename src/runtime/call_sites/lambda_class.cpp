@@ -146,7 +146,7 @@ class LambdaWriter {
     }
     code.invoke(target_instruction(), holder.name, {target.name(), target.descriptor()}, holder.is_interface());
     adapt(code, *lambda_.implementation.result, *method.result, *method.result);
-    code.return_(method.result->basic_type());
+    code.return_value(method.result->basic_type());
     writer_.add_method(acc_public, {site_.name, method.descriptor}, code);
   }
 
