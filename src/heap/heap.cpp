@@ -50,7 +50,11 @@ void Heap::retire_all_buffers() {
 }
 
 char* Heap::allocate_slowly(ThreadContext& thread, size_t size) {
-  if (size > settings_.max_size) return nullptr;
+  if (size > settings_.max_size) {
+    // No soft reference may outlast an OutOfMemoryError.
+    collect(thread, Scope::full, Cause::last_resort);
+    return nullptr;
+  }
   if (settings_.stress_interval != 0) stress(thread);
   Grant grant;
   auto is_full = [&] {

@@ -79,6 +79,15 @@ TEST_P(ReferencesTest, ASoftReferenceLastsUntilMemoryRunsOut) {
   EXPECT_FALSE(referent_of(reference));
 }
 
+TEST_P(ReferencesTest, ASoftReferenceGoesEvenForARequestThatCanNeverFit) {
+  Ref<Object>& referent = root(make_node(1));
+  Ref<Object>& reference = root(make_reference(soft, referent));
+  referent = nullptr;
+  collect(GetParam());
+  EXPECT_FALSE(make_ints(4 * mib));
+  EXPECT_FALSE(referent_of(reference));
+}
+
 TEST_P(ReferencesTest, OnlyAFullCollectionClearsASoftReferenceThatIsLongUnused) {
   Ref<Object>& referent = root(make_node(1));
   Ref<Object>& reference = root(make_reference(soft, referent));
