@@ -26,7 +26,8 @@ CpuFeatureSet detect_features() {
   // VBMI2 came with the first processors that keep their clock rate.
   const bool has_avx512 = flags.avx_level >= 3 && has_avx2 && __builtin_cpu_supports("avx512vbmi2") &&
                           __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vl") &&
-                          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+                          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                          __builtin_cpu_supports("avx512vpopcntdq");
   const bool has_aes = flags.use_aes && has_sse4 && __builtin_cpu_supports("aes");
   const bool has_clmul = flags.use_carryless_multiplication && has_sse4 && __builtin_cpu_supports("pclmul");
   return bit(none, true) | bit(sse4_1, __builtin_cpu_supports("sse4.1")) |
