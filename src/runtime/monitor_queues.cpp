@@ -112,6 +112,15 @@ bool spin_for_lock(Ref<Object> object) {
   return is_locked;
 }
 
+bool spin_briefly_for_lock(Ref<Object> object) {
+  constexpr int attempts = 16;
+  for (int i = 0; i < attempts; i++) {
+    if (try_lock(object)) return true;
+    __builtin_ia32_pause();
+  }
+  return false;
+}
+
 void unlock(Ref<Object> object) {
   if ((header_of(object).fetch_and(~(header::locked | header::parked)) & header::parked) == 0) return;
   Bucket& bucket = bucket_for(object);

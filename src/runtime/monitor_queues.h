@@ -23,6 +23,8 @@ inline bool try_lock(Ref<Object> object) {
          (bits.fetch_or(header::locked) & header::locked) == 0;
 }
 bool spin_for_lock(Ref<Object> object);
+// For a virtual thread that can leave its carrier to others instead, one of which may well be the owner.
+bool spin_briefly_for_lock(Ref<Object> object);
 void unlock(Ref<Object> object);
 
 // Until an unlock takes the waiter out and wakes it. Does nothing if the object is no longer locked.

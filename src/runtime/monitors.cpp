@@ -55,12 +55,12 @@ void resize(LockStack& locks, uint32_t capacity) {
   locks.limit = capacity - 1;
 }
 
-bool try_enter(Thread& thread, Ref<Object> object) {
+bool try_enter(Thread& thread, Ref<Object> object, bool (*spin)(Ref<Object>)) {
   uint64_t mark = 0;
   if (!try_lock(object)) {
     if (owns_monitor(thread, object)) {
       mark = LockStack::reentered;
-    } else if (!spin_for_lock(object)) {
+    } else if (!spin(object)) {
       return false;
     }
   }
@@ -122,11 +122,13 @@ void block_on_monitor(Thread& thread, Handle<Object> object) {
 }
 
 void enter_monitor(Thread& thread, Handle<Object> object) {
-  if (!try_enter(thread, object.get())) enter_slowly(thread, object);
+  if (!try_enter(thread, object.get(), spin_for_lock)) enter_slowly(thread, object);
 }
 
 void enter_monitor_or_unmount(Thread& thread, Handle<Object> object) {
-  if (!try_enter(thread, object.get()) && !unmount_to_enter(thread, object)) enter_slowly(thread, object);
+  if (!thread.continuation || !jdk_has(Change::monitors_unmount)) return enter_monitor(thread, object);
+  if (!try_enter(thread, object.get(), spin_briefly_for_lock) && !unmount_to_enter(thread, object))
+    enter_slowly(thread, object);
 }
 
 Result<void> exit_monitor(Thread& thread, Handle<Object> object, uint32_t first_lock) {

@@ -2,6 +2,8 @@
 // state on the carrier, and looks there for a wake-up that came early. A thread may also come back for no reason.
 #include "runtime/monitors_unmounted.h"
 
+#include <sched.h>
+
 #include <mutex>
 
 #include "runtime/lifetime.h"
@@ -87,7 +89,7 @@ Result<void> resume_at_monitor(Thread& thread) {
   MonitorWaiter& waiter = *thread.waiter;
   Rooted object{thread, waiter.monitor.get()};
   if (waiter.is_in_wait && !std::exchange(waiter.has_stopped_waiting, true)) stop_waiting(waiter);
-  bool is_locked = try_lock(object.get()) || spin_for_lock(object.get());
+  bool is_locked = spin_briefly_for_lock(object.get());
   if (!is_locked && try_unmount(thread)) {
     block_unmounted(waiter);
     return {};
@@ -113,6 +115,11 @@ void list_for_unblocking(Ref<VirtualThread> thread) {
 }
 
 Ref<VirtualThread> take_threads_to_unblock(Thread& thread) {
+  {
+    // Busy carriers go on meanwhile and list more, so this thread is not woken for each one.
+    SafeRegion safe(thread);
+    sched_yield();
+  }
   Ref<VirtualThread> taken;
   sleep_until(thread, os::forever, [&] {
     std::scoped_lock lock(list_mutex);
