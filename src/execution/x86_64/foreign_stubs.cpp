@@ -107,7 +107,7 @@ class DowncallGenerator : StubAssembler {
   }
 
   void emit_poll() {
-    Label throw_;
+    Label throwing;
     bind(poll_);
     mov(qword, r12, result_register);
     fmov(qword, r13, float_result_register);
@@ -116,9 +116,9 @@ class DowncallGenerator : StubAssembler {
     fmov(qword, float_result_register, r13);
     leave();
     test_exception();
-    jump_if(Condition::not_zero, throw_, Reach::short_);
+    jump_if(Condition::not_zero, throwing, Reach::short_);
     ret();
-    bind(throw_);
+    bind(throwing);
     jump_absolute(routines.forward_exception);
   }
 
