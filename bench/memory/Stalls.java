@@ -53,7 +53,8 @@ public class Stalls {
   static void check() {
     for (int key = 0; key < count; key++) {
       Record record = table[key / ROW][key % ROW];
-      if (record.key != key || record.values[key % 20] != key || record.name.length() != 10) throw new Error("" + key);
+      if (record.key != key || record.values[key % 20] != key || record.name.length() != 10)
+        throw new Error("" + key);
     }
   }
 
@@ -63,7 +64,8 @@ public class Stalls {
     for (int tick = 0; tick < millis; tick++) {
       long due = start + tick * 1_000_000L;
       long early = due - System.nanoTime();
-      if (early > 0) java.util.concurrent.locks.LockSupport.parkNanos(early);
+      if (early > 0)
+        java.util.concurrent.locks.LockSupport.parkNanos(early);
       work(rate * 1000 / RECORD_SIZE, lastingPercent);
       stalls[tick] = System.nanoTime() - due;
     }

@@ -73,7 +73,7 @@ class Collector {
   int64_t young_nanos_ = 0;  // A moving average.
   int64_t all_young_nanos_ = 0;
   size_t last_promoted_size_ = 0;
-  double survival_ = 0;  // The share of Eden that was copied of late.
+  double survival_ = 0;            // The share of Eden that was copied of late.
   double copied_per_nano_ = 0.25;  // In bytes, by mixed collections.
 };
 

@@ -33,9 +33,7 @@ constexpr Hash hash_of_place(Word place, uint32_t salt) {
   return std::max(static_cast<Hash>(bits >> 33), Hash{1});
 }
 
-inline Hash hash_of_place(const Regions& regions, Word place) {
-  return hash_of_place(place, regions.salt_at(place));
-}
+inline Hash hash_of_place(const Regions& regions, Word place) { return hash_of_place(place, regions.salt_at(place)); }
 
 // For the new copy of an object that grows_when_moved.
 inline void store_hash_after_move(const Regions& regions, Word old_place, Ref<Object> copy) {

@@ -53,18 +53,19 @@ CHURN = """
     }
 """
 
-# Prints the pool that holds 400 KB in small arrays at first and after each of three young collections, and Eden's bound.
+# Prints the pool that holds 400 KB in small arrays at first and after three young collections, and Eden's bound.
 LANDING = """
     import java.lang.management.*;
 
     class Landing {
       static final java.util.List<MemoryPoolMXBean> pools = java.util.List.of(pool("Eden"), pool("Surv"), pool("Old"));
-      static final GarbageCollectorMXBean young =
-          ManagementFactory.getGarbageCollectorMXBeans().stream().filter(b -> b.getName().equals("Copy")).findAny().get();
+      static final GarbageCollectorMXBean young = ManagementFactory.getGarbageCollectorMXBeans()
+          .stream().filter(b -> b.getName().equals("Copy")).findAny().get();
       static Object garbage;
 
       static MemoryPoolMXBean pool(String name) {
-        return ManagementFactory.getMemoryPoolMXBeans().stream().filter(p -> p.getName().contains(name)).findAny().get();
+        return ManagementFactory.getMemoryPoolMXBeans()
+            .stream().filter(p -> p.getName().contains(name)).findAny().get();
       }
 
       static long used(int pool) { return pools.get(pool).getUsage().getUsed(); }
@@ -125,6 +126,70 @@ def test_explicit_collections(box: Sandbox) -> None:
     assert box.output("java", "-verbose:gc", "-XX:+DisableExplicitGC", "Request") == "kept\n"
     log = box.output("java", "-verbose:gc", "-XX:+UseG1GC", "-XX:+ExplicitGCInvokesConcurrent", "Request")
     assert log.count("Pause Remark") == 2 and "Pause Full" not in log and "cleared\n" in log, log
+
+
+def test_concurrent_markings_unload_classes_and_strings(box: Sandbox) -> None:
+    plugin = """
+        public class Plugin implements java.util.function.IntSupplier {
+          static final int[] values = new int[5000];
+          public int getAsInt() { return java.util.stream.IntStream.range(0, 50).map(i -> ++values[i]).sum(); }
+        }
+    """
+    source = """
+        import java.lang.ref.WeakReference;
+        import java.net.*;
+        import java.util.*;
+        import java.util.function.IntSupplier;
+
+        class Redeploy {
+          public static void main(String[] args) throws Exception {
+            URL[] path = {new java.io.File("plugin").toURI().toURL()};
+            List<WeakReference<Object>> watched = new ArrayList<>();
+            IntSupplier[] running = new IntSupplier[100];
+            for (int i = 0; i < 1500; i++) {
+              if (i >= 100 && running[i % 100].getAsInt() != 100) throw new Error("round " + i);
+              var loader = new URLClassLoader(path);
+              running[i % 100] = (IntSupplier) loader.loadClass("Plugin").getConstructor().newInstance();
+              running[i % 100].getAsInt();
+              watched.add(new WeakReference<>(loader));
+              watched.add(new WeakReference<>(("text " + i).intern()));
+            }
+            System.gc();
+            System.out.println(watched.stream().filter(weak -> weak.get() != null).count() + " of " + running.length);
+          }
+        }
+    """
+    box.compile("plugin", {"Plugin": plugin})
+    box.compile(".", {"Redeploy": source})
+    flags = ["-Xmn1m", "-XX:InitiatingHeapOccupancyPercent=0", "-XX:+ExplicitGCInvokesConcurrent", "-verbose:gc"]
+    for flag in ("UseConcMarkSweepGC", "UseG1GC"):
+        log = box.output("java", f"-XX:+{flag}", "-Xmx100m", *flags, "Redeploy")
+        assert "100 of 100" in log.splitlines() and "Pause Full" not in log, (flag, log[-2000:])
+        assert log.count("Pause Remark") > 1, (flag, log[-2000:])
+
+
+def test_a_list_of_ten_million_nodes(box: Sandbox) -> None:
+    source = """
+        class Chain {
+          Chain next;
+
+          public static void main(String[] args) {
+            Chain head = null;
+            for (int i = 0; i < 10_000_000; i++) {
+              Chain node = new Chain();
+              node.next = head;
+              head = node;
+            }
+            System.gc();
+            int length = 0;
+            for (; head != null; head = head.next) length++;
+            System.out.println(length);
+          }
+        }
+    """
+    box.compile(".", {"Chain": source})
+    for flags in (["-XX:+UseParallelGC"], ["-XX:+ExplicitGCInvokesConcurrent"]):
+        assert box.output("java", "-Xmx256m", *flags, "Chain") == "10000000\n", flags
 
 
 def test_collectors_that_are_absent_or_conflict(box: Sandbox) -> None:
