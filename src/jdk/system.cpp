@@ -1,10 +1,10 @@
 // What the class library asks about the process: time, processors, properties, libraries and the way out.
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <cstdarg>
 #include <mutex>
 
+#include "base/cgroup.h"
 #include "base/flags.h"
 #include "jni/entry.h"
 #include "jni/invocation.h"
@@ -54,11 +54,10 @@ CARAFE_EXPORT jlong JVM_GetNanoTimeAdjustment(JNIEnv*, jclass, jlong offset) {
 }
 
 CARAFE_EXPORT jint JVM_ActiveProcessorCount() { return available_processors(); }
-CARAFE_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+CARAFE_EXPORT jboolean JVM_IsUseContainerSupport() { return flags.use_container_support; }
 // Whether a control group keeps some of the machine from the process.
 CARAFE_EXPORT jboolean JVM_IsContainerized() {
-  return os::physical_memory() < static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * os::page_size ||
-         os::processor_count() < sysconf(_SC_NPROCESSORS_ONLN);
+  return os::Cgroup::own().memory_limit() || os::Cgroup::own().processors();
 }
 CARAFE_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
 CARAFE_EXPORT jboolean JVM_IsPreviewEnabled() { return vm.enables_preview; }
