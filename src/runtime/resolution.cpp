@@ -41,9 +41,9 @@ void* record_failure(Class& accessor, Ref<Throwable> error) {
   return reinterpret_cast<char*>(failure) + failure_tag;
 }
 
-Thrown raise_again(Thread& thread, void* outcome) {
+Thrown raise_again(Thread& thread, void* outcome, std::optional<std::string_view> default_message = std::nullopt) {
   auto& failure = *reinterpret_cast<Failure*>(static_cast<char*>(outcome) - failure_tag);
-  return thread.raise(*failure.type, std::optional<std::string>(failure.message),
+  return thread.raise(*failure.type, std::optional<std::string>(failure.message ? failure.message : default_message),
                       Handle<Throwable>::of_root(*failure.cause));
 }
 
@@ -191,6 +191,10 @@ Result<const LinkedCall*> resolve_call(Thread& thread, Method& method, uint32_t 
 Result<const Ref<Object>*> resolve_object_constant(Thread& thread, Class& accessor, uint16_t index) {
   if (accessor.file.tag(index) == ConstantTag::class_)
     return mirror_of(*TRY(resolve_class(thread, accessor, index))).slot();
+  if (void* known = load_acquire(accessor.resolved[index]);
+      is_failure(known) && accessor.file.tag(index) == ConstantTag::dynamic) {
+    return raise_again(thread, known, accessor.file.member(index).name);
+  }
   return resolve_once<const Ref<Object>>(
       thread, accessor, accessor.resolved[index], [&]() -> Result<const Ref<Object>*> {
         return &accessor.lifetime->add_root(TRY(make_object_constant(thread, accessor, index)));
