@@ -79,3 +79,10 @@ def test_a_pruned_null_path_is_built_once_it_is_taken(box: Sandbox) -> None:
 def test_stress_deoptimizes_and_changes_no_result(box: Sandbox) -> None:
     output = climb(box, "-XX:DeoptimizationStressInterval=1000", "-XX:+TraceDeoptimization")
     assert output.count(": stress\n") > 300
+
+
+def test_commands_choose_the_methods_to_print(box: Sandbox) -> None:
+    for command, mark in (("PrintIR", "= parameter 0"), ("print", "ret")):
+        output = climb(box, "-client", f"-XX:CompileCommand={command},Climb::lines")
+        printed = [part for part in re.split(r"^ +\d+ +\d+ +1  ", output, flags=re.MULTILINE) if f" {mark}" in part]
+        assert [part.split()[0] for part in printed] == ["Climb::lines"], output[-2000:]

@@ -1,4 +1,4 @@
-"""A dead loader takes its metadata, code and class indexes with it, and code that has inlined its classes lets it go."""
+"""A dead loader takes its metadata, code and class indexes with it, even if other code has inlined its classes."""
 
 import re
 
@@ -96,8 +96,9 @@ def test_permanent_code_inlines_a_plugin_and_lets_it_go(box: Sandbox) -> None:
 
 
 def test_dead_classes_fit_in_a_small_metaspace(box: Sandbox) -> None:
-    for mode in ("-Xmixed", "-XX:+UseBytecodeInterpreter"):
-        assert plugins(box, "churn", mode, "-XX:MaxMetaspaceSize=8m") == "unloaded 12\n"
+    for mode in ("UseBytecodeInterpreter", "UseSerialGC", "UseParallelGC", "UseConcMarkSweepGC", "UseG1GC"):
+        limits = ["-XX:MetaspaceSize=2m", "-XX:MaxMetaspaceSize=8m"]
+        assert plugins(box, "churn", f"-XX:+{mode}", *limits) == "unloaded 12\n", mode
 
 
 def test_metadata_alone_brings_collections_about(box: Sandbox) -> None:
@@ -117,3 +118,8 @@ def test_redeployment_frees_compiled_code(box: Sandbox) -> None:
     limits = ["-XX:MetaspaceSize=1m", "-XX:MaxMetaspaceSize=8m", "-XX:-UseCodeCacheFlushing"]
     output = box.output("java", "-Xbatch", "-XX:+PrintCompilation", *limits, "Redeploy", "2000")
     assert len(re.findall(r"Application::serve .* a class was unloaded", output)) > 1000, output[-2000:]
+
+
+def test_the_permanent_generations_size_is_ignored_with_a_warning(box: Sandbox) -> None:
+    outcome = box.tool("java", "-XX:MaxPermSize=1m", "-version")
+    assert outcome.status == 0 and "Ignoring option MaxPermSize" in outcome.stdout + outcome.stderr, outcome
