@@ -181,7 +181,7 @@ std::atomic<int> requests_of_launch = 150;
 
 bool is_too_early(const Method& method) {
   if (!is_started) return true;
-  return requests_of_launch > 0 && flags.background_compilation && flags.use_interpreter &&
+  return requests_of_launch > 0 && compiles_in_background() && !is_policy_classic() &&
          method.holder->loader->is_bootstrap() && requests_of_launch-- > 0;
 }
 
