@@ -1,15 +1,14 @@
 """The VMs that are compared, and how one is trained and run. None touches the user's own warm cache."""
 
-import resource
+import functools
 import shlex
 import shutil
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench import downloads
-from bench.launch import OUTPUT, Launch
+from bench.launch import BENCH, OUTPUT, Launch, prepared
 from tools import system
 from tools.system import CheckError
 
@@ -55,9 +54,10 @@ class Run:
     peak_bytes: int
 
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+@functools.cache
+def measuring_program() -> Path:
+    source = BENCH / "measure.c"
+    return prepared("measure", [source], lambda out: system.compile_c("-o", out / "measure", source)) / "measure"
 
 
 @dataclass(frozen=True)
@@ -107,14 +107,12 @@ class Vm:
     def run(self, launch: Launch, cache: Path) -> Run:
         folder = system.empty_folder(OUTPUT / "run")
         environment, command = self.command(launch)
-        # A child's peak RSS starts at its parent's, so the small program `time` stands between Python and the VM.
-        timed: system.Command = ["time", "--format=%M", "--output=peak", *command]
-        cpu, start = children_cpu_seconds(), time.perf_counter()
-        outcome = system.run(timed, folder, TIMEOUT, environment | {"XDG_CACHE_HOME": str(cache)})
-        wall, cpu = time.perf_counter() - start, children_cpu_seconds() - cpu
+        environment["XDG_CACHE_HOME"] = str(cache)
+        outcome = system.run([measuring_program(), *command], folder, TIMEOUT, environment)
         if outcome.status != 0:
             raise CheckError(f"on {self.name}: {outcome}")
-        return Run(outcome.stdout, folder, wall, cpu, int((folder / "peak").read_text()) * 1024)
+        wall, cpu, peak = map(int, (folder / "costs").read_text().split())
+        return Run(outcome.stdout, folder, wall / 1e9, cpu / 1e9, peak)
 
 
 def named(name: str, carafe: Path, carafe_flags: str, peer_flags: str) -> Vm:
