@@ -11,7 +11,8 @@ struct CompiledCode;
 
 namespace carafe::compiler {
 
-// Whether this processor can do the operation. Only asked of the bit counts, `multiply_add` and the roundings.
+// Whether this processor can do the operation. Only asked of the bit counts, `multiply_add`, the roundings
+// and `copy_few`.
 bool can_generate(Op op);
 bool can_generate(const VectorStep& step, int lanes);
 // In bytes; zero if there are no vectors.

@@ -17,6 +17,8 @@ enum class Phase : uint8_t { build_graph, CARAFE_PASSES(X) generate_code };
 constexpr std::string_view phase_names[] = {"build_graph", CARAFE_PASSES(X) "generate_code"};
 #undef X
 
+constexpr int most_unswitched = 3;
+
 struct Statistics {
   std::atomic<int64_t> phase_nanos[std::size(phase_names)];
   std::atomic<int64_t> nanos;
@@ -98,6 +100,11 @@ class Pipeline {
       RUN(remove_empty_loops);
       RUN(hoist_invariants);
       fold();
+      for (int count = 0; count < most_unswitched && RUN(unswitch_loops); count++) {
+        RUN(simplify_phis);
+        RUN(hoist_invariants);
+        fold();
+      }
       RUN(predicate_loops);
       RUN(number_values);
     }
@@ -117,6 +124,7 @@ class Pipeline {
     if (has_loops()) {
       const bool has_vectorized = flags.vectorize_loops && RUN(vectorize_loops);
       if (RUN(unroll_loops) || has_vectorized) {
+        RUN(simplify_phis);
         RUN(merge_blocks);
         RUN(number_values);
         RUN(remove_dead_code);

@@ -52,7 +52,42 @@ Built leaf(Call call) {
   return call.emit.call_leaf(function, result_type(call), call.arguments);
 }
 
+// Of the source or the target of a copy, if either is known to be an array of primitives.
+ClassId primitive_array_among(Call call) {
+  for (const Node* array : {call[0], call[2]}) {
+    const ClassId bound = array->type.bound;
+    if (bound != ClassId::none && call.vm.facts(bound).kind == ClassKind::primitive_array) return bound;
+  }
+  return ClassId::none;
+}
+
+void copy_primitives(Call call, ClassId type) {
+  Emitter& emit = call.emit;
+  Node* length = call[4];
+  call.require(
+      {Condition::greater_equal, emit(Op::bit_or, emit(Op::bit_or, call[1], call[3]), length), call.graph.i32(0)});
+  for (const size_t side : {0, 2}) {
+    Node* array = call.non_null(call[side]);
+    call.require({Condition::exact, array, call.graph.class_pointer(type)});
+    call.require({Condition::less_equal, length, emit(Op::subtract, emit.array_length(array), call[side + 1])});
+  }
+  const ClassFacts& facts = call.vm.facts(type);
+  auto copy_few = [&] {
+    Node* node = call.graph.make(Op::copy_few, {}, call.arguments);
+    node->narrowed = facts.element_type == BasicType::boolean ? BasicType::byte : facts.element_type;
+    emit.add(node);
+  };
+  call.parser.take_shortcut({Condition::less_equal, length, call.graph.i32(few_bytes >> facts.element_shift)}, copy_few,
+                            [&] { emit.call_leaf(Function::copy_array, Kind::i64, call.arguments); });
+}
+
 Built copy_array(Call call) {
+  const ClassId type =
+      call.parser.has_profile() && can_generate(Op::copy_few) ? primitive_array_among(call) : ClassId::none;
+  if (type != ClassId::none) {
+    copy_primitives(call, type);
+    return nullptr;
+  }
   Node* result = call.emit.call_leaf(Function::copy_array, Kind::i64, call.arguments);
   call.require({Condition::not_equal, result, call.graph.i64(declined)});
   return nullptr;
@@ -103,6 +138,17 @@ Built extreme(Call call) {
 Built integer_absolute(Call call) {
   Node* zero = call.graph.number(call[0]->kind(), 0);
   return call.emit.select({Condition::less, call[0], zero}, call.emit(Op::negate, call[0]), call[0]);
+}
+
+// Adding a half first would round twice. The difference from the floor is exact wherever it is near a half.
+Built round_half_up(Call call) {
+  if (!can_generate(Op::round_down)) return std::nullopt;
+  Emitter& emit = call.emit;
+  const Kind kind = kind_of(call.facts.result_type);
+  Node* floor = emit(Op::round_down, call[0]);
+  Node* half = emit.convert(call[0]->kind(), call.graph.number(Kind::f64, std::bit_cast<int64_t>(0.5)));
+  Node* goes_up = emit.compare({Condition::greater_equal, emit(Op::subtract, call[0], floor), half});
+  return emit(Op::add, emit.convert(kind, floor), emit.convert(kind, goes_up));
 }
 
 Built rotate_right(Call call) { return call.emit(Op::rotate_left, call[0], call.emit(Op::negate, call[1])); }
@@ -289,6 +335,8 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Math", "min", "(JJ", extreme<Condition::less_equal>},
     {"java/lang/Math", "max", "(II", extreme<Condition::greater_equal>},
     {"java/lang/Math", "max", "(JJ", extreme<Condition::greater_equal>},
+    {"java/lang/Math", "min", "", operation<Op::minimum>},
+    {"java/lang/Math", "max", "", operation<Op::maximum>},
     {"java/lang/Math", "abs", "(I", integer_absolute},
     {"java/lang/Math", "abs", "(J", integer_absolute},
     {"java/lang/Math", "abs", "", operation<Op::absolute>},
@@ -296,6 +344,7 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Math", "fma", "", operation<Op::multiply_add>},
     {"java/lang/Math", "floor", "", operation<Op::round_down>},
     {"java/lang/Math", "ceil", "", operation<Op::round_up>},
+    {"java/lang/Math", "round", "", round_half_up},
     {"java/lang/Math", "rint", "", operation<Op::round_even>},
     {"java/lang/Math", "multiplyHigh", "", operation<Op::multiply_high>},
     {"java/lang/StrictMath", "sqrt", "", operation<Op::square_root>},

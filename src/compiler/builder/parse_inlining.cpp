@@ -21,6 +21,7 @@ constexpr float rare = 0.01F;
 constexpr float frequent = 0.25F;
 constexpr float repeated = 2;
 
+constexpr uint32_t max_frequent_recursion = 3;
 constexpr uint32_t max_depth = 9;
 constexpr uint32_t max_frequent_depth = 20;
 constexpr uint32_t max_forced_depth = 100;
@@ -52,7 +53,9 @@ std::string_view Parser::judge_inlining(MethodId method, Arguments arguments, fl
   uint32_t total = build_.parsed_bytes + size;
   if (depth >= max_forced_depth || total > budget_for_forced) return "no: the compilation is at its limit";
   if (callee.has_hint(hint_compiled_lambda_form)) return "yes: it is a lambda form";
-  if (recursion > 1) return "no: it is recursive";
+  // Stages of a pipeline are small methods that call their like.
+  const bool is_small_and_frequent = size <= flags.max_inline_size && frequency >= frequent;
+  if (recursion > (is_small_and_frequent ? max_frequent_recursion : 1)) return "no: it is recursive";
   if (directive == Directive::inline_ || callee.has_hint(hint_force_inline)) return "yes: that is forced";
   if (size <= trivial_size) return "yes: it is trivial";
   if (must_throw) return "no: the path throws";
@@ -63,14 +66,33 @@ std::string_view Parser::judge_inlining(MethodId method, Arguments arguments, fl
   Heat heat = vm.heat_of(method);
   if (heat == Heat::unused) return "no: it has never run";
   if (frequency > 0 && frequency < rare) return "no: the call is rare";
-  auto is_new = [](Node* argument) { return unrefined(argument)->op == Op::new_instance; };
-  if (build_.task.tier >= Tier::profiling && size <= flags.max_inline_size * loop_bonus && total <= budget &&
+  auto is_new = [](Node* argument) {
+    argument = unrefined(argument);
+    return argument->op == Op::new_instance ||
+           (argument->op == Op::phi && unrefined(argument->input(0))->op == Op::new_instance);
+  };
+  if (build_.task.tier >= Tier::profiling && size <= flags.frequent_inline_size / 2 && total <= budget &&
       depth_ < max_frequent_depth && std::ranges::any_of(arguments, is_new)) {
     return "yes: it takes a new object, which may not escape";
   }
   if (depth_ >= max_depth) return "no: it is too deep";
   if (size > flags.max_inline_size * (is_in_loop && heat == Heat::hot ? loop_bonus : 1)) return "no: it is too large";
   return total <= budget ? "yes: it is small" : "no: the budget is spent";
+}
+
+// A factory's new object can stay out of the heap only if what it returns on its rare paths can too. So a small
+// method whose result it returns counts as much as the factory does.
+bool Parser::is_other_way_to_result(MethodId method) const {
+  const Bytes code = facts_.code().instructions();
+  const MethodFacts& callee = vm.facts(method);
+  if (!caller_ || !callee.is_static() || !callee.has_code() || callee.code().length() > flags.max_inline_size ||
+      next_bci_ >= code.size() || Instruction(code, next_bci_).code() != Bytecode::areturn) {
+    return false;
+  }
+  for (const Instruction instruction : Instructions(code)) {
+    if (instruction.code() == Bytecode::new_) return true;
+  }
+  return false;
 }
 
 void Parser::report_inlining(MethodId method, std::string_view verdict) const {
@@ -82,6 +104,8 @@ void Parser::report_inlining(MethodId method, std::string_view verdict) const {
 
 std::optional<Node*> Parser::try_to_inline(MethodId method, Arguments arguments, float share) {
   float frequency = profile_.frequency_at(bci_) * share;
+  if (frequency > 0 && is_other_way_to_result(method))
+    frequency = std::max(frequency, std::min(profile_.frequency(), 1.0F));
   std::string_view verdict = judge_inlining(method, arguments, frequency);
   const MethodAnalysis*& analysis = build_.notes_on(method).analysis;
   if (verdict.starts_with("yes")) {

@@ -6,6 +6,8 @@
 namespace carafe::compiler {
 namespace {
 
+constexpr int64_t most_rows_in_line = 8;
+
 Access access_to(const FieldFacts& field) {
   return {.offset = static_cast<int32_t>(field.offset),
           .location = location_of(field.id),
@@ -190,9 +192,26 @@ void Parser::new_array(ClassId type) {
   push(allocate(type, length));
 }
 
+void Parser::new_small_matrix(ClassId type) {
+  Node* columns = pop(Kind::i32);
+  Node* rows = pop(Kind::i32);
+  guard({Condition::greater_equal, columns, graph.i32(0)}, Reason::negative_size);
+  Node* matrix = allocate(type, rows);
+  for (int32_t row = 0; row < rows->bits; row++) {
+    emit.access(Op::store, {}, access_to_element(BasicType::reference),
+                {matrix, graph.i32(row), allocate(vm.facts(type).element, columns)});
+  }
+  push(matrix);
+}
+
 void Parser::new_multi_array(const Instruction& instruction) {
   ClassId type = vm.resolve_class(method_, instruction.constant_index());
   if (type == ClassId::none) return trap(Reason::unresolved);
+  if (const Node* rows = frame_.slots[frame_.top - instruction.dimensions()];
+      instruction.dimensions() == 2 && has_profile() && rows && rows->is_number() && rows->bits >= 0 &&
+      rows->bits <= most_rows_in_line && !has_trapped(Reason::negative_size)) {
+    return new_small_matrix(type);
+  }
   Node* lengths = allocate(vm.primitive_array_class(BasicType::int_), graph.i32(instruction.dimensions()));
   for (int dimension = instruction.dimensions(); dimension-- > 0;) {
     emit.access(Op::store, {}, access_to_element(BasicType::int_), {lengths, graph.i32(dimension), pop(Kind::i32)});

@@ -13,8 +13,26 @@ constexpr uint32_t least_evidence = 10;
 // Of a call's receivers, the share that a class needs for a test of its own, if there are others besides.
 constexpr float least_share = 0.25F;
 constexpr float hot_frequency = 0.3F;
+constexpr float frequency_in_loop = 4;
 // A call counts for as much as this many loop iterations.
 constexpr int32_t call_weight = 4;
+
+// Whether x % 8 is zero does not depend on the sign, which is what makes a remainder slow.
+Test with_mask_for_remainder(Emitter& emit, Test test) {
+  const Node& left = *test.a;
+  if (left.op != Op::remainder || tests_order(test.condition) || !test.b->is_number(0)) return test;
+  const Node& divisor = *left.input(1);
+  if (divisor.is_number() && divisor.bits > 0 && std::has_single_bit(static_cast<uint64_t>(divisor.bits))) {
+    test.a = emit(Op::bit_and, left.input(0), emit.graph.number(left.kind(), divisor.bits - 1));
+  }
+  return test;
+}
+
+// Of a branch's first edge; zero if it has never run.
+float probability_from(const Counts& counts) {
+  const uint64_t total = uint64_t{counts[0]} + counts[1];
+  return total == 0 ? 0 : (static_cast<float>(counts[0]) + 0.5F) / (static_cast<float>(total) + 1);
+}
 
 }  // namespace
 
@@ -49,6 +67,7 @@ bool Parser::may_prune(uint64_t evidence) const {
 
 void Parser::branch(Test test) {
   if (block_->successors.size() != 2) return refuse("it runs off its end");
+  test = with_mask_for_remainder(emit, test);
   Counts counts = profile_.counts_at(bci_, Counted::branch);
   uint64_t total = uint64_t{counts[0]} + counts[1];
   Test falls_through = !test;
@@ -59,14 +78,29 @@ void Parser::branch(Test test) {
     guard(counts[0] == 0 ? test : falls_through, Reason::unreached);
     return flow_to(*block_->successors[counts[0] == 0 ? 1 : 0]);
   }
-  float probability = total == 0 ? 0 : (static_cast<float>(counts[0]) + 0.5F) / (static_cast<float>(total) + 1);
-  auto [first, second] = emit.branch(falls_through, probability);
+  auto [first, second] = emit.branch(falls_through, probability_from(counts));
   for (size_t edge = 0; Block* block : {first, second}) {
     emit.block = build_.is_abandoned ? nullptr : block;
     profile_.count(bci_, Counted::branch, edge);
     is_one_sided&& counts[edge] == 0 ? trap(Reason::unreached) : flow_to(*block_->successors[edge]);
     edge++;
   }
+}
+
+void Parser::take_shortcut(Test applies, FunctionRef<void()> shortcut, FunctionRef<void()> general) {
+  const Counts counts = profile_.counts_at(bci_, Counted::branch);
+  if (counts[0] == 0 && counts[1] != 0 && graph.is_optimizing) return general();
+  if (counts[1] == 0 && may_prune(counts[0])) {
+    guard(applies, Reason::unreached);
+    return shortcut();
+  }
+  auto counted = [&](size_t edge, FunctionRef<void()> steps) -> Node* {
+    profile_.count(bci_, Counted::branch, edge);
+    steps();
+    return nullptr;
+  };
+  emit.choose(
+      applies, [&] { return counted(0, shortcut); }, [&] { return counted(1, general); }, probability_from(counts));
 }
 
 void Parser::leave_switch(Block& from, std::span<const BasicBlock* const> targets) {
@@ -128,6 +162,9 @@ Node* Parser::invoke_by_profile(const CallFacts& call, std::span<Node*> argument
   auto arrive = [&](Node* result) {
     if (emit.is_reachable()) arrivals.push_back({emit.block, result});
   };
+  // The classes of a borrowed profile may be other callers'.
+  if (seen.count > 1 && !profile_.has_own_counts() && profile_.frequency_at(bci_) >= frequency_in_loop)
+    build_.lacks_profile = true;
   float share_left = 1;
   for (const SeenClass& row : std::span(seen.rows, seen.count)) {
     bool is_allowed = call.receiver_bound == ClassId::none || vm.is_subtype(row.type, call.receiver_bound);

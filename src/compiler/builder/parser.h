@@ -64,6 +64,9 @@ class Parser {
   // Stands for all of the current instruction, whose operands have been popped.
   Node* call_runtime(Function function, Type type, std::initializer_list<Node*> arguments);
   Node* call_java(Op op, CallTarget target, Arguments arguments);
+  // Builds a faster way for when the test holds and a way that always works, as far as the profile calls for each.
+  void take_shortcut(Test applies, FunctionRef<void()> shortcut, FunctionRef<void()> general);
+  bool has_profile() const { return build_.task.tier >= Tier::profiling; }
   FrameState* state_before();
   // The method that called this one, if this one was inlined.
   const MethodFacts* caller() const { return caller_ ? &caller_->facts_ : nullptr; }
@@ -138,6 +141,7 @@ class Parser {
   void test_type(const Instruction& instruction);
   void new_instance(const Instruction& instruction);
   void new_array(ClassId type);
+  void new_small_matrix(ClassId type);
   void new_multi_array(const Instruction& instruction);
 
   // parse_exceptions.cpp: checks, handlers and monitors.
@@ -179,6 +183,7 @@ class Parser {
   // parse_inlining.cpp
   std::optional<Node*> try_to_inline(MethodId method, Arguments arguments, float share);
   std::string_view judge_inlining(MethodId method, Arguments arguments, float frequency);
+  bool is_other_way_to_result(MethodId method) const;
   void report_inlining(MethodId method, std::string_view verdict) const;
 
   // parse_profiled.cpp

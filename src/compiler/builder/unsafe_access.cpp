@@ -30,6 +30,13 @@ std::pair<Node*, Node*> base_and_index(const IntrinsicCall& call) {
   return {base, call.emit.select({Condition::equal, base, call.graph.null()}, rebased, offset)};
 }
 
+// Native memory shares the location of byte arrays, since a buffer may be either.
+Location location_behind(const IntrinsicCall& call) {
+  const ClassId bound = call[1]->type.bound;
+  const bool is_bytes = call[1]->is_null() || (bound != ClassId::none && call.vm.facts(bound).name == "[B");
+  return is_bytes ? location_of(BasicType::byte) : Location::any;
+}
+
 }  // namespace
 
 Built build_unsafe_access(const IntrinsicCall& call) {
@@ -49,7 +56,8 @@ Built build_unsafe_access(const IntrinsicCall& call) {
   bool is_ordered =
       std::any_of(std::begin(orders), std::end(orders), [&](auto order) { return name.ends_with(order); });
   // What is loaded as a boolean may be any byte, and a reference may be a referent.
-  Access access{.type = type == BasicType::boolean ? BasicType::byte : type,
+  Access access{.location = location_behind(call),
+                .type = type == BasicType::boolean ? BasicType::byte : type,
                 .is_ordered = is_ordered,
                 .is_weak = op == Op::load && type == BasicType::reference,
                 .is_unsafe = type != BasicType::reference && !base->type.is_non_null};

@@ -120,8 +120,8 @@ Node* Emitter::merge_values(std::span<Node* const> values) {
   return phi;
 }
 
-Node* Emitter::choose(Test test, FunctionRef<Node*()> if_true, FunctionRef<Node*()> if_false) {
-  auto [taken, not_taken] = branch(test);
+Node* Emitter::choose(Test test, FunctionRef<Node*()> if_true, FunctionRef<Node*()> if_false, float probability) {
+  auto [taken, not_taken] = branch(test, probability);
   Arrival arrivals[2];
   size_t count = 0;
   Node* value = nullptr;

@@ -55,7 +55,7 @@ class Emitter {
   Node* join(std::span<const Arrival> arrivals);
   // For the block that a join made: the one of `values` that goes with the predecessor that was taken.
   Node* merge_values(std::span<Node* const> values);
-  Node* choose(Test test, FunctionRef<Node*()> if_true, FunctionRef<Node*()> if_false);
+  Node* choose(Test test, FunctionRef<Node*()> if_true, FunctionRef<Node*()> if_false, float probability = 0);
 };
 
 }  // namespace carafe::compiler

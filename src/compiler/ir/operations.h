@@ -50,6 +50,8 @@ namespace carafe::compiler {
   /* Floating point only. `round_down`, `round_up` and `round_even` keep the kind. */                                  \
   X(absolute,        1, none,      pure)                                                                               \
   X(square_root,     1, none,      pure)                                                                               \
+  X(minimum,         2, none,      pure)  /* As Math.min and Math.max. */                                              \
+  X(maximum,         2, none,      pure)                                                                               \
   X(multiply_add,    3, none,      pure)  /* a * b + c, rounded once. */                                               \
   X(round_down,      1, none,      pure)                                                                               \
   X(round_up,        1, none,      pure)                                                                               \
@@ -71,6 +73,8 @@ namespace carafe::compiler {
   X(compare_exchange, 4, access,   pinned | writes | orders)  /* Then the expected value and the new one. */           \
   X(exchange,        3, access,    pinned | writes | orders)                                                           \
   X(fetch_add,       3, access,    pinned | writes | orders)                                                           \
+  /* As System.arraycopy of at most few_bytes of primitives, with arguments that have been checked. */                 \
+  X(copy_few,        5, narrowed,  pinned | reads | writes)                                                            \
   X(fence,           0, none,      pinned | writes | orders)  /* No load after it passes a store before it. */         \
   X(compiler_fence,  0, none,      pinned | writes | orders)  /* All the weaker fences, which x86 gives for free. */   \
   X(class_of,        1, none,      pinned)  /* The Class* of a ref that is not null, as an i64. */                     \
@@ -136,6 +140,7 @@ enum class Op : uint8_t {
 };
 
 inline constexpr int32_t first_cached_box = -128;
+inline constexpr int32_t few_bytes = 64;
 
 // The member of Node's union that is in use.
 enum class Payload : uint8_t {

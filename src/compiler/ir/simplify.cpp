@@ -130,8 +130,9 @@ Node* simplify_arithmetic(Graph& graph, Node* node) {
   if (is_integer(node->kind()) && node->inputs.size() == 2) {
     if (Node* simpler = simplify_integers(graph, node); simpler != node) return simpler;
   }
-  if (node->kind() == Kind::i32) infer_range(*node);
-  return node;
+  if (node->kind() != Kind::i32) return node;
+  infer_range(*node);
+  return node->type.low == node->type.high ? graph.i32(node->type.low) : node;
 }
 
 // Moves what it can of the index into the offset and the scale. The sums of i32s may wrap, so they stay.

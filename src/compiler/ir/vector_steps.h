@@ -16,12 +16,16 @@ namespace carafe::compiler {
   X(first_lane)   /* The others are zero. */                                                                          \
   /* That input is an array, and the next is its index in the first round. `number` is the Access's offset. */        \
   X(load)         /* Extends elements of type `other`. */                                                             \
+  X(load_one)     /* The same element in every lane and every round. */                                               \
   X(store)        /* Cuts `a` down to that type. */                                                                   \
+  /* Of floating-point numbers, `minimum` is `b` unless `a` is less. */                                               \
   X(add) X(subtract) X(multiply) X(divide) X(minimum) X(maximum) X(bit_and) X(bit_or) X(bit_xor)                      \
+  X(multiply_add) /* Adds the product to what `to` has. */                                                            \
+  X(shift_left_by) X(shift_right_by) X(shift_right_unsigned_by)  /* By `b`, which is less than the width. */          \
   X(equal) X(greater)  /* All bits are set where it holds. */                                                         \
   X(shift_left) X(shift_right) X(shift_right_unsigned)  /* By `number`. */                                            \
-  X(square_root)                                                                                                      \
-  X(convert)      /* From type `other`, which is no wider. */                                                         \
+  X(square_root) X(bit_count)                                                                                         \
+  X(convert)      /* From type `other`. */                                                                            \
   X(reduce)       /* After the last round: the node's value is the lanes of `a`, combined by operation `number`. */
 // clang-format on
 
@@ -45,7 +49,7 @@ struct VectorStep {
   int32_t number = 0;
 
   bool runs_before() const { return op < VectorOp::load; }
-  bool is_access() const { return op == VectorOp::load || op == VectorOp::store; }
+  bool is_access() const { return op >= VectorOp::load && op <= VectorOp::store; }
 };
 
 struct VectorSteps {

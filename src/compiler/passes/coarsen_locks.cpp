@@ -18,11 +18,20 @@ struct HeldLock {
   const HeldLock* older;
 };
 
-const HeldLock* held_on_entering(const Block& block, std::span<const HeldLock*> held_at_end) {
-  if (block.predecessors.empty() || block.is_loop_header) return nullptr;
-  const HeldLock* first = held_at_end[block.predecessors[0]->id];
-  auto agrees = [&](const Block* predecessor) { return held_at_end[predecessor->id] == first; };
-  return std::ranges::all_of(block.predecessors, agrees) ? first : nullptr;
+// Bytecode may trade one monitor for another in each round.
+bool keeps_monitors(const Graph& graph, const Block& header) {
+  return header.heads_natural_loop() &&
+         std::ranges::none_of(
+             std::span(graph.blocks).subspan(header.id, header.loop_end - header.id),
+             [](const Block* block) { return std::ranges::count(block->nodes, Op::monitor_exit, &Node::op) != 0; });
+}
+
+const HeldLock* held_on_entering(const Graph& graph, const Block& block, std::span<const HeldLock*> held_at_end) {
+  if (block.predecessors.empty()) return nullptr;
+  const HeldLock* held = held_at_end[(*std::ranges::min_element(block.predecessors, {}, &Block::id))->id];
+  if (!held || (block.is_loop_header && !keeps_monitors(graph, block))) return nullptr;
+  auto agrees = [&](const Block* from) { return from->id >= block.id || held_at_end[from->id] == held; };
+  return std::ranges::all_of(block.predecessors, agrees) ? held : nullptr;
 }
 
 // Where the object's monitor is entered again, if that is soon.
@@ -40,7 +49,7 @@ bool coarsen_locks(Graph& graph) {
   const std::span<const HeldLock*> held_at_end = graph.arena.make_array<const HeldLock*>(graph.blocks.size());
   bool has_changed = false;
   for (Block* block : graph.blocks) {
-    const HeldLock* held = held_on_entering(*block, held_at_end);
+    const HeldLock* held = held_on_entering(graph, *block, held_at_end);
     for (size_t i = 0; i < block->nodes.size(); i++) {
       const Node* node = block->nodes[i];
       if (node && node->op == Op::monitor_enter) held = graph.arena.make<HeldLock>(node->input(0), held);

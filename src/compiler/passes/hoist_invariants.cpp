@@ -1,5 +1,5 @@
-// Moves out of a loop what every round computes alike. A check that is moved may fail although the loop would never
-// have reached it; the next compilation then leaves that loop's checks alone.
+// Moves out of a loop what every round, or by the profile many a round, computes alike. A check that is moved may fail
+// although the loop would never have reached it; the next compilation then leaves that loop's checks alone.
 //
 // A load is safe only after the tests of its object. So it moves only if every test before it that could say something
 // of an invariant object has moved too. An element also gets a bounds check of its own, since the one that it had may
@@ -12,6 +12,8 @@
 
 namespace carafe::compiler {
 namespace {
+
+constexpr float least_share = 0.3F;
 
 // What is kept in a register across a call is reloaded after it, which is no better than computing it.
 bool usually_calls(const Graph& graph, const Loop& loop) {
@@ -32,15 +34,35 @@ class Hoister {
 
  private:
   void hoist_all() {
-    for (Block* block : loop_.blocks(preheader_.graph)) {
+    const std::span<Block* const> blocks = loop_.blocks(preheader_.graph);
+    const std::span<float> shares = preheader_.graph.arena.make_array<float>(blocks.size());
+    for (Block* block : blocks) {
       const bool always_runs = loop_.always_runs(*block);
+      const bool often_runs = preheader_.may_guess() && share_of_rounds(*block, shares) >= least_share;
+      preheader_.set_guessing(!always_runs);
       std::erase_if(block->nodes, [&](Node* node) {
-        if (always_runs && hoist(*node)) return true;
+        if ((always_runs || often_runs) && hoist(*node)) return true;
         // Tests on all the paths to a merge vouch for what follows it, though none of them dominates that.
         if (may_vouch_for_invariant(*node)) are_loads_safe_ = false;
         return false;
       });
     }
+    preheader_.set_guessing(false);
+  }
+
+  // The part of the rounds that the profile shows to reach the block. `shares` has that of the earlier ones.
+  float share_of_rounds(const Block& block, std::span<float> shares) const {
+    float& share = shares[block.id - loop_.header->id];
+    if (loop_.always_runs(block)) return share = 1;
+    if (block.loop != loop_.header || block.is_loop_header) return 0;
+    for (const Block* from : block.predecessors) {
+      const Node& last = *from->last();
+      float probability = last.op == Op::jump ? 1 : 0;
+      if (last.op == Op::branch && last.probability != 0)
+        probability = from->successors[0] == &block ? last.probability : 1 - last.probability;
+      share += shares[from->id - loop_.header->id] * probability;
+    }
+    return share;
   }
 
   // `i != n` is `i < n` for an i that starts at or below n and rises by one. That makes an iterator's loop a counted

@@ -9,7 +9,7 @@ Node* value_of(Node* access) { return access->op == Op::store ? access->input(2)
 
 bool has_same_base(const Node& a, const Node& b) {
   return a.access.location == b.access.location && a.input(0) == b.input(0) && a.input(1) == b.input(1) &&
-         a.access.type == b.access.type;
+         a.access.type == b.access.type && a.access.scale == b.access.scale;
 }
 
 }  // namespace
@@ -33,6 +33,7 @@ LocationSet LocationSet::written_by(const Node& node) {
   } else if (node.op == Op::store) {
     written.bits_ = bit_of(node.access.location);
   }
+  if (node.op == Op::copy_few) written.bits_ = bit_of(location_of(node.narrowed));
   return written;
 }
 

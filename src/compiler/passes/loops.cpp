@@ -21,6 +21,24 @@ bool Loop::is_innermost(const Graph& graph) const {
   return std::ranges::count(blocks(graph), true, &Block::is_loop_header) == 1;
 }
 
+int64_t Loop::size(const Graph& graph) const {
+  int64_t size = 0;
+  for (const Block* block : blocks(graph)) size += std::ssize(block->phis) + std::ssize(block->nodes);
+  return size;
+}
+
+float Loop::expected_rounds(const Graph& graph) const {
+  constexpr float many = 10000;
+  float leaving = 0;
+  for (const Block* block : blocks(graph)) {
+    const Node& last = *block->last();
+    if (last.op != Op::branch || last.probability == 0 || !always_runs(*block)) continue;
+    if (!header->loop_contains(*block->successors[0])) leaving += last.probability;
+    if (!header->loop_contains(*block->successors[1])) leaving += 1 - last.probability;
+  }
+  return 1 / std::max(leaving, 1 / many);
+}
+
 void Loop::drop_polls(const Graph& graph) const {
   for (Block* block : blocks(graph)) std::erase_if(block->nodes, [](const Node* node) { return node->op == Op::poll; });
 }
@@ -37,7 +55,9 @@ Preheader::Preheader(Graph& graph, const Loop& loop) : Emitter(graph, loop.prehe
   if (block->nodes.empty() || block->last()->op != Op::checkpoint) return;
   checkpoint_ = block->last();
   block->nodes.pop_back();
-  may_speculate_ = !graph.vm.has_trapped(checkpoint_->state->method, checkpoint_->state->bci, Reason::speculation);
+  const FrameState& state = *checkpoint_->state;
+  may_speculate_ = !graph.vm.has_trapped(state.method, state.bci, Reason::speculation);
+  may_guess_ = may_speculate_ && !graph.vm.has_trapped(state.method, state.bci, Reason::unreached);
 }
 
 Preheader::~Preheader() {
@@ -48,7 +68,7 @@ Preheader::~Preheader() {
 void Preheader::take(Node& node) {
   if (node.has(effect::traps)) {
     node.state = checkpoint_->state;
-    node.reason = Reason::speculation;
+    node.reason = reason_;
   }
   node.block = block;
   block->nodes.push_back(&node);
@@ -109,18 +129,21 @@ bool Counter::is_followed_by(const Loop& loop, const Node* index) const {
   return index->op == Op::add && loop.is_invariant(index->input(0)) && is_followed_by(loop, index->input(1));
 }
 
+bool Counter::is_line_of(const Loop& loop, const Node* index, bool may_scale) const {
+  if (index == phi) return true;
+  const bool scales = index->op == Op::multiply || (index->op == Op::shift_left && index->input(1)->is_number());
+  if (scales ? !may_scale : index->op != Op::add && index->op != Op::subtract) return false;
+  if (loop.is_invariant(index->input(1)))
+    return !loop.is_invariant(index) && is_line_of(loop, index->input(0), may_scale && !scales);
+  return loop.is_invariant(index->input(0)) && is_line_of(loop, index->input(1), may_scale && !scales);
+}
+
 Node* Counter::index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) const {
   if (loop.is_invariant(index)) return emit.convert(count->kind(), index);
   if (index == phi) return count;
   Node* left = index_at(emit, loop, index->input(0), count);
-  return emit(index->op, left, index_at(emit, loop, index->input(1), count));
-}
-
-float Counter::expected_rounds() const {
-  constexpr float many = 10000;
-  const float probability = test->last()->probability;
-  if (probability == 0) return many;
-  return 1 / std::max(test->successors[0] == body ? 1 - probability : probability, 1 / many);
+  return emit(index->op, left,
+              index->op == Op::shift_left ? index->input(1) : index_at(emit, loop, index->input(1), count));
 }
 
 void Counter::expect_rounds(float rounds) const {

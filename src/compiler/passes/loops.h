@@ -18,6 +18,10 @@ struct Loop {
   Node* initial(const Node& phi) const { return phi.input(header->predecessor_index(preheader)); }
   Node* next(const Node& phi) const { return phi.input(header->predecessor_index(latch)); }
   bool is_innermost(const Graph& graph) const;
+  // In nodes.
+  int64_t size(const Graph& graph) const;
+  // By the profile of its exits. Without one, a loop is taken to be long.
+  float expected_rounds(const Graph& graph) const;
   void drop_polls(const Graph& graph) const;
   // What the phi gains in each round, if that is a constant.
   std::optional<int64_t> step(const Node& phi) const;
@@ -39,6 +43,9 @@ class Preheader : public Emitter {
 
   // Whether there is a state to deoptimise to, and no guard here has failed in earlier code.
   bool may_speculate() const { return may_speculate_; }
+  // The same for guards that not every round would have reached. They fail for a reason of their own.
+  bool may_guess() const { return may_guess_; }
+  void set_guessing(bool is_guessing) { reason_ = is_guessing ? Reason::unreached : Reason::speculation; }
   void take(Node& node);
   void guard(Test test);
 
@@ -46,6 +53,8 @@ class Preheader : public Emitter {
   Node* jump_;
   Node* checkpoint_ = nullptr;
   bool may_speculate_ = false;
+  bool may_guess_ = false;
+  Reason reason_ = Reason::speculation;
 };
 
 // An i32 phi that moves by a constant toward an invariant limit, and a test that ends the loop there.
@@ -57,10 +66,12 @@ struct Counter {
   bool may_wrap() const;
   // Whether the index is the counter plus invariants.
   bool is_followed_by(const Loop& loop, const Node* index) const;
+  // Whether it is made of the counter and invariants by sums, differences and at most one product. It then lies
+  // between its first and its last value.
+  bool is_line_of(const Loop& loop, const Node* index, bool may_scale = true) const;
   // What such an index is for that value of the counter, and in its kind.
   Node* index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) const;
-  // By the profile of the test. Without one, a loop is taken to be long.
-  float expected_rounds() const;
+  // Changes the profile of the test.
   void expect_rounds(float rounds) const;
 
   Node* phi;

@@ -21,6 +21,7 @@ namespace carafe::compiler {
   X(separate_loops)       \
   X(remove_empty_loops)   \
   X(hoist_invariants)     \
+  X(unswitch_loops)       \
   X(predicate_loops)      \
   X(drop_checkpoints)     \
   X(convert_diamonds)     \

@@ -25,13 +25,13 @@ void express_by_counter(Graph& graph, const Loop& loop, const Counter& counter) 
   });
 }
 
-// The guard's test with the index on the left, if it compares one that follows the counter with an invariant.
+// The guard's test with the index on the left, if it compares one that is linear in the counter with an invariant.
 std::optional<Test> predicable_test(const Loop& loop, const Counter& counter, const Node& node) {
   if (node.op != Op::guard || !tests_order(node.condition) || node.input(0)->kind() != Kind::i32) return std::nullopt;
   Test test = Test::of(node);
   if (loop.is_invariant(test.a)) test = {mirrored(test.condition), test.b, test.a};
   const bool is_predicable =
-      test.condition <= Condition::below && loop.is_invariant(test.b) && counter.is_followed_by(loop, test.a);
+      test.condition <= Condition::below && loop.is_invariant(test.b) && counter.is_line_of(loop, test.a);
   return is_predicable ? std::optional(test) : std::nullopt;
 }
 
@@ -85,8 +85,14 @@ void predicate(Graph& graph, const Loop& loop, const Counter& counter) {
   // The indexes are i64s, so that nothing wraps.
   for (const Test& check : checks) {
     const auto [least, greatest] = passing_range(emit, check);
-    require_at_most(least, counter.index_at(emit, loop, check.a, low));
-    require_at_most(counter.index_at(emit, loop, check.a, high), greatest);
+    Node* first = counter.index_at(emit, loop, check.a, low);
+    Node* last = counter.index_at(emit, loop, check.a, high);
+    require_at_most(least, first);
+    require_at_most(last, greatest);
+    if (counter.is_followed_by(loop, check.a)) continue;
+    // It may fall as the counter rises.
+    require_at_most(least, last);
+    require_at_most(first, greatest);
   }
   // And the sign bit of this is set if the loop runs at all.
   Node* runs = emit(Op::add, emit(Op::subtract, low, high), graph.i64(-1));

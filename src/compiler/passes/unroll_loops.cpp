@@ -7,9 +7,6 @@
 //     body(i); poll                          poll
 //   }                                      }
 //                                          for (; i < n; i++) body(i)
-//
-// The copies leave only to the original, or through copies of blocks that end the method. So what follows the loop
-// needs no new phis.
 
 #include <tuple>
 
@@ -23,39 +20,24 @@ namespace {
 constexpr int64_t most_copies = 8;
 constexpr int64_t longest_step = 1 << 12;
 
-// The blocks that a round consists of, or none if it can go on elsewhere than at the counter's test.
-ArenaVector<Block*> blocks_to_copy(const Graph& graph, const Loop& loop, const Counter& counter) {
-  ArenaVector<Block*> blocks(loop.blocks(graph).begin(), loop.blocks(graph).end(), graph.arena);
-  for (const Block* block : loop.blocks(graph)) {
-    for (Block* successor : block->successors) {
-      if (loop.header->loop_contains(*successor) || block == counter.test) continue;
-      if (!successor->successors.empty()) return ArenaVector<Block*>(graph.arena);
-      blocks.push_back(successor);
-    }
-  }
-  return blocks;
-}
-
 // A power of two. Beside a call, a test and a poll cost nothing.
-int64_t choose_copies(std::span<Block* const> blocks, const Counter& counter) {
-  int64_t size = 0;
-  for (const Block* block : blocks) {
+int64_t choose_copies(const Graph& graph, const Loop& loop) {
+  for (const Block* block : loop.blocks(graph)) {
     if (std::ranges::any_of(block->nodes, &Node::is_call)) return 1;
-    size += std::ssize(block->phis) + std::ssize(block->nodes);
   }
-  const auto repaid = static_cast<int64_t>(std::min(counter.expected_rounds() / 4, float{most_copies}));
-  return static_cast<int64_t>(
-      std::bit_floor<uint64_t>(std::max<int64_t>(std::min(repaid, flags.loop_unroll_limit / size), 1)));
+  const auto repaid = static_cast<int64_t>(std::min(loop.expected_rounds(graph) / 4, float{most_copies}));
+  const int64_t allowed = std::max<int64_t>(std::min(repaid, flags.loop_unroll_limit / loop.size(graph)), 1);
+  return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(allowed)));
 }
 
 class Unroller {
  public:
-  Unroller(Graph& graph, const Loop& loop, const Counter& counter, std::span<Block* const> blocks)
+  Unroller(Graph& graph, const Loop& loop, const Counter& counter)
       : graph_(graph),
         loop_(loop),
         counter_(counter),
-        blocks_(blocks),
-        copier_(graph, loop, blocks),
+        rounds_(loop.expected_rounds(graph)),
+        copier_(graph, loop, counter.test),
         emit_(graph, loop.preheader),
         counter_index_(std::ranges::find(loop.header->phis, counter.phi) - loop.header->phis.begin()),
         within_(counter.step > 0 ? Condition::less_equal : Condition::greater_equal),
@@ -75,6 +57,7 @@ class Unroller {
     const int64_t strip = std::clamp<int64_t>(flags.strip_length, copies, INT32_MAX) - copies;
     Node* end = emit_.convert(Kind::i32, nearer(last_start, emit_(Op::add, start, graph_.i64(strip * counter_.step))));
     close_loop(strips, run_strip(strips.phis, end, copies));
+    copier_.repair_later_uses();
     enter_original(*rest, strips.phis);
   }
 
@@ -131,7 +114,7 @@ class Unroller {
       poll = take_poll(*emit_.block);
       values = copier_.next_values();
     }
-    const float groups = std::max(counter_.expected_rounds() / static_cast<float>(copies), 2.0F);
+    const float groups = std::max(rounds_ / static_cast<float>(copies), 2.0F);
     auto [again, done] = branch({within_, values[counter_index_], end}, 1 - (1 / groups));
     emit_.block = again;
     close_loop(header, values);
@@ -152,7 +135,7 @@ class Unroller {
   // their difference has not wrapped.
   void share_indexes(int64_t round) {
     size_t count = 0;
-    for (const Block* block : blocks_) {
+    for (const Block* block : loop_.blocks(graph_)) {
       if (!loop_.always_runs(*block)) continue;
       for (Node* node : block->nodes) {
         if ((node->op != Op::load && node->op != Op::store) || !counter_.is_followed_by(loop_, node->input(1)))
@@ -172,14 +155,14 @@ class Unroller {
     header.predecessors[edge] = &from;
     from.successors.push_back(&header);
     Emitter(graph_, &from).end(graph_.make(Op::jump, {}));
-    counter_.expect_rounds(3);
+    counter_.expect_rounds(4);
     if (!counter_.may_wrap()) loop_.drop_polls(graph_);
   }
 
   Graph& graph_;
   const Loop& loop_;
   const Counter& counter_;
-  std::span<Block* const> blocks_;
+  const float rounds_;
   LoopCopier copier_;
   Emitter emit_;
   const size_t counter_index_;  // Among the header's phis.
@@ -187,20 +170,25 @@ class Unroller {
   ArenaVector<const Node*> first_accesses_;
 };
 
+bool unroll(Graph& graph, const Loop& loop) {
+  const std::optional<Counter> counter = loop.is_innermost(graph) ? Counter::of(loop) : std::nullopt;
+  if (!counter || loop.header->is_cold || std::abs(counter->step) > longest_step) return false;
+  const int64_t copies = choose_copies(graph, loop);
+  if (copies == 1 || !LoopCopier::can_copy(graph, loop)) return false;
+  Unroller(graph, loop, *counter).unroll(copies);
+  order_blocks(graph);
+  return true;
+}
+
 }  // namespace
 
 bool unroll_loops(Graph& graph) {
+  ArenaVector<Block*> headers(graph.arena);
+  for_each_loop(graph, [&](const Loop& loop) { headers.push_back(loop.header); });
   bool has_changed = false;
-  for_each_loop(graph, [&](const Loop& loop) {
-    const std::optional<Counter> counter = loop.is_innermost(graph) ? Counter::of(loop) : std::nullopt;
-    if (!counter || loop.header->is_cold || std::abs(counter->step) > longest_step) return;
-    const ArenaVector<Block*> blocks = blocks_to_copy(graph, loop, *counter);
-    const int64_t copies = blocks.empty() ? 1 : choose_copies(blocks, *counter);
-    if (copies == 1) return;
-    Unroller(graph, loop, *counter, blocks).unroll(copies);
-    has_changed = true;
-  });
-  if (has_changed) order_blocks(graph);
+  for (Block* header : headers) {
+    if (const std::optional<Loop> loop = Loop::of(*header)) has_changed |= unroll(graph, *loop);
+  }
   return has_changed;
 }
 

@@ -33,7 +33,7 @@ std::optional<VectorOp> binary_operation(const Node& node) {
 
 bool needs_upper_bits(VectorOp op) {
   return op == VectorOp::sequence || op == VectorOp::minimum || op == VectorOp::maximum ||
-         (op >= VectorOp::equal && op != VectorOp::shift_left);
+         (op >= VectorOp::multiply_add && op != VectorOp::shift_left);
 }
 
 }  // namespace
@@ -97,36 +97,75 @@ VectorBuilder::Value VectorBuilder::translate(Node& node) {
     return add(*op, a, value_of(node.input(1)));
   }
   switch (node.op) {
-    case Op::shift_left: return translate_shift(node, VectorOp::shift_left);
-    case Op::shift_right: return translate_shift(node, VectorOp::shift_right);
-    case Op::shift_right_unsigned: return translate_shift(node, VectorOp::shift_right_unsigned);
+    case Op::shift_left: return translate_shift(node, VectorOp::shift_left, VectorOp::shift_left_by);
+    case Op::shift_right: return translate_shift(node, VectorOp::shift_right, VectorOp::shift_right_by);
+    case Op::shift_right_unsigned:
+      return translate_shift(node, VectorOp::shift_right_unsigned, VectorOp::shift_right_unsigned_by);
+    case Op::rotate_left: return translate_rotation(node);
     case Op::negate:
-    case Op::absolute: return translate_sign(node);
+    case Op::absolute: return translate_sign(node.op, node.kind(), value_of(node.input(0)));
     case Op::square_root: return add(VectorOp::square_root, value_of(node.input(0)));
+    case Op::minimum:
+    case Op::maximum: return translate_float_extreme(node);
+    case Op::multiply_add: return translate_multiply_add(node);
+    case Op::bit_count: return converted(add(VectorOp::bit_count, value_of(node.input(0))), int_type_);
     case Op::narrow: return translate_narrow(node);
     case Op::compare:
     case Op::select: return translate_choice(node);
-    case Op::convert:
-      return add({.op = VectorOp::convert,
-                  .type = lane_type(node),
-                  .other = lane_type(*node.input(0)),
-                  .a = value_of(node.input(0))});
+    case Op::convert: return is_narrow() ? fail() : converted(value_of(node.input(0)), lane_type(node));
     default: return fail();
   }
 }
 
-VectorBuilder::Value VectorBuilder::translate_shift(const Node& node, VectorOp op) {
-  if (!node.input(1)->is_number()) return fail();
-  const int64_t count = node.input(1)->bits & (node.kind() == Kind::i32 ? 31 : 63);
-  return add(op, value_of(node.input(0)), unused, static_cast<int32_t>(count));
+VectorBuilder::Value VectorBuilder::converted(Value value, BasicType type) {
+  if (steps_[value].type == type) return value;
+  return add({.op = VectorOp::convert, .type = type, .other = steps_[value].type, .a = value});
 }
 
-VectorBuilder::Value VectorBuilder::translate_sign(const Node& node) {
+VectorBuilder::Value VectorBuilder::translate_shift(const Node& node, VectorOp by_number, VectorOp by_vector) {
   const Value value = value_of(node.input(0));
-  if (is_integer(node.kind())) return add(VectorOp::subtract, value_of(graph_.number(node.kind(), 0)), value);
-  const int64_t sign = node.kind() == Kind::f64 ? INT64_MIN : INT32_MIN;
-  if (node.op == Op::negate) return add(VectorOp::bit_xor, value, value_of(graph_.number(node.kind(), sign)));
-  return add(VectorOp::bit_and, value, value_of(graph_.number(node.kind(), ~sign)));
+  const int32_t mask = node.kind() == Kind::i32 ? 31 : 63;
+  if (node.input(1)->is_number())
+    return add(by_number, value, unused, static_cast<int32_t>(node.input(1)->bits & mask));
+  const Value count = value_of(node.input(1));
+  return add(by_vector, value, converted(add(VectorOp::bit_and, count, value_of(graph_.i32(mask))), lane_type(node)));
+}
+
+VectorBuilder::Value VectorBuilder::translate_rotation(const Node& node) {
+  if (!node.input(1)->is_number()) return fail();
+  const Value value = value_of(node.input(0));
+  const int32_t width = node.kind() == Kind::i32 ? 32 : 64;
+  const auto count = static_cast<int32_t>(node.input(1)->bits & (width - 1));
+  const Value upper = add(VectorOp::shift_left, value, unused, count);
+  return add(VectorOp::bit_or, upper, add(VectorOp::shift_right_unsigned, value, unused, width - count));
+}
+
+VectorBuilder::Value VectorBuilder::translate_sign(Op op, Kind kind, Value value) {
+  if (is_integer(kind)) return add(VectorOp::subtract, value_of(graph_.number(kind, 0)), value);
+  const int64_t sign = kind == Kind::f64 ? INT64_MIN : INT32_MIN;
+  if (op == Op::negate) return add(VectorOp::bit_xor, value, value_of(graph_.number(kind, sign)));
+  return add(VectorOp::bit_and, value, value_of(graph_.number(kind, ~sign)));
+}
+
+// The two orders differ only for NaN and for zeros, and the bits of both together are then NaN, or -0 if either is.
+VectorBuilder::Value VectorBuilder::translate_float_extreme(const Node& node) {
+  auto mirror = [&](Value value) {
+    return node.op == Op::minimum ? value : translate_sign(Op::negate, node.kind(), value);
+  };
+  const Value left = mirror(value_of(node.input(0)));
+  const Value right = mirror(value_of(node.input(1)));
+  const Value one_way = add(VectorOp::minimum, left, right);
+  // NOLINTNEXTLINE(readability-suspicious-call-argument)
+  return mirror(add(VectorOp::bit_or, one_way, add(VectorOp::minimum, right, left)));
+}
+
+VectorBuilder::Value VectorBuilder::translate_multiply_add(const Node& node) {
+  const Value a = value_of(node.input(0));
+  const Value b = value_of(node.input(1));
+  const Value addend = value_of(node.input(2));
+  const Value sum = add(VectorOp::bit_or, addend, addend);
+  steps_[add(VectorOp::multiply_add, a, b)].to = sum;
+  return sum;
 }
 
 VectorBuilder::Value VectorBuilder::translate_narrow(const Node& node) {
@@ -162,6 +201,10 @@ bool VectorBuilder::add_access(Node& access) {
                   .type = lane_type(is_load ? access : *access.input(2)),
                   .other = access.access.type,
                   .number = access.access.offset};
+  if (loop_.is_invariant(access.input(1))) {
+    step.op = VectorOp::load_one;
+    if (size_of(step.type) != size_of(step.other)) fail();
+  }
   if (!is_load) {
     // A store cuts its value down in any case.
     Node* value = access.input(2);
@@ -225,7 +268,7 @@ bool VectorBuilder::assign_registers() {
       if (last_uses[*used] == i) taken &= ~(1U << steps_[*used].to);
       *used = steps_[*used].to;
     }
-    if (!step.runs_before() && step.to != unused) step.to = step.a;
+    if (!step.runs_before() && step.to != unused) step.to = steps_[step.to].to;
     if (gives_new_value && !take(step)) return false;
   }
   return true;

@@ -34,8 +34,12 @@ class VectorBuilder {
 
   Value value_of(Node* node);
   Value translate(Node& node);
-  Value translate_shift(const Node& node, VectorOp op);
-  Value translate_sign(const Node& node);
+  Value converted(Value value, BasicType type);
+  Value translate_shift(const Node& node, VectorOp by_number, VectorOp by_vector);
+  Value translate_rotation(const Node& node);
+  Value translate_sign(Op op, Kind kind, Value value);
+  Value translate_float_extreme(const Node& node);
+  Value translate_multiply_add(const Node& node);
   Value translate_narrow(const Node& node);
   Value translate_choice(const Node& node);
   bool assign_registers();

@@ -48,11 +48,12 @@ class Vectorizer {
       if (size > most_nodes || !loop_.always_runs(*block)) return false;
       if (!std::ranges::all_of(block->nodes, [&](Node* node) { return survey(*node); })) return false;
     }
-    return !accesses_.empty();
+    return has_stream_;
   }
 
   bool survey(Node& node) {
-    if (takes_two_slots(node.kind()) || (node.op == Op::store && takes_two_slots(node.input(2)->kind()))) widest_ = 8;
+    auto is_wide = [](const Node* value) { return takes_two_slots(value->kind()); };
+    if (is_wide(&node) || (node.op != Op::virtual_object && std::ranges::any_of(node.inputs, is_wide))) widest_ = 8;
     if (std::ranges::any_of(node.inputs, [&](const Node* input) { return carried_.contains(input->id); }))
       carried_.add(node.id);
     if (node.op != Op::load && node.op != Op::store) {
@@ -61,9 +62,14 @@ class Vectorizer {
     }
     accesses_.push_back(&node);
     const Node* array = node.input(0);
-    return is_plain_access(node) && is_element(node.access.location) && loop_.is_invariant(array) &&
-           array->kind() == Kind::ref && array->op != Op::stack_array &&
-           counter_.is_followed_by(loop_, node.input(1)) && 1 << node.access.scale == size_of(node.access.type);
+    const Node* index = node.input(1);
+    if (!is_plain_access(node) || !is_element(node.access.location) || !loop_.is_invariant(array) ||
+        array->kind() != Kind::ref || array->op == Op::stack_array || index->kind() != Kind::i32 ||
+        (node.has_index() && 1 << node.access.scale != size_of(node.access.type))) {
+      return false;
+    }
+    has_stream_ |= !loop_.is_invariant(index);
+    return loop_.is_invariant(index) ? node.op == Op::load : counter_.is_followed_by(loop_, index);
   }
 
   // A store may meet another access only in the same round. Otherwise their arrays must turn out to be two.
@@ -87,7 +93,7 @@ class Vectorizer {
     for (int size = widest_vector(); size >= narrowest_vector; size /= 2) {
       const int lanes = size / lane_size;
       const auto least_rounds = static_cast<float>(lanes * (size == narrowest_vector ? 2 : 8));
-      if (size <= flags.max_vector_size && counter_.expected_rounds() >= least_rounds) return lanes;
+      if (size <= flags.max_vector_size && loop_.expected_rounds(graph_) >= least_rounds) return lanes;
     }
     return 0;
   }
@@ -106,17 +112,20 @@ class Vectorizer {
   void insert(const VectorSteps& steps, std::span<Node*> inputs) {
     Preheader emit(graph_, loop_);
     Node* start = loop_.initial(*counter_.phi);
+    inputs[0] = count_rounds(emit, steps.lanes);
+    // The rounds are independent, so those of a falling counter may rise too.
+    Node* end = emit(counter_.step > 0 ? Op::add : Op::subtract, start, inputs[0]);
+    Node* lowest = counter_.step > 0 ? start : emit(Op::add, end, graph_.i32(1));
     for (Node*& input : inputs.subspan(1)) {
       if (loop_.is_invariant(input)) continue;
-      input = input == reduction_ ? loop_.initial(*input) : counter_.index_at(emit, loop_, input, start);
+      input = input == reduction_ ? loop_.initial(*input) : counter_.index_at(emit, loop_, input, lowest);
     }
-    inputs[0] = count_rounds(emit, steps.lanes);
     Node* node = graph_.make(Op::vector_loop, reduction_ ? reduction_->kind() : Kind::none, inputs);
     node->steps = &steps;
     emit.add(node);
 
     const size_t edge = loop_.header->predecessor_index(loop_.preheader);
-    counter_.phi->inputs[edge] = emit(Op::add, start, inputs[0]);
+    counter_.phi->inputs[edge] = end;
     if (reduction_) reduction_->inputs[edge] = node;
     counter_.expect_rounds(4);
     if (distinct_arrays_.empty() && !counter_.may_wrap()) loop_.drop_polls(graph_);
@@ -125,7 +134,8 @@ class Vectorizer {
   // It fits an i32, as each round has an index of its own.
   Node* count_rounds(Emitter& emit, int lanes) const {
     Node* start = emit.convert(Kind::i64, loop_.initial(*counter_.phi));
-    Node* rounds = emit(Op::subtract, emit(Op::add, counter_.last_passing(emit), graph_.i64(1)), start);
+    Node* beyond = emit(Op::add, counter_.last_passing(emit), graph_.i64(counter_.step));
+    Node* rounds = counter_.step > 0 ? emit(Op::subtract, beyond, start) : emit(Op::subtract, start, beyond);
     Node* count = emit(Op::bit_and, emit.convert(Kind::i32, rounds), graph_.i32(-lanes));
     count = emit.select({Condition::greater, rounds, graph_.i64(0)}, count, graph_.i32(0));
     for (const Test& test : distinct_arrays_) count = emit.select(test, count, graph_.i32(0));
@@ -137,6 +147,7 @@ class Vectorizer {
   const Counter& counter_;
   ArenaVector<Node*> accesses_;
   ArenaVector<Test> distinct_arrays_;
+  bool has_stream_ = false;  // An access follows the counter, which bounds the rounds.
   Node* reduction_ = nullptr;
   BitSet carried_;  // The nodes that depend on it.
   int widest_ = 4;  // The size of the widest value.
@@ -148,7 +159,8 @@ bool vectorize_loops(Graph& graph) {
   bool has_changed = false;
   for_each_loop(graph, [&](const Loop& loop) {
     const std::optional<Counter> counter = Counter::of(loop);
-    if (counter && counter->step == 1 && !loop.header->is_cold) has_changed |= Vectorizer(graph, loop, *counter).run();
+    if (counter && std::abs(counter->step) == 1 && !loop.header->is_cold)
+      has_changed |= Vectorizer(graph, loop, *counter).run();
   });
   return has_changed;
 }

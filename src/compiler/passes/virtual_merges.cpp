@@ -89,13 +89,17 @@ std::span<Node*> EscapeWalk::merge_fields(Node* holder, std::span<Node* const> s
   for (size_t field = 0; field < fields.size(); field++) {
     bool is_same = true;
     bool is_always_virtual = true;
+    bool is_own_holder = !block_->is_loop_header;
     for_each_forward_edge(*block_, [&](size_t edge, HeapState& before) {
       Node* value = field_value(sources[edge], field, before);
       is_same &= !fields[field] || fields[field] == value;
       is_always_virtual &= is_virtual(value, before);
+      is_own_holder &= value == sources[edge];
       fields[field] = value;
     });
-    if (!is_same || (block_->is_loop_header && !is_always_virtual)) {
+    if (is_own_holder) {
+      fields[field] = holder;
+    } else if (!is_same || (block_->is_loop_header && !is_always_virtual)) {
       fields[field] = make_phi(Type::stored(shape.fields[field].type), [&](size_t edge, HeapState& before) {
         return real(field_value(sources[edge], field, before), before);
       });

@@ -238,6 +238,31 @@ void Selector::select_float_unary(const Node& node) {
   });
 }
 
+// The processor's own instructions are right unless an input is NaN or both are zero, and then they compare as equal.
+void Selector::select_float_extreme(const Node& node) {
+  const Use left = any(node.input(0));
+  const Use right = late_register(node.input(1));
+  const Use out = result(node);
+  emit([=, is_minimum = node.op == Op::minimum, size = size_of(node.kind())](CodeEmitter& code) {
+    auto [special, done] = code.slow_path([=, &code] {
+      // Math gives the first of its arguments that is NaN, bit for bit.
+      Label settled;
+      code.fcompare(size, out.xmm(), out.xmm());
+      code.jump_if(Condition::parity, settled, Reach::short_);
+      is_minimum ? code.orps(out.xmm(), right.xmm()) : code.andps(out.xmm(), right.xmm());
+      code.fcompare(size, right.xmm(), right.xmm());
+      code.jump_if(Condition::no_parity, settled, Reach::short_);
+      code.movaps(out.xmm(), right.xmm());
+      code.bind(settled);
+    });
+    code.move(out, left);
+    code.fcompare(size, out.xmm(), right.xmm());
+    code.jump_if(Condition::equal, special);
+    is_minimum ? code.fmin(size, out.xmm(), right.xmm()) : code.fmax(size, out.xmm(), right.xmm());
+    code.bind(done);
+  });
+}
+
 void Selector::select_multiply_add(const Node& node) {
   const Use left = late_register(node.input(0));
   const Use right = late_any(node.input(1));

@@ -194,6 +194,27 @@ void Selector::select_atomic(const Node& node) {
   });
 }
 
+// One load and one store, with a mask that has a bit for each element.
+void Selector::select_copy_few(const Node& node) {
+  MachineValue* const addresses[] = {&address_of(node.input(0)), &address_of(node.input(2))};
+  const Size size = operand_size(node.narrowed);
+  std::array<MemoryOperand, 2> places;
+  for (size_t side = 0; side < 2; side++) {
+    const Node* index = node.input((2 * side) + 1);
+    places[side] = {.base = add_operand(addresses[side], Role::input, true),
+                    .index = index->is_number(0) ? Use{} : in_register(index),
+                    .shift = index->is_number(0) ? 0 : static_cast<int>(size),
+                    .displacement = Array::elements_offset};
+  }
+  const Use length = in_register(node.input(4));
+  const Use mask = temporary();
+  emit([=](CodeEmitter& code) {
+    code.mov(qword, mask.reg(), -1);
+    code.bzhi(qword, mask.reg(), mask.reg(), length.reg());
+    code.copy_masked(size, places[1].address(), places[0].address(), mask.reg());
+  });
+}
+
 void Selector::select_class_of(const Node& node) {
   const Use object = in_register(node.input(0));
   const Use out = result(node);

@@ -30,11 +30,16 @@ Vector instruction_for(VectorOp op, BasicType type) {
     case VectorOp::subtract: return by_lane(type, {vpsubb, vpsubw, vpsubd, vpsubq, vsubps, vsubpd});
     case VectorOp::multiply: return by_lane(type, {none, vpmullw, vpmulld, vpmullq, vmulps, vmulpd});
     case VectorOp::divide: return by_lane(type, {none, none, none, none, vdivps, vdivpd});
-    case VectorOp::minimum: return by_lane(type, {none, none, vpminsd, vpminsq});
+    case VectorOp::minimum: return by_lane(type, {none, none, vpminsd, vpminsq, vminps, vminpd});
     case VectorOp::maximum: return by_lane(type, {none, none, vpmaxsd, vpmaxsq});
     case VectorOp::bit_and: return vpand;
     case VectorOp::bit_or: return vpor;
     case VectorOp::bit_xor: return vpxor;
+    case VectorOp::multiply_add: return by_lane(type, {none, none, none, none, vfmadd231ps, vfmadd231pd});
+    case VectorOp::shift_left_by: return by_lane(type, {none, none, vpsllvd, vpsllvq});
+    case VectorOp::shift_right_by: return by_lane(type, {none, none, vpsravd, vpsravq});
+    case VectorOp::shift_right_unsigned_by: return by_lane(type, {none, none, vpsrlvd, vpsrlvq});
+    case VectorOp::bit_count: return by_lane(type, {none, none, vpopcntd, vpopcntq});
     case VectorOp::equal: return by_lane(type, {none, none, vpcmpeqd, vpcmpeqq});
     case VectorOp::greater: return by_lane(type, {none, none, vpcmpgtd, vpcmpgtq});
     case VectorOp::shift_left: return by_lane(type, {none, vpsllw, vpslld, vpsllq});
@@ -53,7 +58,13 @@ Vector instruction_for(const VectorStep& step) {
   }
   if (step.op != VectorOp::convert) return instruction_for(step.op, step.type);
   if (step.other == BasicType::int_) return by_lane(step.type, {none, none, none, vpmovsxdq, vcvtdq2ps, vcvtdq2pd});
-  return step.other == BasicType::float_ && step.type == BasicType::double_ ? vcvtps2pd : none;
+  if (step.other == BasicType::long_) return by_lane(step.type, {none, none, store_vpmovqd, none, none, vcvtqq2pd});
+  return by_lane(step.type, {none, none, none, none, vcvtpd2ps, vcvtps2pd});
+}
+
+// That of the wider side.
+int bytes_of_step(const VectorStep& step, int lanes) {
+  return lanes * std::max(size_of(step.type), size_of(step.other));
 }
 
 class VectorLoopEmitter {
@@ -128,16 +139,18 @@ class VectorLoopEmitter {
 
   Address address_of(const VectorStep& access) const {
     const auto stream = std::ranges::find(stream_inputs_, access.input) - stream_inputs_.begin();
+    if (access.op == VectorOp::load_one) return Address{stream_registers[stream]};
     return Address{stream_registers[stream], round_register, shift_of(access)};
   }
 
   void emit_step(const VectorStep& step) {
     if (step.op == VectorOp::store) return store(step);
     const Vector instruction = instruction_for(step);
-    const int bytes = bytes_of(step.type);
+    const int bytes = bytes_of_step(step, body_.lanes);
     const Xmm to = register_of(step.to);
-    if (step.op == VectorOp::load) return code_.vector(instruction, bytes, to, address_of(step));
+    if (step.is_access()) return code_.vector(instruction, bytes, to, address_of(step));
     const Xmm a = register_of(step.a);
+    if (instruction == Vector::store_vpmovqd) return code_.vector(instruction, bytes, a, to);
     if (step.op >= VectorOp::square_root) return code_.vector(instruction, bytes, to, a);
     if (step.op >= VectorOp::shift_left) return code_.vector_with_number(instruction, bytes, to, a, step.number);
     if (step.op < VectorOp::equal || bytes < 64) return code_.vector(instruction, bytes, to, a, register_of(step.b));
@@ -223,7 +236,7 @@ int widest_vector() {
 bool can_generate(const VectorStep& step, int lanes) {
   const x86_64::Vector instruction = x86_64::instruction_for(step);
   return instruction != x86_64::Vector::none &&
-         (!x86_64::needs_avx512(instruction) || lanes * size_of(step.type) == 64);
+         (!x86_64::needs_avx512(instruction) || x86_64::bytes_of_step(step, lanes) == 64);
 }
 
 }  // namespace carafe::compiler

@@ -236,6 +236,8 @@ void Selector::select(const Node& node) {
     case Op::round_down:
     case Op::round_up:
     case Op::round_even: return is_float ? select_float_unary(node) : select_unary(node);
+    case Op::minimum:
+    case Op::maximum: return select_float_extreme(node);
     case Op::multiply_add: return select_multiply_add(node);
     case Op::convert: return select_convert(node);
     case Op::reinterpret: return select_reinterpret(node);
@@ -247,6 +249,7 @@ void Selector::select(const Node& node) {
     case Op::compare_exchange:
     case Op::exchange:
     case Op::fetch_add: return select_atomic(node);
+    case Op::copy_few: return select_copy_few(node);
     case Op::class_of: return select_class_of(node);
     case Op::fence: return emit([](CodeEmitter& code) { code.full_fence(); });
     case Op::spin_hint: return emit([](CodeEmitter& code) { code.pause(); });
@@ -291,6 +294,7 @@ bool can_generate(Op op) {
     case Op::trailing_zeros: return request_cpu_feature(CpuFeature::bmi1);
     case Op::bit_count: return request_cpu_feature(CpuFeature::popcnt);
     case Op::multiply_add: return request_cpu_feature(CpuFeature::fma);
+    case Op::copy_few: return request_cpu_feature(CpuFeature::avx512) && request_cpu_feature(CpuFeature::bmi2);
     case Op::round_down:
     case Op::round_up:
     case Op::round_even: return request_cpu_feature(CpuFeature::sse4_1);

@@ -131,6 +131,7 @@ class Selector {
   void select_unary(const Node& node);
   void select_float_binary(const Node& node);
   void select_float_unary(const Node& node);
+  void select_float_extreme(const Node& node);
   void select_multiply_add(const Node& node);
   void select_convert(const Node& node);
   void select_reinterpret(const Node& node);
@@ -145,6 +146,7 @@ class Selector {
   bool is_update(const Node& load, const Node& operation, const Node& store) const;
   void select_update(const Node& load, const Node& operation);
   void select_atomic(const Node& node);
+  void select_copy_few(const Node& node);
   void select_class_of(const Node& node);
   void select_stack_array(const Node& node);
 

@@ -178,7 +178,7 @@ uint8_t* Assembler::put_rip_field(uint8_t* out, Label& label, int32_t addend) {
 
 // Writes the ModRM byte, and the SIB byte and the displacement if there are any.
 [[gnu::always_inline]] inline uint8_t* Assembler::put_operands(uint8_t* out, int reg, const Address& rm,
-                                                               int trailing_bytes) {
+                                                               int trailing_bytes, bool may_be_short) {
   constexpr int needs_sib = 4;
   constexpr int needs_displacement = 5;
   const int reg_bits = (reg & 7) << 3;
@@ -196,7 +196,7 @@ uint8_t* Assembler::put_rip_field(uint8_t* out, Label& label, int32_t addend) {
   int displacement_bytes = 4;
   if (rm.base == none) {
     mode = 0;
-  } else if (fits<int8_t>(rm.displacement)) {
+  } else if (may_be_short ? fits<int8_t>(rm.displacement) : rm.displacement == 0) {
     displacement_bytes = static_cast<int>(rm.displacement != 0 || base == needs_displacement);
     mode = displacement_bytes << 6;
   }
@@ -233,25 +233,36 @@ void Assembler::vex(Size size, int prefix, uint8_t opcode, Register reg, Registe
   top_ = put_operands(top_ + 4, number(reg), rm, 0);
 }
 
-void Assembler::vector(Vector instruction, int bytes, Xmm first, Xmm second, XmmOperand last) {
-  const auto form = static_cast<uint32_t>(instruction);
-  const int map = static_cast<int>(form >> vector_form::map_shift) & 3;
-  const int prefix = static_cast<int>(form >> vector_form::prefix_shift) & 3;
-  const auto reg = static_cast<Register>(first);
-  if (bytes < 64 && !needs_avx512(instruction)) {
-    return vex(dword, prefix, form, reg, static_cast<Register>(second), last, map, bytes == 32);
-  }
-  // A short displacement would be scaled, by a factor that depends on the instruction.
-  CHECK(last.displacement == 0 && last.mode != Address::Mode::rip);
-  constexpr int low_first = 0x10;
+// A short displacement would be scaled, by a factor that depends on the instruction, so none is used.
+void Assembler::evex(uint32_t form, int bytes, int reg, Xmm second, const Address& rm, int masking) {
   constexpr int low_second = 0x08;
   reserve();
   top_[0] = 0x62;
-  top_[1] = (~extension_bits(number(reg), last) << 5) | low_first | map;
-  top_[2] = ((form & vector_form::evex_w) != 0 ? 0x80 : 0) | ((~static_cast<int>(second) & 15) << 3) | 4 | prefix;
-  top_[3] = ((bytes / 32) << 5) | low_second;
+  top_[1] = (~extension_bits(reg & 15, rm) << 5) | (~reg & 16) | vector_form::map_of(form);
+  top_[2] = ((form & vector_form::evex_w) != 0 ? 0x80 : 0) | ((~static_cast<int>(second) & 15) << 3) | 4 |
+            vector_form::prefix_of(form);
+  top_[3] = ((bytes / 32) << 5) | low_second | masking;
   top_[4] = form;
-  top_ = put_operands(top_ + 5, number(reg), last, 0);
+  top_ = put_operands(top_ + 5, reg, rm, 0, false);
+}
+
+void Assembler::vector(Vector instruction, int bytes, Xmm first, Xmm second, XmmOperand last) {
+  const auto form = static_cast<uint32_t>(instruction);
+  if (bytes == 64 || needs_avx512(instruction)) return evex(form, bytes, static_cast<int>(first), second, last);
+  vex((form & vector_form::vex_w) != 0 ? qword : dword, vector_form::prefix_of(form), form,
+      static_cast<Register>(first), static_cast<Register>(second), last, vector_form::map_of(form), bytes == 32);
+}
+
+void Assembler::copy_masked(Size size, Address to, Address from, Register mask) {
+  constexpr int k1 = 1;
+  constexpr int zeroing = 0x80;
+  constexpr int zmm31 = 31;
+  vex(qword, 3, 0x92, static_cast<Register>(k1), rax, Operand{mask}, 1);  // kmovq
+  // vmovdqu8, 16, 32 or 64
+  const uint32_t form = (size <= word ? vector_form::xf2_0f : vector_form::xf3_0f) |
+                        (size == word || size == qword ? vector_form::evex_w : 0);
+  evex(form | 0x6f, 64, zmm31, xmm0, from, zeroing | k1);
+  evex(form | 0x7f, 64, zmm31, xmm0, to, k1);
 }
 
 void Assembler::vector_with_number(Vector instruction, int bytes, Xmm first, Xmm last, int number) {

@@ -140,6 +140,7 @@ class Assembler {
   void shlx(Size size, Register to, Operand from, Register count) { vex(size, 1, 0xf7, to, count, from); }
   void sarx(Size size, Register to, Operand from, Register count) { vex(size, 2, 0xf7, to, count, from); }
   void shrx(Size size, Register to, Operand from, Register count) { vex(size, 3, 0xf7, to, count, from); }
+  void bzhi(Size size, Register to, Operand from, Register count) { vex(size, 0, 0xf5, to, count, from); }
   void andn(Size size, Register to, Register inverted, Operand from) { vex(size, 0, 0xf2, to, inverted, from); }
 
   // Atomics. An exchange with memory needs no lock().
@@ -218,7 +219,7 @@ class Assembler {
   void movups(Address to, Xmm from) { encode(0x0f11, from, to); }
   void pmovmskb(Register to, Xmm from) { encode(x66 | 0x0fd7, to, XmmOperand{from}); }
 
-  // On 16, 32 or 64 bytes. With AVX-512, an address must have no displacement.
+  // On 16, 32 or 64 bytes. An address is not relative to rip.
   void vector(Vector instruction, int bytes, Xmm first, Xmm second, XmmOperand last);
   void vector(Vector instruction, int bytes, Xmm first, XmmOperand last) {
     vector(instruction, bytes, first, xmm0, last);
@@ -226,6 +227,9 @@ class Assembler {
   void vector_with_number(Vector instruction, int bytes, Xmm first, Xmm last, int number);
   void vmovq(Xmm to, Register from) { vex(qword, 1, 0x6e, static_cast<Register>(to), rax, Operand{from}, 1); }
   void vzeroupper();
+  // Of the elements in 64 bytes, those that have a bit in `mask`. It goes through k1 and zmm31, which need no
+  // vzeroupper.
+  void copy_masked(Size size, Address to, Address from, Register mask);
 
  private:
   // A form is up to three opcode bytes, and these bits.
@@ -278,12 +282,14 @@ class Assembler {
   // `prefix` is none, 66, f3 or f2, as a number. `map` is 0f, 0f38 or 0f3a, counted from one.
   void vex(Size size, int prefix, uint8_t opcode, Register reg, Register second, const Address& rm, int map = 2,
            bool is_long = false);
+  // `reg` may be above 15. `masking` is the last byte's bits for a mask register and for zeroing.
+  void evex(uint32_t form, int bytes, int reg, Xmm second, const Address& rm, int masking = 0);
   void jump(uint8_t short_opcode, uint32_t near_opcode, Label& target, Reach reach);
   void relative(uint32_t opcode, const Address& target);
   void relative(uint32_t opcode, const void* target);
 
   uint8_t* begin(uint32_t form, int rex);
-  uint8_t* put_operands(uint8_t* out, int reg, const Address& rm, int trailing_bytes);
+  uint8_t* put_operands(uint8_t* out, int reg, const Address& rm, int trailing_bytes, bool may_be_short = true);
   uint8_t* put_rip_field(uint8_t* out, Label& label, int32_t addend);
   void add_reference(Label& label, uint32_t field, bool is_short);
   uint8_t* put_shrunk(uint8_t* out, const Slack& slack);

@@ -98,6 +98,9 @@ TEST(Assembler, EncodesEveryVectorInstruction) {
   EXPECT_CODE("vpsrad ymm8, ymm3, 0x5", vector_with_number(Vector::vpsrad, 32, xmm8, xmm3, 5));
   EXPECT_CODE("vmovups zmmword ptr [r9+rax*4], zmm12", vector(Vector::store_vmovups, 64, xmm12, Address{r9, rax, 2}));
   EXPECT_CODE("vextracti64x4 ymm15, zmm3, 0x1", vector_with_number(Vector::store_vextracti64x4, 64, xmm3, xmm15, 1));
+  EXPECT_CODE(
+      "kmovq k1, r11; vmovdqu16 zmm31 {k1} {z}, zmmword ptr [rsi+r9*2+0x8]; vmovdqu16 zmmword ptr [r13] {k1}, zmm31",
+      copy_masked(word, Address{r13}, Address{rsi, r9, 1, 8}, r11));
   EXPECT_CODE("vmovq xmm9, rax", vmovq(xmm9, rax));
 }
 

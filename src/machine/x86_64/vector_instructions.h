@@ -12,13 +12,18 @@ inline constexpr uint32_t prefix_shift = 10;
 inline constexpr uint32_t x0f = 1 << map_shift;
 inline constexpr uint32_t x66_0f = x0f | (1 << prefix_shift);
 inline constexpr uint32_t xf3_0f = x0f | (2 << prefix_shift);
+inline constexpr uint32_t xf2_0f = x0f | (3 << prefix_shift);
 inline constexpr uint32_t x66_0f38 = (2 << map_shift) | (1 << prefix_shift);
 inline constexpr uint32_t xf3_0f38 = (2 << map_shift) | (2 << prefix_shift);
 inline constexpr uint32_t x66_0f3a = (3 << map_shift) | (1 << prefix_shift);
 inline constexpr uint32_t evex_w = 1 << 12;
 inline constexpr uint32_t only_evex = 1 << 13;
+inline constexpr uint32_t vex_w = 1 << 14;
+inline constexpr uint32_t always_w = vex_w | evex_w;
 // For a shift by a number: the opcode's extension, which takes the place of the first operand.
-inline constexpr uint32_t extension_shift = 14;
+inline constexpr uint32_t extension_shift = 15;
+constexpr int map_of(uint32_t form) { return static_cast<int>(form >> map_shift) & 3; }
+constexpr int prefix_of(uint32_t form) { return static_cast<int>(form >> prefix_shift) & 3; }
 constexpr uint32_t extended(uint32_t extension) { return extension << extension_shift; }
 }  // namespace vector_form
 
@@ -35,6 +40,11 @@ constexpr uint32_t extended(uint32_t extension) { return extension << extension_
   X(vpcmpgtd, x66_0f | 0x66) X(vpcmpgtq, x66_0f38 | 0x37 | evex_w)                                                     \
   X(vaddps, x0f | 0x58) X(vaddpd, x66_0f | 0x58 | evex_w) X(vsubps, x0f | 0x5c) X(vsubpd, x66_0f | 0x5c | evex_w)      \
   X(vmulps, x0f | 0x59) X(vmulpd, x66_0f | 0x59 | evex_w) X(vdivps, x0f | 0x5e) X(vdivpd, x66_0f | 0x5e | evex_w)      \
+  X(vminps, x0f | 0x5d) X(vminpd, x66_0f | 0x5d | evex_w)                                                              \
+  X(vfmadd231ps, x66_0f38 | 0xb8) X(vfmadd231pd, x66_0f38 | 0xb8 | always_w)                                           \
+  X(vpsllvd, x66_0f38 | 0x47) X(vpsllvq, x66_0f38 | 0x47 | always_w)                                                   \
+  X(vpsrlvd, x66_0f38 | 0x45) X(vpsrlvq, x66_0f38 | 0x45 | always_w)                                                   \
+  X(vpsravd, x66_0f38 | 0x46) X(vpsravq, x66_0f38 | 0x46 | evex_w | only_evex)                                         \
   X(vpackusdw, x66_0f38 | 0x2b) X(vpackuswb, x66_0f | 0x67)
 
 // These have no second operand.
@@ -44,6 +54,8 @@ constexpr uint32_t extended(uint32_t extension) { return extension << extension_
   X(vpbroadcastd, x66_0f38 | 0x58) X(vpbroadcastq, x66_0f38 | 0x59 | evex_w)                                           \
   X(vpmovsxbd, x66_0f38 | 0x21) X(vpmovsxwd, x66_0f38 | 0x23) X(vpmovsxdq, x66_0f38 | 0x25)                            \
   X(vpmovzxwd, x66_0f38 | 0x33) X(vcvtdq2ps, x0f | 0x5b) X(vcvtdq2pd, xf3_0f | 0xe6) X(vcvtps2pd, x0f | 0x5a)          \
+  X(vcvtpd2ps, x66_0f | 0x5a | evex_w) X(vcvtqq2pd, xf3_0f | 0xe6 | evex_w | only_evex)                                \
+  X(vpopcntd, x66_0f38 | 0x55 | only_evex) X(vpopcntq, x66_0f38 | 0x55 | evex_w | only_evex)                           \
   X(vpmovm2d, xf3_0f38 | 0x38 | only_evex) X(vpmovm2q, xf3_0f38 | 0x38 | evex_w | only_evex)
 
 // These take a number as well.
@@ -57,6 +69,7 @@ constexpr uint32_t extended(uint32_t extension) { return extension << extension_
 #define CARAFE_VECTOR_STORES(X)                                                                                        \
   X(store_vmovups, x0f | 0x11) X(store_vmovq, x66_0f | 0xd6) X(store_vmovd, x66_0f | 0x7e)                             \
   X(store_vpmovdb, xf3_0f38 | 0x31 | only_evex) X(store_vpmovdw, xf3_0f38 | 0x33 | only_evex)                          \
+  X(store_vpmovqd, xf3_0f38 | 0x35 | only_evex)                                                                        \
   X(store_vextracti128, x66_0f3a | 0x39) X(store_vextracti64x4, x66_0f3a | 0x3b | evex_w | only_evex)
 // clang-format on
 
