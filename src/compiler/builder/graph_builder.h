@@ -20,7 +20,6 @@ struct CompileTask {
   uint32_t osr_lock_count = 0;  // The monitors that the interpreted frame holds.
   Tier tier = Tier::plain;
   Profiles* profiles = nullptr;
-  int32_t budget = 0;
   // Unless it is zero, the offset of a counter that each block counts down, and traps on when it is negative.
   int32_t stress_counter = 0;
   // Whether an optimising compilation should rather give no code than do without a profile that it could have.

@@ -203,6 +203,7 @@ void Test::compare_classes(CodeEmitter& code, Label& fails) const {
   const Register first = temporaries[1].reg();
   const Register second = temporaries[2].reg();
   if (shape == Shape::secondary_class) {
+    if (is_left_object && is_super_interface) return search_interfaces(code, fails);
     if (type != loaded) code.mov(qword, loaded, type);
     code.mov(qword, first, code.link(super));
     return code.check_secondary_subtype(loaded, first, second, fails);
@@ -216,6 +217,19 @@ void Test::compare_classes(CodeEmitter& code, Label& fails) const {
     code.pop(second);
     code.cmp(byte, first, 1);
   });
+}
+
+// No object's class is the interface itself, so its index is all that is needed.
+void Test::search_interfaces(CodeEmitter& code, Label& fails) const {
+  const Register type = temporaries[0].reg();
+  const Register index = temporaries[1].reg();
+  const Register filter = temporaries[2].reg();
+  code.mov(dword, index, 0);
+  code.relocate(Relocation::Kind::class_index, super);
+  code.mov(qword, filter, MEMBER_ADDRESS(type, Class, secondary_filter));
+  code.bt(qword, filter, index);
+  code.jump_if(Condition::no_carry, fails);
+  code.find_secondary(type, index, filter, fails);
 }
 
 bool Selector::can_fold_into_test(const Node& node, const Node& user) const {
@@ -290,6 +304,7 @@ void Selector::make_class_test(const Node& node, Test& test) {
     const compiler::ClassFacts& super = graph_.vm.facts(right->class_id);
     test.super = right->class_id;
     test.display_slot = super.display_slot;
+    test.is_super_interface = super.is_interface();
     if (relation == Relation::exact || super.is_leaf) {
       test.shape = Test::Shape::exact_class;
     } else if (super.display_slot < Class::display_depth) {

@@ -54,6 +54,7 @@ struct Test {
   // For the tests of classes.
   bool is_left_object = false;
   bool may_be_null = false;
+  bool is_super_interface = false;
   ClassId super = ClassId::none;
   uint8_t display_slot = 0;
   Use temporaries[3] = {};
@@ -62,6 +63,7 @@ struct Test {
   Condition compare_integers(CodeEmitter& code) const;
   Condition compare_floats(CodeEmitter& code, Label& holds, Label& fails) const;
   void compare_classes(CodeEmitter& code, Label& fails) const;
+  void search_interfaces(CodeEmitter& code, Label& fails) const;
 };
 
 class Selector {
