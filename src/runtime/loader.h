@@ -38,7 +38,6 @@ class Loader {
   Lifetime& lifetime() const { return *lifetime_; }
 
   // For what lasts as long as the loader, as in Lifetime. A class's own metadata belongs to the class's lifetime.
-  void* allocate(size_t size) { return lifetime_->allocate(size); }
   template <typename T, typename... Args>
   T* make(Args&&... arguments) {
     return lifetime_->make<T>(std::forward<Args>(arguments)...);
