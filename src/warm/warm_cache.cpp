@@ -1,13 +1,16 @@
 #include "warm/warm_cache.h"
 
+#include "runtime/vm.h"
 #include "warm/classes/recurrence.h"
 #include "warm/classes/verification.h"
 #include "warm/code/stored_methods.h"
+#include "warm/store/home_stamp.h"
 #include "warm/store/store.h"
 
 namespace carafe {
 
 void start_warm_cache() {
+  if (std::string news = store::renew_home_if_stale(vm.java_home); !news.empty()) warn(news);
   store::open();
   if (!store::is_on()) return;
   start_noting_generated_classes();

@@ -1,5 +1,6 @@
 """The `carafe` command."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -45,6 +46,18 @@ def test_install_copies_or_goes_over_a_linked_image(box: Sandbox) -> None:
     shutil.rmtree(jdk)
     check_runs_carafe(box, (box.folder / "copy").rename(box.folder / "moved"))
     shutil.rmtree(box.folder / "moved")
+
+
+def test_a_home_follows_an_upgrade_of_its_jdk(box: Sandbox) -> None:
+    jdk = link_image(box)
+    assert install(box, "--jdk", jdk, "home").status == 0
+    (jdk / "bin/keytool").write_text("from a newer JDK")
+    os.utime(jdk / "lib/modules", (0, 0))
+    for is_first in (True, False):
+        outcome = box.run("home/bin/java", "-version")
+        assert outcome.status == 0 and ("the home was renewed" in outcome.stderr) == is_first, outcome
+    assert (box.folder / "home/bin/keytool").read_text() == "from a newer JDK"
+    shutil.rmtree(jdk)
 
 
 def test_install_names_what_is_wrong(box: Sandbox) -> None:

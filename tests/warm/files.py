@@ -211,7 +211,8 @@ def test_files_of_another_build_or_jdk(box: Sandbox) -> None:
     assert box.run(box.subject.home / "bin/carafe", "install", "--no-training", home).status == 0
 
     def is_warm_there() -> bool:
-        assert box.run(home / "bin/java", "-cp", "classes", "Work", env=cache.environment) == cache.expected
+        command = ["-XX:-PrintWarnings", "-cp", "classes", "Work"]
+        assert box.run(home / "bin/java", *command, env=cache.environment) == cache.expected
         return cache.count(REUSED) > 0
 
     assert is_warm_there()
