@@ -123,7 +123,7 @@ std::string describe_flags() {
 }
 
 std::string describe_chosen_flags() {
-  constexpr std::string_view always_shown[] = {"InitialHeapSize", "MaxHeapSize", "UseCompressedOops", "UseSerialGC"};
+  constexpr std::string_view always_shown[] = {"InitialHeapSize", "MaxHeapSize", "UseCompressedOops"};
   std::string text;
   for (const FlagValue& flag : flag_values()) {
     if (!flag.is_given && std::count(std::begin(always_shown), std::end(always_shown), flag.name) == 0) continue;

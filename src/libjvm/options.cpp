@@ -352,6 +352,7 @@ class Parser {
       bool promises_action =
           !setting.starts_with('-') && is_among(name, {"HeapDumpOnOutOfMemoryError", "OnError", "StartFlightRecording",
                                                        "PrintFlagsInitial", "PrintVMOptions"});
+      promises_action |= setting == "-UseCompressedOops";
       return promises_action ? ignore_unimplemented(format("-XX:{}", setting)) : Result<void>{};
     }
     if (ignores_unknown_ && outcome != FlagOutcome::bad_value) return {};

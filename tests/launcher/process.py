@@ -58,7 +58,7 @@ def test_flags_file(box: Sandbox) -> None:
     box.write("my flags", "\ufeff# It's text\r\n\r\n  +PrintCommandLineFlags\r\nMaxHeapSize=64m # more\r\n")
     box.write("options", "'-XX:Flags=my flags'\r\n")
     chosen = box.output("java", "-XX:VMOptionsFile=options", "-version").split()
-    assert {"-XX:MaxHeapSize=67108864", "-XX:+PrintCommandLineFlags", "-XX:+UseSerialGC"} <= set(chosen), chosen
+    assert {"-XX:MaxHeapSize=67108864", "-XX:+PrintCommandLineFlags"} <= set(chosen), chosen
     box.write("nested", "-XX:VMOptionsFile=options")
     outcome = box.tool("java", "-XX:VMOptionsFile=nested", "-version")
     assert outcome.status == 1 and "'nested' names another" in outcome.stderr, outcome
