@@ -185,6 +185,20 @@ TEST_F(HeapTest, HashesDoNotRepeatAboveAHashedObjectThatNeverMoves) {
   EXPECT_EQ(heap->identity_hash(first), hash);
 }
 
+// The first nodes slide down and grow, until they have used up the gap and the others stay.
+TEST_F(HeapTest, HashesDoNotRepeatBelowTheHashedObjectsThatStay) {
+  start({.max_size = 8 * mib});
+  root(make_ints(400));
+  for (int i = 0; i < 1000; i++) root(make_node(0));
+  collect(Scope::full);
+  roots.pop_front();
+  for (size_t i = 0; i < roots.size(); i += 2) heap->identity_hash(roots[i]);
+  collect(Scope::full);
+  std::set<Hash> hashes;
+  for (Ref<Object> node : roots) hashes.insert(heap->identity_hash(node));
+  EXPECT_EQ(hashes.size(), 1000);
+}
+
 // Each node's sibling waits on the stack while the trace runs down the list.
 TEST_F(HeapTest, AGraphDeeperThanTheWorkListSurvives) {
   constexpr uint32_t length = 2 * WorkPool::capacity;

@@ -53,12 +53,13 @@ void Regions::set_humongous_kind(size_t head, RegionKind new_kind) {
 
 void Regions::renew_salt(size_t region, Word lowest, Word highest) {
   Details& details = details_[region];
-  if (lowest % region_words >= details.lower_end) {
-    details.lower_salt = details.salt;
-  } else if (highest % region_words >= details.lower_end) {
-    return;  // Both salts are in use, and a few hashes may repeat.
+  if (highest < details.kept_from || lowest > details.kept_to) {
+    details.kept_salt = details.salt;
+  } else if (lowest < details.kept_from || highest > details.kept_to) {
+    return;  // Both salts may be in use, and a few hashes may repeat.
   }
-  details.lower_end = highest == 0 ? 0 : (highest % region_words) + 1;
+  details.kept_from = lowest;
+  details.kept_to = highest;
   details.salt = ++last_salt_;
 }
 

@@ -103,7 +103,7 @@ class Regions {
   // Identity hashes follow from an object's place and this number, which changes whenever the place is used anew.
   uint32_t salt_at(Word word) const {
     const Details& details = details_[region_of(word)];
-    return word % region_words < details.lower_end ? details.lower_salt : details.salt;
+    return word >= details.kept_from && word <= details.kept_to ? details.kept_salt : details.salt;
   }
   // The places from `lowest` to `highest` keep theirs, unless those are zero.
   void renew_salt(size_t region, Word lowest = 0, Word highest = 0);
@@ -118,8 +118,9 @@ class Regions {
  private:
   struct Details {
     uint32_t salt;
-    uint32_t lower_salt;  // Of the first `lower_end` words.
-    uint16_t lower_end;
+    uint32_t kept_salt;  // Of the words from one to the other, inclusive.
+    HeapReference kept_from;
+    HeapReference kept_to;
     RegionKind kind;
     bool is_resident;
   };
