@@ -47,6 +47,13 @@ add_custom_target(home ALL
   DEPENDS ${training}/Start.class
   VERBATIM)
 add_dependencies(home jvm)
+# Installing only warns if it cannot make the image. For the build that is a fault, unless a sanitizer is in the way.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  set(images ${CARAFE_HOME}/lib/server/folder.image ${CARAFE_HOME}/lib/server/jar.image)
+  foreach(image IN LISTS images)
+    add_custom_command(TARGET home POST_BUILD COMMAND test ${image} -nt $<TARGET_FILE:jvm> VERBATIM)
+  endforeach()
+endif()
 
 # Training takes seconds, so `home` goes without, and so does a build that is slowed by checks.
 if(NOT CARAFE_CHECKS)

@@ -223,8 +223,9 @@ class Maker {
       metadata.describe(type->methods.data(), written);
       for (Method& method : type->methods) metadata.describe(method.state, written | packed);
       const ClassFile& file = type->file;
-      for (const void* index : std::initializer_list<const void*>{file.bytes.data(), file.constant_offsets.data(),
-                                                                  file.fields.data(), file.methods.data()}) {
+      for (const void* index :
+           std::initializer_list<const void*>{file.bytes.data(), file.constant_offsets.data(), file.fields.data(),
+                                              file.methods.data(), file.bootstrap_offsets.data()}) {
         metadata.describe(index, plain | class_file);
       }
     }

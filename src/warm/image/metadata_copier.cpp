@@ -57,10 +57,12 @@ void MetadataCopier::scan(size_t block, FunctionRef<const void*(const void*)> re
   Copy& copy = copies_[block];
   if ((copy.traits & plain) != 0) return;
   Bytes bytes = blocks_[block];
-  size_t step = (copy.traits & packed) != 0 ? sizeof(uint32_t) : sizeof(void*);
+  bool is_packed = (copy.traits & packed) != 0;
+  size_t step = is_packed ? sizeof(uint32_t) : sizeof(void*);
   for (size_t offset = 0; offset + sizeof(void*) <= bytes.size(); offset += step) {
     auto word = load_unaligned<uintptr_t>(&bytes[offset]);
     if (word < lowest_mapping || word >= end_of_mappings) continue;
+    if (is_packed && !find_block(reinterpret_cast<const void*>(word))) continue;
     const void* target = redirect(reinterpret_cast<const void*>(word));
     if (find_anchor(target)) {
       copy.traits |= written;

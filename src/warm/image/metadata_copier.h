@@ -1,9 +1,9 @@
 // Copies the C++ data that a root leads to into the image, with no knowledge of its types, so a new member of Class or
 // Method needs no line here.
 //
-// An aligned word whose value lies in a recorded block or an anchor is taken for a pointer. Those addresses are random
-// and 47 bits wide, and the blocks that hold hashes and offsets are declared plain. A word that points to other mapped
-// memory would dangle in the next run, and is an error. A table that hashes addresses must not be reachable.
+// An aligned word whose value lies in a recorded block or an anchor is taken for a pointer. Those addresses are 47 bits
+// wide, and the blocks that hold hashes and offsets are declared plain. A word that points to other mapped memory would
+// dangle in the next run, and is an error. A table that hashes addresses must not be reachable.
 #pragma once
 
 #include <vector>
@@ -17,7 +17,7 @@ class MetadataCopier {
  public:
   enum Trait : uint8_t {
     plain = 1 << 0,       // It holds no pointer.
-    packed = 1 << 1,      // Its pointers are aligned to four bytes only.
+    packed = 1 << 1,      // It holds numbers of any kind, and pointers only to other blocks, aligned to four bytes.
     written = 1 << 2,     // Most runs write to it.
     class_file = 1 << 3,  // None does.
   };

@@ -1,5 +1,8 @@
 #include "warm/image/recorded_memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <mutex>
 
@@ -11,6 +14,9 @@ namespace carafe::image {
 namespace {
 
 constexpr size_t capacity = gib;
+// No two words of quick code spell such an address: the upper half is no instruction, and the lower no small number.
+// The kernel's own choices are often a branch and what precedes it.
+constexpr uintptr_t lowest_start = 0x6bfd'9000'0000;
 constexpr size_t alignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 
 std::mutex mutex;
@@ -40,8 +46,13 @@ size_t block_count = 0;
 
 bool record_allocations() {
   blocks = reinterpret_cast<Bytes*>(os::reserve(capacity / alignment * sizeof(Bytes), os::Access::read_write));
-  start = os::reserve(capacity, os::Access::read_write);
-  CHECK(blocks && start);
+  // It varies, so that two images come out different if a number was taken for a pointer.
+  auto* wanted = reinterpret_cast<char*>(lowest_start + (static_cast<uint16_t>(getpid()) * os::page_size));
+  constexpr int kind = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  if (!blocks || mmap(wanted, capacity, PROT_READ | PROT_WRITE, kind, -1, 0) != wanted) {
+    fail_making("there is no address space for it");
+  }
+  start = wanted;
   make_arenas_allocate_separately();
   return !__has_feature(address_sanitizer);
 }
