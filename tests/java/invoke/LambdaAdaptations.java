@@ -1,6 +1,8 @@
 // Every combination of declared, dynamic and implementing type, for a lambda's argument and for its result.
 // flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // modes: mixed
+// JDK 25 spins classes that fail verification for two of them.
+// until: 21
 import static support.Assembly.*;
 import static support.Show.*;
 
