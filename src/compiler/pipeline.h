@@ -16,7 +16,7 @@ struct Compilation {
 // Any number of threads may compile at once.
 Compilation compile(VmQuery& vm, const CompileTask& task);
 
-// What all compilations so far have taken, phase by phase, under -XX:+CITime.
+// What all compilations so far have taken, by tier and by phase, under -XX:+CITime.
 void print_phase_times();
 
 }  // namespace carafe::compiler

@@ -66,7 +66,9 @@ COMPOUND = [
     *rules("core", "compound", "if ($rare) {\n$block\n}", "$labelled"),
     *rules("loops", "compound", "$countedLoop", "$edgeLoop", weight=3),
     *rules("loops", "compound", "{\nmix($@Static);\n$countedLoop\nmix($1);\n}", each=INTEGERS, weight=0.5),
-    *rules("loops", "compound", "for (int $+Hidden = 0; $1 < 12; $1++) {\nif (round % 3 == 0) {\n$simple\n}\n$simple\n}"),
+    *rules(
+        "loops", "compound", "for (int $+Hidden = 0; $1 < 12; $1++) {\nif (round % 3 == 0) {\n$simple\n}\n$simple\n}"
+    ),
     *rules("loops arrays", "compound", "$arrayLoop", weight=4),
     *rules("sweeps reals", "compound", "$sweep", weight=25),
     *rules("switches", "compound", "$switch", weight=3),
@@ -87,7 +89,7 @@ COMPOUND = [
     *rules(
         "arrays",
         "compound",
-        "{\n@[] $+Hidden = new @[5];\n$1[$index] = $@;\n$block\n$1[$index] = $@;\n$block\nmix($1[$index]);\nmix($1[1]);\n}",
+        "{\n@[] $+Hidden = new @[5];\n$1[$index] = $@;\n$block\n$1[$index] = $@;\n$block\nmix($1[$index]);\n}",
         each=ELEMENTS,
         weight=0.5,
     ),

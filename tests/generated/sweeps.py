@@ -14,7 +14,9 @@ COST = 1500
 def term(chance: random.Random, element: str, depth: int) -> str:
     """Mostly of the element's type or of int, which is what vectors can do."""
     if depth == 0:
-        return chance.choice(("#A[#]", "#A[#]", "#B[#]", "#B[#]", "#B[# + #Shift]", "#C[#]", "#B[#Start]", "#Fixed", "#Fixed", "#", "3"))
+        return chance.choice(
+            ("#A[#]", "#A[#]", "#B[#]", "#B[#]", "#B[# + #Shift]", "#C[#]", "#B[#Start]", "#Fixed", "#Fixed", "#", "3")
+        )
     first, second = (term(chance, element, chance.randrange(depth)) for _ in range(2))
     forms = [f"{first} {operator} {second}" for operator in "++-*"] + [f"-{first}", f"Math.abs({first})"]
     forms += [f"Math.min({first}, {second})", f"Math.max({first}, {second})"]
@@ -42,7 +44,7 @@ def statement(chance: random.Random, element: str, other: str, total: str) -> st
     others = [
         f"#A[# + #Shift] = ({element}) {value};",
         f"#A[#End - #] += {value};",
-        f"#Total += #B[# * #Shift + #Start] + #C[(# << 1) * #Shift];",
+        "#Total += #B[# * #Shift + #Start] + #C[(# << 1) * #Shift];",
         f"#B[#Other++] = ({element}) {value};",
         f"#Total = #Total * 31 + ({total}) {value};",
         f"if ({value} == round * 77) {chance.choice(('break', 'continue', 'throw new Failure(#)'))};",
@@ -75,8 +77,8 @@ def sweep(chance: random.Random, hazards: bool) -> str:
     return "\n".join(
         (
             "{",
-            f"int #Length = {chance.choice((40, 70, 150, 290))} + round, #Shift = $int & 1, #Start = $int & 3, #Other = 0;",
-            f"int #End = #Length - 3 + {slip};",
+            f"int #Length = {chance.choice((40, 70, 150, 290))} + round, #Shift = $int & 1, #Start = $int & 3;",
+            f"int #End = #Length - 3 + {slip}, #Other = 0;",
             f"{element}[] #A = {arrays[0]}, #B = {chance.choice((arrays[1], f'$rare ? #A : {arrays[1]}'))};",
             f"{other}[] #C = {arrays[2].replace(element, other)};",
             f"{element} #Fixed = ${element};",

@@ -32,7 +32,8 @@ SHAPES = """
       }
 
       static long streamed(int count) {
-        return IntStream.range(0, count).mapToObj(i -> new Point(i, 1)).filter(p -> p.x() > 5).mapToLong(Point::y).sum();
+        return IntStream.range(0, count).mapToObj(i -> new Point(i, 1))
+            .filter(p -> p.x() > 5).mapToLong(Point::y).sum();
       }
 
       static long repeat(int count, IntToLongFunction work) {
@@ -44,7 +45,8 @@ SHAPES = """
       public static void main(String[] args) {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         IntToLongFunction[] works = {
-            n -> repeat(n, Shapes::never), n -> repeat(n, Shapes::rarely), n -> repeat(n, Shapes::indexed), Shapes::streamed};
+            n -> repeat(n, Shapes::never), n -> repeat(n, Shapes::rarely), n -> repeat(n, Shapes::indexed),
+            Shapes::streamed};
         for (IntToLongFunction work : works) {
           for (int round = 0; round < 400; round++) work.applyAsLong(2000);
           long before = threads.getCurrentThreadAllocatedBytes();

@@ -65,6 +65,14 @@ bool Parser::may_prune(uint64_t evidence) const {
   return graph.is_optimizing && evidence >= least_evidence && !has_trapped(Reason::unreached);
 }
 
+// If the test fails, it is known what the flag that it tests is. The state then need not keep the flag, which would
+// have to be worked out beside the guard.
+void Parser::settle_flag_for_trap(const Test& test) {
+  if (test.a->op != Op::compare || !test.b->is_number(0) || tests_order(test.condition)) return;
+  state_before_ = make_state(bci_, top_before_, Resume::before);
+  std::ranges::replace(state_before_->slots, test.a, graph.i32(test.condition == Condition::equal ? 1 : 0));
+}
+
 void Parser::branch(Test test) {
   if (block_->successors.size() != 2) return refuse("it runs off its end");
   test = with_mask_for_remainder(emit, test);
@@ -75,7 +83,9 @@ void Parser::branch(Test test) {
   // The test of a loop stays a branch, which is where the passes look for it.
   bool tests_loop = block_->is_loop_header || block_->successors[1]->order <= block_->order;
   if (is_one_sided && !tests_loop) {
-    guard(counts[0] == 0 ? test : falls_through, Reason::unreached);
+    const Test expected = counts[0] == 0 ? test : !test;
+    settle_flag_for_trap(expected);
+    guard(expected, Reason::unreached);
     return flow_to(*block_->successors[counts[0] == 0 ? 1 : 0]);
   }
   auto [first, second] = emit.branch(falls_through, probability_from(counts));

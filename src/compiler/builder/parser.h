@@ -200,6 +200,7 @@ class Parser {
   void spend_budget(uint32_t bci, int32_t amount);
   void count_down_stress(uint32_t bci);
   bool may_prune(uint64_t evidence) const;
+  void settle_flag_for_trap(const Test& test);
   void branch(Test test);
   void leave_switch(Block& from, std::span<const BasicBlock* const> targets);
   SeenClasses seen_classes(Node* object);

@@ -167,8 +167,10 @@ class Selector {
   void select_gate(const Node& node);
   void select_branch(const Node& node);
   void select_jump(const Block& block);
-  void select_switch(const Node& node);
   void select_exit(const Node& node);
+
+  // select_switch.cpp
+  void select_switch(const Node& node);
 
   // select_calls.cpp
   void select_call(const Node& node);
