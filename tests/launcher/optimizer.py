@@ -49,9 +49,14 @@ SHAPES = """
             Shapes::streamed};
         for (IntToLongFunction work : works) {
           for (int round = 0; round < 400; round++) work.applyAsLong(2000);
-          long before = threads.getCurrentThreadAllocatedBytes();
-          work.applyAsLong(1_000_000);
-          System.out.println(threads.getCurrentThreadAllocatedBytes() - before);
+          // The first runs may still pass through the lower tiers.
+          long least = Long.MAX_VALUE;
+          for (int run = 0; run < 6; run++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            work.applyAsLong(1_000_000);
+            least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+          }
+          System.out.println(least);
         }
       }
     }
