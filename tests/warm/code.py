@@ -100,6 +100,20 @@ COPIES = """
       }
     }
 """
+SPINS = """
+    public class Spins {
+      static final int DIVISOR = Integer.getInteger("divisor");
+      static volatile int sink;
+      static int step(int value) { return value < 0 ? 0 : value % DIVISOR; }
+      public static void main(String[] args) throws Exception {
+        long deadline = System.nanoTime() + 30_000_000_000L;
+        while (System.in.available() == 0 && System.nanoTime() < deadline) {
+          for (int i = 0; i < 1000; i++) sink = step(i);
+        }
+        System.out.println("result " + step(100));
+      }
+    }
+"""
 
 
 def trained(box: Sandbox) -> Cache:
@@ -149,3 +163,16 @@ def test_only_what_the_class_file_determines_is_folded(box: Sandbox) -> None:
     stored = b"".join(cache.files().values())
     assert struct.pack("<q", computed) in stored
     assert struct.pack("<q", secret) not in stored
+
+
+def test_a_long_run_gets_code_that_folds_what_the_stored_code_may_not(box: Sandbox) -> None:
+    box.compile("classes", {"Spins": SPINS})
+    cache = Cache(box)
+    for divisor, first in ((7, ")"), (11, "stored")):
+        flags = ["-XX:+PrintCompilation", "-XX:-Inline", f"-Ddivisor={divisor}"]
+        with cache.start("java", *flags, "-cp", "classes", "Spins") as process:
+            assert process.stdout
+            optimized = (line.strip() for line in process.stdout if " 4  Spins::step" in line)
+            assert next(optimized).endswith(first)
+            assert next(optimized).endswith(")")
+            assert f"result {100 % divisor}\n" in process.communicate("end")[0]

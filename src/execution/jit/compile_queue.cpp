@@ -23,6 +23,7 @@ namespace {
 
 // Never destroyed, as the compiler threads outlive the one that exits.
 auto& queue = *new std::vector<Entry*>;
+auto& unrefined = *new std::vector<Entry*>;
 auto& has_work = *new std::condition_variable;
 auto& pause_mutex = *new std::shared_mutex;
 
@@ -48,6 +49,7 @@ void publish(Entry& entry, uint32_t id, Tier tier, InstalledCode& code) {
   entry.tier = tier;
   refill_budget(entry);
   entry.rounds = 0;
+  entry.is_refining = false;
   entry.traps = 0;
   entry.has_news = false;
   if (entry.is_loop()) {
@@ -108,13 +110,30 @@ bool try_to_install(Thread& thread, RuntimeQuery& query, Entry& entry, uint32_t 
   return true;
 }
 
+// Only a program that runs on while the compilers have nothing else to do will gain from refined code.
+void wait_for_work(std::unique_lock<std::mutex>& lock) {
+  constexpr std::chrono::milliseconds calm(200);
+  while (queue.empty()) {
+    if (unrefined.empty()) {
+      has_work.wait(lock);
+    } else if (has_work.wait_for(lock, calm) == std::cv_status::timeout) {
+      for (Entry* entry : std::exchange(unrefined, {})) {
+        if (!entry->code || entry->tier != Tier::optimizing || entry->status != Entry::Status::idle) continue;
+        entry->is_refining = true;
+        entry->stored.record = {};
+        request_compilation(*entry, 0);
+      }
+    }
+  }
+}
+
 // The entry is taken in the running state, so that its class is not unloaded before the compilation can keep it.
 Entry& take_most_urgent(Thread& thread) {
   for (;;) {
     {
       SafeRegion safe(thread);
       std::unique_lock lock(records_mutex());
-      has_work.wait(lock, [] { return !queue.empty(); });
+      wait_for_work(lock);
     }
     std::scoped_lock lock(records_mutex());
     if (queue.empty()) continue;
@@ -231,11 +250,21 @@ void request_compilation(Entry& entry, uint32_t urgency) {
   entry.priority += urgency;
 }
 
+void refine_later(Entry& entry) {
+  if (std::ranges::count(unrefined, &entry) == 0) unrefined.push_back(&entry);
+  if (unrefined.size() == 1) has_work.notify_one();
+}
+
+bool is_any_code_unrefined() { return !unrefined.empty(); }
+
 size_t queue_length() { return queue.size(); }
 
 void drop_needless_requests() {
-  std::erase_if(
-      queue, [](const Entry* entry) { return entry->record.is_abandoned || entry->record.method.holder->is_unloaded; });
+  auto is_needless = [](const Entry* entry) {
+    return entry->record.is_abandoned || entry->record.method.holder->is_unloaded;
+  };
+  std::erase_if(queue, is_needless);
+  std::erase_if(unrefined, is_needless);
 }
 
 uint32_t next_compile_id() { return compilations_begun + 1; }

@@ -42,6 +42,10 @@ int64_t total_compile_nanos();
 
 // Queues the entry if it is idle, and makes it that much more urgent.
 void request_compilation(Entry& entry, uint32_t urgency);
+// The entry's tier 4 code folds fewer constants than it could, so as to be stored. Once the compilers have been idle
+// for a while, it is compiled again with `is_refining` set.
+void refine_later(Entry& entry);
+bool is_any_code_unrefined();
 size_t queue_length();
 // Those of unloaded classes and abandoned records.
 void drop_needless_requests();

@@ -33,8 +33,15 @@ bool recall_or_wait(Thread& thread, std::unique_lock<std::mutex> lock, Entry& en
   if (entry.stored.record.empty() || entry.code || entry.status != Entry::Status::idle) return false;
   entry.status = Entry::Status::compiling;
   lock.unlock();
-  if (CompilerAtWork at_work(thread); !entry.record.is_abandoned && try_recall(thread, entry)) return true;
+  bool is_installed = false;
+  if (CompilerAtWork at_work(thread); !entry.record.is_abandoned) is_installed = try_recall(thread, entry);
   lock.lock();
+  if (is_installed) {
+    const bool needs_compiler = flags.background_compilation && is_any_code_unrefined();
+    lock.unlock();
+    if (needs_compiler) start_compiler_threads(thread);
+    return true;
+  }
   entry.status = Entry::Status::idle;
   if (entry.stored.record.empty() || entry.stored.misses == max_misses) return false;
   counter = 1 << (2 * entry.stored.misses++);

@@ -41,6 +41,7 @@ struct Entry {
   uint32_t profile_rounds = 0;
   uint32_t invalidations = 0;
   Stored stored;
+  bool is_refining = false;  // The next code is for this run alone.
 
   // Of the present code.
   uint32_t compile_id = 0;

@@ -1,6 +1,7 @@
 // How a RecordingQuery turns what it has noted into records of the store.
 
 #include "compiler/pipeline.h"
+#include "execution/jit/compile_queue.h"
 #include "machine/cpu_features.h"
 #include "runtime/loader.h"
 #include "warm/classes/identity.h"
@@ -94,7 +95,8 @@ void RecordingQuery::store_code(const compiler::CompileTask& task, const compile
                                    .frame_size = result.code.frame_size,
                                    .gate_count = static_cast<uint32_t>(result.gates.size()),
                                    .tier = task.tier,
-                                   .expects_exceptions = expects_exceptions()},
+                                   .expects_exceptions = expects_exceptions(),
+                                   .withholds_constants = withholds_constants_},
                           .steps = steps,
                           .gates = gates,
                           .classes = classes,
@@ -107,6 +109,10 @@ void RecordingQuery::store_code(const compiler::CompileTask& task, const compile
 }
 
 void RecordingQuery::remember(const compiler::CompileTask& task, const compiler::Compilation& result) {
+  if (task.tier == compiler::Tier::optimizing && withholds_constants_) {
+    std::scoped_lock lock(jit::records_mutex());
+    jit::refine_later(entry_);
+  }
   if (is_directed_ || !store::is_saving()) return;
   if (profile_) profile_->save();
   const Bytes earlier = [&] {

@@ -45,7 +45,8 @@ size_t RecordingQuery::StepHash::operator()(const Step& step) const {
 
 void RecordingQuery::begin(const compiler::CompileTask& task) {
   // Profiling code is short-lived, and full of the addresses of counters.
-  wants_gates = task.tier != compiler::Tier::profiling;
+  wants_gates = task.tier != compiler::Tier::profiling && !entry_.is_refining;
+  withholds_constants_ = false;
   steps_.clear();
   step_numbers_.clear();
   early_ids_ = {tagged(Sort::method, task.method), tagged(Sort::class_, facts(task.method).holder)};
@@ -127,6 +128,7 @@ std::optional<Constant> RecordingQuery::note_constant(Question question, Subject
     Openness& known = openness_[static_cast<ObjectId>(value->bits)];
     known = std::max(known, openness);
   } else if (openness == Openness::closed) {
+    withholds_constants_ = true;
     return std::nullopt;
   }
   note(question, subject, argument, value->bits, static_cast<uint8_t>(value->kind));
@@ -239,7 +241,10 @@ ClassId RecordingQuery::mirrored_class(ObjectId mirror) {
 }
 
 std::optional<int32_t> RecordingQuery::array_length(ObjectId array) {
-  if (wants_gates && openness(array) == Openness::closed) return std::nullopt;
+  if (wants_gates && openness(array) == Openness::closed) {
+    withholds_constants_ = true;
+    return std::nullopt;
+  }
   const std::optional<int32_t> length = RuntimeQuery::array_length(array);
   if (length) note(Question::array_length, array, none, *length);
   return length;

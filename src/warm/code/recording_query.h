@@ -81,6 +81,7 @@ class RecordingQuery final : public jit::RuntimeQuery {
   HashSet<uint32_t> early_ids_;  // Each with its Sort.
   HashMap<ObjectId, Openness> openness_;
   std::optional<StoredProfile> profile_;
+  bool withholds_constants_ = false;
   bool is_directed_ = false;  // By a command or an agent of this run.
 };
 

@@ -19,6 +19,7 @@ class Replay final : public jit::RuntimeQuery {
   Verdict run();
   // Differs between two replays if one confirmed more.
   uint32_t progress() const { return progress_; }
+  bool has_closed_gates() const { return std::ranges::count(is_closed_, true) != 0; }
   // A class that differs from the one that the code was compiled for, if any was met.
   const Class* changed_class() const { return changed_class_; }
 

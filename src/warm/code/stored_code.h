@@ -12,7 +12,8 @@ struct StoredCode {
     uint32_t gate_count;
     compiler::Tier tier;
     bool expects_exceptions;
-    uint16_t unused = 0;
+    bool withholds_constants;
+    uint8_t unused = 0;
   };
 
   // The bytes are 8-aligned, and outlive the result.

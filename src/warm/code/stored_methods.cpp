@@ -61,6 +61,10 @@ class StoredMethods final : public jit::CodeMemory {
                            {.tier = stored.head.tier,
                             .budget = budget_of(entry, stored),
                             .expects_exceptions = stored.head.expects_exceptions});
+    if (stored.head.tier == Tier::optimizing && stored.head.withholds_constants && !replay.has_closed_gates()) {
+      std::scoped_lock records_lock(jit::records_mutex());
+      jit::refine_later(entry);
+    }
     return Verdict::installed;
   }
 
