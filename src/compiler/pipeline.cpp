@@ -74,8 +74,8 @@ class Pipeline {
 
  private:
   void optimize() {
-    if (graph_->gates) RUN(merge_gates);
     RUN(simplify_phis);
+    if (graph_->gates) RUN(merge_gates);
     RUN(expand_divisions);
     if (RUN(thread_jumps)) RUN(simplify_phis);
     fold();
