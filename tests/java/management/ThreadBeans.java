@@ -58,6 +58,10 @@ public class ThreadBeans {
     held = new byte[3 << 20];
     show("megabytes allocated", (bean.getCurrentThreadAllocatedBytes() - allocated) >> 20);
     show("of another thread", bean.getThreadAllocatedBytes(first.getId()) >= 0);
+    // User time is counted in clock ticks, and the program may not have used one yet.
+    while (bean.getCurrentThreadUserTime() == 0 && bean.getCurrentThreadCpuTime() < 2_000_000_000L) {
+      for (int i = 0; i < 1000; i++) held = new byte[1000];
+    }
     show("CPU time", bean.getThreadCpuTime(first.getId()) > 0 && bean.getCurrentThreadUserTime() > 0);
     System.exit(0);
   }
