@@ -114,6 +114,30 @@ SPINS = """
       }
     }
 """
+# Inlines a class that it has made, with a value of its own for the constant.
+GENERATES = """
+    import java.lang.invoke.MethodHandles;
+    import java.nio.ByteBuffer;
+    import java.nio.file.*;
+    import java.util.function.LongUnaryOperator;
+    public class Generates {
+      public static void main(String[] args) throws Exception {
+        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(Path.of("classes/Template.class")));
+        int at = 0;
+        while (bytes.getLong(at) != 0x1122334455667788L) at++;
+        bytes.putLong(at, Long.getLong("secret"));
+        Class<?> made = MethodHandles.lookup().defineHiddenClass(bytes.array(), true).lookupClass();
+        LongUnaryOperator mix = (LongUnaryOperator) made.getDeclaredConstructor().newInstance();
+        long value = 0;
+        for (int i = 0; i < 2_000_001; i++) value = mix.applyAsLong(value);
+        System.out.println(value);
+      }
+    }
+    class Template implements LongUnaryOperator {
+      public long applyAsLong(long value) { return value ^ 0x1122334455667788L; }
+    }
+"""
+SECRET = 0x5EC2E7A1B2C3D4E5
 
 
 def trained(box: Sandbox) -> Cache:
@@ -158,11 +182,10 @@ def test_other_constants(box: Sandbox) -> None:
 def test_only_what_the_class_file_determines_is_folded(box: Sandbox) -> None:
     box.compile("classes", {"Copies": COPIES})
     cache = Cache(box)
-    secret = 0x5EC2E7A1B2C3D4E5
-    computed = int(cache.run(f"-Dsecret={secret}", "-cp", "classes", "Copies").stdout.split()[0])
+    computed = int(cache.run(f"-Dsecret={SECRET}", "-cp", "classes", "Copies").stdout.split()[0])
     stored = b"".join(cache.files().values())
     assert struct.pack("<q", computed) in stored
-    assert struct.pack("<q", secret) not in stored
+    assert struct.pack("<q", SECRET) not in stored
 
 
 def test_a_long_run_gets_code_that_folds_what_the_stored_code_may_not(box: Sandbox) -> None:
@@ -176,3 +199,11 @@ def test_a_long_run_gets_code_that_folds_what_the_stored_code_may_not(box: Sandb
             assert next(optimized).endswith(first)
             assert next(optimized).endswith(")")
             assert f"result {100 % divisor}\n" in process.communicate("end")[0]
+
+
+def test_the_constants_of_a_one_off_class_are_not_stored(box: Sandbox) -> None:
+    box.compile("classes", {"Generates": GENERATES})
+    cache = Cache(box)
+    assert cache.run(f"-Dsecret={SECRET}", "-cp", "classes", "Generates").stdout == f"{SECRET}\n"
+    assert cache.count(STORED) > 0
+    assert struct.pack("<q", SECRET) not in b"".join(cache.files().values())

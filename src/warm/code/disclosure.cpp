@@ -137,7 +137,8 @@ bool is_determined(const Field& field) {
 bool describes_code(const Field& field) {
   const std::string_view name = field.holder->name;
   if (name.starts_with("java/lang/invoke/")) return !name.starts_with("java/lang/invoke/BoundMethodHandle$Species");
-  return name == "java/lang/Class" || name == "java/lang/Enum" ||
+  return name == "java/lang/Class" || name == "java/lang/Enum" || name.starts_with("java/lang/reflect/") ||
+         name.starts_with("jdk/internal/reflect/") ||
          (name.starts_with("java/util/concurrent/atomic/") && field.name() == "offset");
 }
 

@@ -76,6 +76,12 @@ void RecordingQuery::store_code(const compiler::CompileTask& task, const compile
   const size_t sizes[] = {steps_.size(),         result.gates.size(),  known_classes_.size(),
                           known_methods_.size(), known_fields_.size(), known_objects_.size()};
   if (std::ranges::max(sizes) >= most_rows) return;
+  // A generated class may have a program's data for its constants.
+  auto is_one_off = [](const auto* member) { return !is_worth_storing(*member->holder); };
+  if (std::ranges::any_of(known_methods_, is_one_off, &KnownMethod::method) ||
+      std::ranges::any_of(known_fields_, is_one_off, [](const auto& known) { return known.first; })) {
+    return;
+  }
   auto number_of = [&](Class* type) { return static_cast<uint16_t>(id_of(type)); };
   std::vector<GateRow> gates;
   const std::vector<Step> steps = needed_steps(result.code, result.gates, gates);

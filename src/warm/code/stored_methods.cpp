@@ -97,7 +97,8 @@ constinit StoredMethods stored_methods;
 void start_keeping_code() {
   const bool is_usual = flags.use_compiler && flags.use_interpreter && flags.tiered_compilation &&
                         flags.deoptimization_stress_interval == 0 && flags.compile_commands.empty() &&
-                        flags.compile_only.empty() && !flags.deoptimize_on_throw && !debugger;
+                        flags.compile_only.empty() && !flags.deoptimize_on_throw && !flags.keep_locals_alive &&
+                        !debugger;
   if (store::is_on() && is_usual) jit::code_memory = &stored_methods;
 }
 

@@ -21,6 +21,8 @@ constexpr size_t stem_length = time_digits + 1 + 16;
 // A live VM finishes its draft within about a minute.
 constexpr int64_t draft_lifetime_nanos = 120'000'000'000;
 constexpr size_t usage_unit = 16 * kib;
+// For the files that all programs share, which may appear after the last eviction.
+constexpr size_t uncounted_size = 96 * kib;
 constexpr size_t stat_block_size = 512;
 
 bool is_hexadecimal(std::string_view text) { return text.find_first_not_of("0123456789abcdef") == std::string::npos; }
@@ -70,6 +72,11 @@ std::vector<std::string> ProgramFolder::packs() const {
   std::erase_if(paths, [](const std::string& name) { return !has_form(name, ".pack"); });
   for (std::string& name : paths) name = format("{}/{}", path_, name);
   return paths;
+}
+
+bool ProgramFolder::is_trusted() const {
+  const struct stat status = status_of(path_);
+  return S_ISDIR(status.st_mode) && store::is_trusted(status);
 }
 
 std::string ProgramFolder::new_draft_path() const { return unique_path(path_, os::epoch_nanos(), ".draft"); }
@@ -150,8 +157,7 @@ bool CacheFolder::prepare() const {
 bool CacheFolder::prepare(const ProgramFolder& program) const {
   if (!prepare()) return false;
   mkdir(program.path().c_str(), S_IRWXU);
-  struct stat status = status_of(program.path());
-  return S_ISDIR(status.st_mode) && is_trusted(status);
+  return program.is_trusted();
 }
 
 // Appending is atomic, so the file counts without a lock. It misses what is removed, which the next eviction corrects.
@@ -162,7 +168,7 @@ void CacheFolder::note_growth(uint64_t bytes, uint64_t limit) const {
   bool is_counted = usage.write_at(0, units.data(), units.size());
   uint64_t total = usage.status().value_or<struct stat>({}).st_size;
   bool is_new = total == units.size();
-  if (is_counted && !is_new && total * usage_unit <= limit) return;
+  if (is_counted && !is_new && (total * usage_unit) + uncounted_size <= limit) return;
   (void)ftruncate(usage.descriptor(), static_cast<off_t>(evict(limit) / usage_unit) + 1);
 }
 

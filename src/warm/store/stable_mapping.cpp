@@ -1,8 +1,11 @@
 #include "warm/store/stable_mapping.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
+#include <sys/vfs.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -44,9 +47,26 @@ bool claim_signal() {
   return sigaction(lease_signal, &action, nullptr) == 0;
 }
 
+// Another host can take such a file away from under a mapping.
+bool is_remote(const File& file) {
+  constexpr int64_t remote_types[] = {NFS_SUPER_MAGIC,  CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
+                                      CEPH_SUPER_MAGIC, V9FS_MAGIC,       FUSE_SUPER_MAGIC};
+  struct statfs system{};
+  return fstatfs(file.descriptor(), &system) == 0 && std::ranges::count(remote_types, system.f_type) != 0;
+}
+
+const uint8_t* copy_of(const File& file, size_t size) {
+  void* copy = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (copy == MAP_FAILED) return nullptr;
+  if (file.read_at(0, copy, size)) return static_cast<const uint8_t*>(copy);
+  munmap(copy, size);
+  return nullptr;
+}
+
 }  // namespace
 
 const uint8_t* map_stably(const File& file, size_t size) {
+  if (is_remote(file)) return copy_of(file, size);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (start == MAP_FAILED) return nullptr;
   static const bool has_signal = claim_signal();

@@ -126,6 +126,10 @@ class Store {
       ProgramFolder folder = cache.program(id);
       bool is_writable = cache.path() == writable_;
       std::vector<std::string> paths = folder.packs();
+      if (!paths.empty() && !folder.is_trusted()) {
+        untrusted.add(folder.path());
+        continue;
+      }
       std::for_each(paths.rbegin(), paths.rend(), [&](const std::string& path) {
         auto [pack, is_useless] = open_pack(File(path, O_RDONLY), /*checks_owner=*/true);
         if (pack) packs->push_back(pack);
