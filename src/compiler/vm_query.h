@@ -81,6 +81,11 @@ enum class Heat : uint8_t { unused, used, hot };
 // What the user asked for a method.
 enum class Directive : uint8_t { none, inline_, dont_inline, blackhole };
 
+// In place of a bci of the method that is being compiled: a site of one that it has inlined. Two may share a number.
+inline uint32_t inlined_site(const MethodInfo& method, uint32_t bci) {
+  return (((method.key + method.code_offset) * 31) + bci) | (1U << 31);
+}
+
 // For each gate, the numbers of the answers that it needs. The first gate has no node, and stands for the entry.
 using Gates = std::vector<std::vector<uint32_t>>;
 

@@ -36,7 +36,15 @@ struct Field : Member<FieldInfo> {
 // The signature-polymorphic methods that the VM implements itself. `invoke_basic` calls its receiver's
 // form.vmentry. The others drop their last argument, a MemberName, and call the method that it names; for
 // `link_to_native` that is a NativeEntryPoint, which has the address of a stub.
-enum class Linker : uint8_t { none, invoke_basic, link_to_static, link_to_special, link_to_virtual, link_to_interface, link_to_native };
+enum class Linker : uint8_t {
+  none,
+  invoke_basic,
+  link_to_static,
+  link_to_special,
+  link_to_virtual,
+  link_to_interface,
+  link_to_native
+};
 
 struct Method : Member<MethodInfo> {
   static constexpr int32_t not_dispatched = -1;

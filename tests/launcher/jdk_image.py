@@ -221,6 +221,8 @@ def test_a_damaged_parsed_class_is_parsed_again(box: Sandbox) -> None:
 def test_an_upgrade_is_noticed(box: Sandbox) -> None:
     stale = "The JDK image is not used: it is of another build, another JDK or other layout flags\n"
     home = copy_home(box)
+    # Without its stamp, the home does not renew itself.
+    (home / "lib/server/jdk.identity").unlink()
     modules = home / "lib/modules"
     original = modules.resolve()
     modules.unlink()

@@ -57,14 +57,14 @@ FILL = """
             System.out.println(mebibytes + " " + error.getMessage());
           }
         }
-        System.out.println(Status.mebibytes("VmHWM"));
+        System.out.println(Status.mebibytes("VmHWM") - Status.mebibytes("RssFile"));
       }
     }
 """
 
 
 def fill(box: Sandbox, *arguments: str) -> tuple[int, list[tuple[int, str]], int]:
-    """The processors, each kind's mebibytes and error, and the peak RSS."""
+    """The processors, each kind's mebibytes and error, and the peak RSS without pages that the kernel may drop."""
     box.compile(".", {"Fill": FILL, "Status": STATUS})
     processors, *kinds, peak = box.output("java", *arguments).splitlines()
     return int(processors), [(int(line.split()[0]), line) for line in kinds], int(peak)

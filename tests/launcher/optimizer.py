@@ -36,6 +36,14 @@ SHAPES = """
             .filter(p -> p.x() > 5).mapToLong(Point::y).sum();
       }
 
+      // Gives the library's stages other classes to see.
+      static long polluted(int count) {
+        return IntStream.range(0, count).mapToObj(i -> "a").filter(s -> s.length() > 0).mapToLong(String::length).sum()
+            + IntStream.range(0, count).mapToObj(i -> new int[] {i}).filter(a -> a[0] > 0).mapToLong(a -> a[0]).count()
+            + IntStream.range(0, count).mapToObj(i -> (long) i).filter(n -> n > 1).mapToLong(n -> n).max().orElse(0)
+            + IntStream.range(0, count).mapToObj(i -> i * 0.5).filter(d -> d > 1).mapToLong(d -> 1).map(n -> -n).sum();
+      }
+
       static long repeat(int count, IntToLongFunction work) {
         long sum = 0;
         for (int i = 0; i < count; i++) sum += work.applyAsLong(i);
@@ -44,6 +52,14 @@ SHAPES = """
 
       public static void main(String[] args) {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        if (args.length > 0) {
+          for (int round = 0; round < 300; round++) polluted(2000);
+          for (int round = 0; round < 400_000; round++) streamed(100);
+          long before = threads.getCurrentThreadAllocatedBytes();
+          for (int round = 0; round < 1000; round++) streamed(1000);
+          System.out.println(threads.getCurrentThreadAllocatedBytes() - before);
+          return;
+        }
         IntToLongFunction[] works = {
             n -> repeat(n, Shapes::never), n -> repeat(n, Shapes::rarely), n -> repeat(n, Shapes::indexed),
             Shapes::streamed};
@@ -58,6 +74,26 @@ SHAPES = """
           }
           System.out.println(least);
         }
+      }
+    }
+"""
+
+GUARDED = """
+    public class Guarded {
+      static int scramble(int x) {
+        x ^= x << 13; x ^= x >>> 17; x ^= x << 5; x ^= x << 11; x ^= x >>> 7; x ^= x << 3; x ^= x >>> 9; x ^= x << 2;
+        return x;
+      }
+
+      static int step(int x) {
+        synchronized (new Object()) {
+          x++;
+        }
+        return scramble(x);
+      }
+
+      public static void main(String[] args) {
+        for (int i = 0; i < 500_000; i++) step(i);
       }
     }
 """
@@ -101,8 +137,34 @@ def test_objects_that_do_not_escape_are_not_allocated(box: Sandbox) -> None:
     assert never == 0 and indexed == 0, (never, indexed)
     assert 1000 * 8 <= rarely <= 1000 * 24, rarely
     assert streamed < 2000, streamed
-    brought_back = allocated("-XX:-DoEscapeAnalysis")
-    assert min(brought_back) >= 1_000_000 * 8, brought_back
+    for flag in ("-XX:-DoEscapeAnalysis", "-XX:-EliminateAllocations"):
+        brought_back = allocated(flag)
+        assert min(brought_back) >= 1_000_000 * 8, (flag, brought_back)
+
+
+def test_a_stream_is_specialised_after_others_have_used_its_stages(box: Sandbox) -> None:
+    box.compile(".", {"Shapes": SHAPES})
+    assert int(box.output("java", "-Xbatch", "Shapes", "polluted")) < 1_000_000
+
+
+def test_locks_and_inlining_obey_their_flags(box: Sandbox) -> None:
+    box.compile(".", {"Guarded": GUARDED})
+
+    def optimized(*flags: str) -> str:
+        printing = ["-XX:CompileOnly=Guarded::step", "-XX:+PrintIR", "-XX:PrintIRAfter=elide_barriers"]
+        return box.output("java", "-Xbatch", *printing, *flags, "Guarded").rpartition("in tier 4")[2]
+
+    assert "return" in optimized() and not re.search("monitor_enter|call_direct", optimized())
+    assert "monitor_enter" in optimized("-XX:-EliminateLocks")
+    assert "call_direct" in optimized("-XX:FreqInlineSize=40")
+
+
+def test_a_method_that_is_too_large_says_so(box: Sandbox) -> None:
+    body = "x = x * 31 + 7;" * 3000
+    main = "public static void main(String[] args) { for (int i = 0; i < 1000; i++) large(i); }"
+    box.compile(".", {"Large": f"class Large {{ static int large(int x) {{ {body} return x; }} {main} }}"})
+    output = box.output("java", "-Xbatch", "-XX:+PrintCompilation", "Large")
+    assert output.count("not compiled: it has more than 20,000 bytes") == 1, output
 
 
 def test_handlers_run_when_there_is_no_room_to_rebuild_objects(box: Sandbox) -> None:

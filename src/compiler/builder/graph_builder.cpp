@@ -12,6 +12,8 @@ MethodNotes& Build::notes_on(MethodId method) {
 }
 
 BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits) {
+  constexpr uint32_t max_method_size = 20000;
+  if (vm.facts(task.method).code().length() > max_method_size) return {.refusal = "it has more than 20,000 bytes"};
   bool is_osr = task.osr_bci != Graph::no_osr;
   MethodAnalysis analysis(vm.facts(task.method), arena, is_osr ? task.osr_bci : 0);
   if (analysis.flow.has_subroutines()) return {.refusal = "it has subroutines"};

@@ -5,7 +5,7 @@
 //                                              for (i += count; i < n; i++) c[i] = a[i] + 1
 //
 // The body has no branch, check or call left. Beside the counter it may carry one integer, such as a sum. The vector
-// loop does not poll, so it delays a safepoint much as copying its arrays would.
+// loop does not poll, so a safepoint waits for its one pass over the arrays.
 
 #include "base/flags.h"
 #include "compiler/back_end.h"

@@ -14,7 +14,7 @@ namespace {
 
 // How the names of the JDK's classes start whose final fields nothing tampers with.
 constexpr std::string_view trusted_prefixes[] = {"java/lang/invoke/", "sun/invoke/", "jdk/internal/foreign/",
-                                                 "java/util/concurrent/atomic/Atomic"};
+                                                 "jdk/internal/reflect/", "java/util/concurrent/atomic/Atomic"};
 constexpr std::string_view trusted_classes[] = {"java/lang/String", "java/lang/Class", "java/lang/Enum"};
 
 bool writes_static_final(const Class& type, const Method& method) {
@@ -44,6 +44,17 @@ bool rewrites_static_finals(const Class& type) {
 }
 
 }  // namespace
+
+// JDK 17 does not yet say so of reflection's fields. Where threads race to set an accessor, any of them will do.
+bool is_stable(const Field& field) {
+  if (field.has_hint(hint_stable)) return true;
+  if (field.is_static() || field.type != BasicType::reference || !field.holder->loader->is_bootstrap()) return false;
+  const std::string_view holder = field.holder->name;
+  if (holder.starts_with("jdk/internal/reflect/Delegating")) return field.name() == "delegate";
+  return holder.starts_with("java/lang/reflect/") && (field.name() == "clazz" || field.name().ends_with("Accessor"));
+}
+
+bool is_provisional(const Class& value) { return value.name.starts_with("jdk/internal/reflect/Native"); }
 
 bool is_truly_final(const Field& field) {
   if (!field.is_final()) return false;

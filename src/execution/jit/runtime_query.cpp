@@ -293,7 +293,7 @@ std::optional<Constant> RuntimeQuery::assume_target(ObjectId site) {
 
 std::optional<Constant> RuntimeQuery::constant_field(ObjectId object, FieldId id) {
   const Field& field = get(id);
-  bool is_stable = field.has_hint(hint_stable);
+  const bool is_stable = jit::is_stable(field);
   if (!is_stable && !field.is_final()) return std::nullopt;
   // Code that can never run may ask about an object of the wrong class.
   if (!field.is_static() && !get(object).type->is_subtype_of(*field.holder)) return std::nullopt;
@@ -302,7 +302,11 @@ std::optional<Constant> RuntimeQuery::constant_field(ObjectId object, FieldId id
   bool is_final = is_truly_final(field);
   Constant value =
       constant_of(load_field(get(object).object, field), field.type, is_stable ? dimensions_of(field.descriptor()) : 0);
-  return is_final || (is_stable && value.bits != 0) ? std::optional(value) : std::nullopt;
+  if (is_final) return value;
+  if (!is_stable || value.bits == 0) return std::nullopt;
+  const bool is_object = value.kind == Kind::ref;
+  return is_object && is_provisional(*get(static_cast<ObjectId>(value.bits)).type) ? std::nullopt
+                                                                                   : std::optional(value);
 }
 
 std::optional<Constant> RuntimeQuery::constant_element(ObjectId array, int32_t index) {

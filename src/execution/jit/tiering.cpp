@@ -28,7 +28,6 @@ namespace {
 using compiler::Reason;
 using Status = Entry::Status;
 
-constexpr uint32_t max_method_size = 20000;
 constexpr uint32_t max_loop_entries = 8;
 // While some loop has code, so many other back edges may pass in the hope of reaching it.
 constexpr uint32_t max_loop_misses = 100;
@@ -52,8 +51,8 @@ int32_t calls_before_recompiling(Entry& entry) {
 }
 
 bool is_compilable(const Method& method) {
-  return flags.use_compiler && flags.highest_tier > 0 && method.has_code() &&
-         method.code().length() <= max_method_size && may_compile(method) && !is_replaced(method);
+  return flags.use_compiler && flags.highest_tier > 0 && method.has_code() && may_compile(method) &&
+         !is_replaced(method);
 }
 
 // Takes records_mutex() and gives it up.
@@ -126,6 +125,10 @@ void on_trap(const TakenTrap& trap) {
   uint32_t known_to = reason == Reason::exception
                           ? entry.record.note_trap(whole_method, reason, next_compile_id())
                           : record_of(trap.method).note_trap(trap.bci, reason, next_compile_id());
+  if (reason == Reason::speculation) {
+    const uint32_t site = compiler::inlined_site(*trap.method.info, trap.bci);
+    known_to = std::max(known_to, entry.record.note_trap(site, reason, next_compile_id()));
+  }
   if (entry.code != &trap.code) return;
   if (entry.status != Status::idle) return request_compilation(entry, 1);
   entry.traps++;
