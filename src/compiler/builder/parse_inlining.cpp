@@ -12,9 +12,12 @@ constexpr uint32_t trivial_size = 6;
 constexpr uint32_t budget = 4000;
 constexpr uint32_t budget_for_frequent = 2500;
 constexpr uint32_t budget_for_repeated = 5000;
+constexpr uint32_t budget_for_small_and_frequent = 8000;
 constexpr uint32_t budget_for_forced = 30000;
 // How much larger than MaxInlineSize a hot method may be that is called in a loop.
 constexpr uint32_t loop_bonus = 3;
+// The same for a call that the profile shows not to be rare.
+constexpr uint32_t profile_bonus = 2;
 
 // For each run of the whole code.
 constexpr float rare = 0.01F;
@@ -59,6 +62,11 @@ std::string_view Parser::judge_inlining(MethodId method, Arguments arguments, fl
   if (directive == Directive::inline_ || callee.has_hint(hint_force_inline)) return "yes: that is forced";
   if (size <= trivial_size) return "yes: it is trivial";
   if (must_throw) return "no: the path throws";
+  // Calls are met in the order of the code, so large ones must leave room for the accessors that follow them.
+  const int64_t small_size = flags.max_inline_size * (frequency >= rare ? profile_bonus : 1);
+  if (size <= small_size && frequency >= frequent && total <= budget_for_small_and_frequent) {
+    return "yes: it is small and frequent";
+  }
   if (frequency >= frequent && size <= flags.frequent_inline_size && depth_ < max_frequent_depth &&
       total <= (frequency >= repeated ? budget_for_repeated : budget_for_frequent)) {
     return "yes: the call is frequent";
@@ -76,7 +84,8 @@ std::string_view Parser::judge_inlining(MethodId method, Arguments arguments, fl
     return "yes: it takes a new object, which may not escape";
   }
   if (depth_ >= max_depth) return "no: it is too deep";
-  if (size > flags.max_inline_size * (is_in_loop && heat == Heat::hot ? loop_bonus : 1)) return "no: it is too large";
+  if (size > (is_in_loop && heat == Heat::hot ? flags.max_inline_size * loop_bonus : small_size))
+    return "no: it is too large";
   return total <= budget ? "yes: it is small" : "no: the budget is spent";
 }
 

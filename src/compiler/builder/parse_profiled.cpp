@@ -149,10 +149,8 @@ Parser::SeenClasses Parser::seen_classes(Node* object) {
   seen.is_complete = covered >= counts[0] && seen.count > 0;
   if (!seen.is_complete)
     seen.count = std::ranges::count_if(rows, [](SeenClass row) { return row.share >= least_share; });
-  // That shared code has met other classes elsewhere says nothing of a context that has its own counts.
-  const bool has_failed = caller_ && profile_.has_own_counts()
-                              ? vm.has_trapped(graph.method, inlined_site(*facts_.info, bci_), Reason::speculation)
-                              : has_trapped(Reason::speculation);
+  // Code that is inlined in many places may have failed in another, where it met other classes.
+  const bool has_failed = vm.has_trapped(graph.method, inlined_site(*facts_.info, bci_), Reason::speculation);
   seen.is_complete &= graph.is_optimizing && counts[0] >= least_evidence && !has_failed;
   return seen;
 }
