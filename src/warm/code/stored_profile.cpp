@@ -53,7 +53,7 @@ Counts StoredProfile::add_earlier_runs(const compiler::ProfileSite& site, Counts
   return counts;
 }
 
-// A class that is not loaded in this run keeps its row for the next.
+// A class that is not loaded in this run counts for nothing in it, but keeps its row for the next.
 void StoredProfile::add_classes(uint64_t site, std::span<const Row> earlier, Counts& counts) {
   RunningRegion running(thread_);
   std::unique_lock lock = lock_safely(thread_, hierarchy_mutex());
@@ -75,7 +75,10 @@ void StoredProfile::add_classes(uint64_t site, std::span<const Row> earlier, Cou
     if (consulted_.size() - first == compiler::counted_classes) continue;
     consulted_.push_back({.site = site, .class_key = row.class_key, .counts = {add_half(0, row.counts[0])}});
     for_each_class_with(row.class_key, [&](Class& type) { counts[free] = type.index; });
-    if (counts[free] == 0) continue;
+    if (counts[free] == 0) {
+      counts[0] -= std::min(counts[0], consulted_.back().counts[0]);
+      continue;
+    }
     counts[free + 1] = consulted_.back().counts[0];
     free += 2;
   }
