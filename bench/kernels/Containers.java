@@ -57,6 +57,16 @@ final class Containers {
         + PEOPLE.stream().map(Person::name).distinct().mapToInt(String::length).sum();
   }
 
+  /** Each stage makes an object that only the next one sees. */
+  public static long mappedStreams() {
+    return PEOPLE.stream()
+        .map(person -> new Person(person.name(), person.age() + 1, person.town()))
+        .filter(person -> person.town() != 5)
+        .map(person -> Map.entry(person.name(), person.age() * 1000))
+        .mapToLong(entry -> entry.getKey().length() + entry.getValue())
+        .sum();
+  }
+
   public static long primitiveStreams() {
     return IntStream.range(0, 300)
         .flatMap(i -> IntStream.range(0, i))
