@@ -89,7 +89,8 @@ struct MethodRecord {
   uint32_t loop_misses = 0;
   uint32_t call_site_changes = 0;  // That invalidated its code.
   int32_t stress_counter = 0;      // As in CompileTask.
-  uint32_t stress_traps = 0;
+  uint32_t stress_traps = 0;       // Since its last compilation.
+  int32_t stress_traps_left = 1000;
   bool is_abandoned = false;  // The method has other bytecode now.
   ClassicCounts classic_counts;
 };

@@ -115,11 +115,19 @@ void on_budget_spent(Entry& entry, const TakenTrap& trap) {
   if (has_earned_promotion(entry) && promote(entry)) replace_code(entry, Reason::hot);
 }
 
+// Stress keeps alive what the optimiser would remove, such as an empty loop, so in the end a method is spared it.
+void on_stress(Entry& entry, const TakenTrap& trap) {
+  restart_stress_counter(entry.record);
+  int32_t& left = entry.record.stress_traps_left;
+  if (left > 0) left--;
+  if (left == 0 && entry.code == &trap.code) replace_code(entry, Reason::stress);
+}
+
 void on_trap(const TakenTrap& trap) {
   Entry& entry = entry_of(trap.code);
   auto reason = static_cast<Reason>(trap.reason);
   std::scoped_lock lock(records_mutex());
-  if (reason == Reason::stress) return restart_stress_counter(entry.record);
+  if (reason == Reason::stress) return on_stress(entry, trap);
   if (reason == Reason::hot) return on_budget_spent(entry, trap);
   if (reason == Reason::gate) return on_closed_gate(entry, trap);
   uint32_t known_to = reason == Reason::exception

@@ -61,7 +61,8 @@ compiler::CompileTask plan_compilation(Entry& entry) {
   entry.profile_rounds += task.tier == Tier::profiling ? 1 : 0;
   task.may_ask_for_profile =
       task.tier == Tier::optimizing && entry.tier == Tier::profiling && entry.profile_rounds < max_deepening_rounds;
-  if (flags.deoptimization_stress_interval > 0) task.stress_counter = start_stress(entry.record);
+  if (flags.deoptimization_stress_interval > 0 && entry.record.stress_traps_left > 0)
+    task.stress_counter = start_stress(entry.record);
   return task;
 }
 
