@@ -116,6 +116,7 @@ class Validator {
 
   void check_phi(const Node& phi) {
     if (!require(phi.inputs.size() == block_->predecessors.size(), "phi", "has the wrong number of inputs")) return;
+    require(std::ranges::count(phi.inputs, Op::virtual_object, &Node::op) == 0, "phi", "has a virtual object");
     require(phi.block == block_ && has_fitting_kinds(phi), "phi", "has an input of the wrong kind");
     for (size_t i = 0; i < phi.inputs.size(); i++) {
       require(is_available(phi.input(i), *block_->predecessors[i]), "phi", "uses what does not dominate its edge");

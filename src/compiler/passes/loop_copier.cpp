@@ -134,6 +134,8 @@ void LoopCopier::repair_later_uses() {
       node->state = map_state(node->state, [&](Node* slot) { return value_in(*block, slot); });
     }
   }
+  for (Node* object : new_objects_) object->block->nodes.insert(object->block->nodes.begin(), object);
+  new_objects_.clear();
 }
 
 // What stands for the value in a block outside the loop. That is the same as in its farthest dominator outside the
@@ -145,6 +147,14 @@ Node* LoopCopier::value_in(Block& start, Node* value) {
   if (block->predecessors.size() == 1) return value;
   const uint64_t key = (uint64_t{block->id} << 32) | value->id;
   if (const auto known = phis_.find(key); known != phis_.end()) return known->second;
+  if (value->op == Op::virtual_object) {
+    // It is only a description, which no phi can carry. The block gets one of its own, made of phis.
+    Node* object = phis_[key] = graph_.duplicate(*value);
+    object->block = block;
+    new_objects_.push_back(object);
+    for (Node*& input : object->inputs) input = value_in(*block, input);
+    return object;
+  }
   const ArenaVector<Node*> inputs(block->predecessors.size(), value, graph_.arena);
   Node* phi = phis_[key] = graph_.make(Op::phi, value->type, inputs);
   phi->block = block;

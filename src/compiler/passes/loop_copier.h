@@ -53,6 +53,7 @@ class LoopCopier {
   ArenaVector<Twins> copies_;
   ArenaVector<std::pair<const FrameState*, FrameState*>> mapped_states_;
   HashMap<uint64_t, Node*> phis_;  // By block and value.
+  std::vector<Node*> new_objects_;
 };
 
 }  // namespace carafe::compiler
