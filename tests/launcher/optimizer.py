@@ -152,7 +152,8 @@ def test_locks_and_inlining_obey_their_flags(box: Sandbox) -> None:
 
     def optimized(*flags: str) -> str:
         printing = ["-XX:CompileOnly=Guarded::step", "-XX:+PrintIR", "-XX:PrintIRAfter=elide_barriers"]
-        return box.output("java", "-Xbatch", "-XX:MaxInlineSize=20", *printing, *flags, "Guarded").rpartition("in tier 4")[2]
+        output = box.output("java", "-Xbatch", "-XX:MaxInlineSize=20", *printing, *flags, "Guarded")
+        return output.rpartition("in tier 4")[2]
 
     assert "return" in optimized() and not re.search("monitor_enter|call_direct", optimized())
     assert "monitor_enter" in optimized("-XX:-EliminateLocks")
