@@ -62,6 +62,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev test", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="an area or a test, such as unit, gc or bytecodes/Switches")
+    add("--all", action="store_true", help="also the tests in tests/systems, which are slow or fetch outside software")
     add("--mode", action="append", choices=differential.MODES, help="only the Java programs, in this mode (repeatable)")
     add("--home", type=system.java_home, help="test this home without building, and leave out the unit tests")
     add("--vm-flags", default="", metavar="FLAGS", help="more flags for the VM under test, as in --vm-flags=-Xbatch")
@@ -88,6 +89,8 @@ def choose_cases(options: argparse.Namespace) -> list[Case]:
         *generated.cases(subject),
     ]
     names = system.select((case.name for case in cases), options.names)
+    if not options.all and not options.names:
+        names = [name for name in names if not name.startswith(f"{scenarios.ON_REQUEST}/")]
     return [case for case in cases if case.name in names and (not options.mode or case.mode in options.mode)]
 
 

@@ -1,4 +1,4 @@
-"""The `test_*` functions in tests/launcher, warm and tooling. Each is given a Sandbox: an empty folder and the VM."""
+"""The `test_*` functions in the folders of tests/. Each is given a Sandbox: an empty folder and the VM."""
 
 import importlib
 import textwrap
@@ -12,6 +12,8 @@ from tools import system
 from tools.system import CheckError, Outcome
 
 TIMEOUT = 120
+# These take long or fetch outside software, so they run only when asked for.
+ON_REQUEST = "systems"
 
 
 class Sandbox:
@@ -60,7 +62,7 @@ def in_sandbox(function: Callable[[Sandbox], None], subject: Subject, name: str)
 
 
 def cases(subject: Subject) -> Iterator[Case]:
-    for area in ("launcher", "warm", "tooling"):
+    for area in ("launcher", "warm", "tooling", ON_REQUEST):
         for source in sorted((TESTS / area).glob("*.py")):
             for key, function in vars(importlib.import_module(f"tests.{area}.{source.stem}")).items():
                 if key.startswith("test_"):
