@@ -4,6 +4,7 @@
 #include "jdk/system_signals.h"
 #include "runtime/calls.h"
 #include "runtime/strings.h"
+#include "tooling/commands/command.h"
 #include "tooling/jvmti/agents.h"
 #include "tooling/jvmti/events.h"
 
@@ -24,6 +25,10 @@ struct VmSupport : Object {
 Result<Reply> reply_with_bytes_of(Thread& thread, JavaMethod& method) {
   Ref<ByteArray> bytes = TRY(call<Ref<ByteArray>>(thread, method));
   return Reply{.output = std::string(bytes->raw_elements(), bytes->length())};
+}
+
+Result<Reply> run_diagnostic_command(Thread& thread, std::string_view line) {
+  return Reply{.output = TRY(commands::run_commands(thread, commands::Caller::attached_tool, line))};
 }
 
 Result<Reply> dispatch(Thread& thread, std::string_view operation, const Arguments& arguments) {

@@ -19,9 +19,6 @@ inline Reply failure(const std::string& reason) { return {.status = -1, .output 
 
 Reply perform(Thread& thread, std::string_view operation, const Arguments& arguments);
 
-// A command's name, and then its arguments.
-Result<Reply> run_diagnostic_command(Thread& thread, std::string_view line);
-
 // These serve both. The options of a Java agent are its jar, and perhaps "=" and more.
 Result<Reply> load_agent(Thread& thread, const std::string& library, bool is_path, const std::string& options);
 Result<Reply> list_system_properties(Thread& thread);
