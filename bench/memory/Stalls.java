@@ -4,9 +4,10 @@ import java.util.SplittableRandom;
 /**
  * Keeps a table of records alive, and replaces random ones among short-lived garbage.
  *
- * <p>Arguments: megabytes of live data, megabytes allocated a second (0 is flat out), the percentage of those that
- * replace live data, and seconds. Sizes are those of HotSpot's objects, so every VM does the same work. Work is due
- * every millisecond, and a stall is how late it ends.
+ * <p>Arguments: mebibytes of live data, the percentage of the allocation that replaces live data, seconds flat out,
+ * seconds at a fixed rate, and that rate in megabytes a second. Sizes are those of HotSpot's objects, so every VM does
+ * the same work. The first part leaves the heap as scattered as a long run would. In the second, work is due every
+ * millisecond, and a stall is how late it ends.
  */
 public class Stalls {
   static final int RECORD_SIZE = 24 + 24 + 32 + 96;
@@ -82,17 +83,18 @@ public class Stalls {
 
   public static void main(String[] args) {
     int[] numbers = Arrays.stream(args).mapToInt(Integer::parseInt).toArray();
-    int rate = numbers[1];
-    int lastingPercent = numbers[2];
+    int lastingPercent = numbers[1];
     int millis = numbers[3] * 1000;
     fill((long) numbers[0] << 20);
     megabytesASecond(lastingPercent, 300);
-    if (rate == 0) {
-      System.out.printf("throughput %.0f%n", megabytesASecond(lastingPercent, millis));
-    } else {
-      long[] stalls = stalls(rate, lastingPercent, millis);
+    System.out.printf("throughput %.0f%n", megabytesASecond(lastingPercent, numbers[2] * 1000));
+    if (millis > 0) {
+      // Compiles the loop, and lets the collector see the new rate.
+      stalls(numbers[4], lastingPercent, 1000);
+      long[] stalls = stalls(numbers[4], lastingPercent, millis);
       System.out.printf("p99 %.1f%n", stalls[millis * 99 / 100] / 1e6);
       System.out.printf("p99.9 %.1f%n", stalls[millis * 999 / 1000] / 1e6);
+      System.out.printf("longest %.1f%n", stalls[millis - 1] / 1e6);
     }
     check();
   }

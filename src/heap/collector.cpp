@@ -143,7 +143,7 @@ Candidates::Batch Collector::take_candidates() {
 
 size_t Collector::collect_full(int64_t soft_deadline) {
   int64_t start = os::thread_cpu_nanos();
-  size_t workers = is_large() ? composition_.full_workers : 1;
+  size_t workers = full_workers();
   cycle_.abandon();
   is_reclaiming_ = false;
   spaces_.old.forget_objects();

@@ -27,6 +27,9 @@ class Collector {
   // How many regions the program may fill between the last collection and the next.
   size_t eden_limit() const { return eden_limit_; }
   const Sizing& sizing() const { return sizing_; }
+  size_t old_regions() const { return regions_for(spaces_.old.used_size()); }
+  // For a marking in a pause.
+  size_t full_workers() const { return is_large() ? composition_.full_workers : 1; }
   // What to collect, now that Eden is full.
   Scope next_scope() const;
   // Whether the old generation is collected beside the program, at the heap's present size.
@@ -51,7 +54,6 @@ class Collector {
  private:
   bool is_large() const;
   bool is_cycle_due() const;
-  size_t old_regions() const { return regions_for(spaces_.old.used_size()); }
   int64_t pause_goal() const;
   size_t young_workers() const;
   Candidates::Batch take_candidates();

@@ -78,6 +78,7 @@ class alignas(64) Evacuator final : public Tracer {
       old_.add_object(object, object_size(object_at(object)));
       job_.spaces.regions.set_kind(region_of(object), RegionKind::old);
     }
+    job_.spaces.regions.note_filling(survivor_);
     for (size_t age = 0; age <= header::max_age; age++) total.bytes_by_age[age] += result_.bytes_by_age[age];
     total.promoted_size += result_.promoted_size;
     total.workers += result_.promoted_size != 0 || survivor_.top ? 1 : 0;
@@ -242,7 +243,7 @@ class alignas(64) Evacuator final : public Tracer {
       threshold_ = 0;
       return false;
     }
-    survivor_ = fresh;
+    job_.spaces.regions.note_filling(std::exchange(survivor_, fresh));
     return true;
   }
 

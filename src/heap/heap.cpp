@@ -19,6 +19,7 @@ constexpr int64_t table_ratio = 16;
 Heap::Heap(Host& host, const Settings& settings)
     : settings_(settings), spaces_(host, settings_), collector_(spaces_, settings_), reserve_(error_reserve) {
   for (CollectionHistory& history : histories_) history.last_start = history.last_end = start_nanos_;
+  if (settings_.touches_early) touch(spaces_.regions.grow_by(regions_for(settings_.initial_size)));
 }
 
 bool Heap::adopt_image(size_t size) {
@@ -119,7 +120,8 @@ Heap::Grant Heap::claim_in_eden(ThreadContext& thread, size_t size) {
     if (region == Regions::none) return {};
     is_eden_zero_ = !spaces_.regions.is_resident(region);
     spaces_.regions.set_kind(region, RegionKind::eden);
-    eden = BumpSpace::of(region);
+    spaces_.regions.note_filling(std::exchange(eden, BumpSpace::of(region)));
+    report_usage();
     // So that a stale reference meets poison, and not the new object that has taken its place.
     if (settings_.verifies) eden.take(pause_count_ * kib % humongous_size);
   }
@@ -149,6 +151,7 @@ Heap::Grant Heap::claim_humongous(size_t size) {
     regions.set_kind(head + i, i == 0 ? RegionKind::humongous : RegionKind::humongous_tail);
   }
   wake_background();
+  report_usage();
   return {.start = start_of(head), .size = size, .dirty_size = dirty_size};
 }
 
@@ -183,6 +186,7 @@ Heap::Grant Heap::collect_and_claim(ThreadContext& thread, size_t size) {
 void Heap::shrink() {
   std::scoped_lock lock(mutex_);
   spaces_.regions.shrink_to(0);
+  report_usage();
 }
 
 bool Heap::is_held_back() {

@@ -38,6 +38,8 @@ class Heap {
   void collect(ThreadContext& thread, Scope scope, Cause cause = Cause::request);
   // Whether the old generation is collected beside the program, at the heap's present size.
   bool is_concurrent();
+  // Whether a marking takes longer than a pause should.
+  bool is_large();
   // Starts a concurrent marking, and returns false if one is in progress already.
   bool start_marking(ThreadContext& thread, Cause cause);
   // Returns when the marking in progress, if any, has ended. The thread is safe.
@@ -47,8 +49,9 @@ class Heap {
   // Whether the memory of the process bounds the heap, and not its own maximum.
   bool is_held_back();
 
-  // Stops the world, and shows every reachable object. Nothing moves, and `visit` must not allocate.
-  void for_each_object(ThreadContext& thread, FunctionRef<void(Ref<Object>)> visit);
+  // Stops the world, and shows every reachable object in the order of their places, or `with_dead` every object that
+  // has not been collected. Nothing moves, and `visit` must not allocate.
+  void for_each_object(ThreadContext& thread, FunctionRef<void(Ref<Object>)> visit, bool with_dead = false);
 
   void pin(Ref<Object> object);
   void unpin(Ref<Object> object);
@@ -62,6 +65,8 @@ class Heap {
   PoolUsages peak_usage();
   void reset_peak_usage(Pool pool);
   CollectionHistory history(Scope scope);
+  // There is at most one. It hears of the present usage at once.
+  void set_listener(Listener* listener);
 
  private:
   // Memory that a thread has claimed. It is zeroed once the lock is released, as far as it has been used before.
@@ -123,6 +128,8 @@ class Heap {
 
   // heap_statistics.cpp. They need the lock.
   void record(const Event& event);
+  const char* name_of(Cause cause, Scope scope) const;
+  void report_usage();
   PoolUsages measure();
 
   const Settings settings_;
@@ -159,6 +166,7 @@ class Heap {
   uint64_t pause_count_ = 0;
   std::array<CollectionHistory, 2> histories_;
   PoolUsages peak_;
+  Listener* listener_ = nullptr;
 };
 
 }  // namespace carafe::heap

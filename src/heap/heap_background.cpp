@@ -1,8 +1,6 @@
 // The heap's own thread. It runs concurrent cycles, gets memory ready and gives it back, and collects an idle program.
 //
 // It starts when there is first some such work, and sleeps without a timer while the heap is small.
-#include <sys/mman.h>
-
 #include "base/log.h"
 #include "heap/heap.h"
 
@@ -98,7 +96,7 @@ bool Heap::touch_ahead() {
     if (spaces_.regions.resident_count() < resident_goal_) memory = spaces_.regions.grow_by(touch_step);
     if (memory.empty()) resident_goal_ = 0;
   }
-  if (!memory.empty()) madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
+  touch(memory);
   return !memory.empty();
 }
 
@@ -110,6 +108,7 @@ bool Heap::trim(bool expects_growth) {
   if (expects_growth) wanted += wanted / 4;
   size_t resident = regions.resident_count();
   if (resident > wanted) regions.shrink_to(resident - std::min(resident - wanted, trim_step));
+  report_usage();
   return regions.resident_count() < resident;
 }
 

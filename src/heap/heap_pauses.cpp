@@ -68,6 +68,11 @@ bool Heap::is_concurrent() {
   return collector_.is_concurrent();
 }
 
+bool Heap::is_large() {
+  std::scoped_lock lock(mutex_);
+  return collector_.sizing().is_large(collector_.old_regions());
+}
+
 bool Heap::start_marking(ThreadContext& thread, Cause cause) {
   bool is_free = false;
   auto can_start = [&] { return is_free = !collector_.cycle().is_marking(); };
@@ -100,7 +105,8 @@ void Heap::run_young(Cause cause, bool starts_cycle) {
   claimed_regions_ = pretenured_size_ = 0;
   size_t goal = cause == Cause::allocation ? collector_.regions_worth_touching() : 0;
   resident_goal_ = goal > spaces_.regions.resident_count() ? goal : 0;
-  constexpr std::array names{"Young", "Young (Concurrent Start)", "Young (Mixed)"};
+  bool is_garbage_first = settings_.composition.kind == CollectorKind::garbage_first;
+  const std::array names{is_garbage_first ? "Young (Normal)" : "Young", "Young (Concurrent Start)", "Young (Mixed)"};
   event.name = names[static_cast<size_t>(outcome.kind)];
   event.workers = std::max<size_t>(outcome.evacuation.workers, 1);
   end(event);
@@ -154,17 +160,6 @@ int64_t Heap::soft_deadline(Cause cause) const {
   size_t allowance = spaces_.regions.allowance();
   size_t free = (allowance - std::min(allowance, collector_.sizing().live())) * region_size;
   return clock_millis_ - (static_cast<int64_t>(free / mib) * settings_.soft_reference_millis_per_mib);
-}
-
-// The marks are needed, so a concurrent cycle has to start again.
-void Heap::for_each_object(ThreadContext& thread, FunctionRef<void(Ref<Object>)> visit) {
-  in_pause(&thread, [&] {
-    collector_.cycle().abandon();
-    Marking(spaces_, {}).trace(1);
-    Bitmap& marks = spaces_.old.marks();
-    marks.for_each_in(0, first_word_of(spaces_.regions.end()), [&](Word object) { visit(object_at(object)); });
-    marks.clear();
-  });
 }
 
 }  // namespace carafe::heap

@@ -45,16 +45,39 @@ void Heap::record(const Event& event) {
              .last_start = event.start,
              .last_end = end,
              .last_workers = event.workers,
+             .last_cause = name_of(event.cause, event.scope),
+             .tenuring_threshold = collector_.sizing().tenuring().threshold,
              .before_last = event.before,
              .after_last = after};
   uint64_t number = pause_count_++;
+  if (listener_) {
+    listener_->usage_changed(after);
+    listener_->collected(event.scope, history);
+  }
   if (!is_logged(LogTopic::gc)) return;
-  constexpr std::array causes{"Allocation Failure",    "System.gc()",  "Stress", "Last Resort",
-                              "Metadata GC Threshold", "Memory Limit", "Idle",   "Concurrent Cycle"};
+  std::string cause = event.cause == Cause::cycle ? "" : format(" ({})", history.last_cause);
   log_line(LogTopic::gc,
-           format("GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", number, event.name,
-                  causes[static_cast<size_t>(event.cause)], event.before.total.used / mib, after.total.used / mib,
-                  after.total.committed / mib, static_cast<double>(end - event.start) / 1e6));
+           format("GC({}) Pause {}{} {}M->{}M({}M) {:.3f}ms", number, event.name, cause, event.before.total.used / mib,
+                  after.total.used / mib, after.total.committed / mib, static_cast<double>(end - event.start) / 1e6));
+}
+
+const char* Heap::name_of(Cause cause, Scope scope) const {
+  if (cause == Cause::allocation && settings_.composition.kind == CollectorKind::garbage_first) {
+    return scope == Scope::young ? "G1 Evacuation Pause" : "G1 Compaction Pause";
+  }
+  constexpr std::array names{"Allocation Failure",    "System.gc()",  "Stress", "Last Resort",
+                             "Metadata GC Threshold", "Memory Limit", "Idle",   "No GC"};
+  return names[static_cast<size_t>(cause)];
+}
+
+void Heap::report_usage() {
+  if (listener_) listener_->usage_changed(measure());
+}
+
+void Heap::set_listener(Listener* listener) {
+  std::scoped_lock lock(mutex_);
+  listener_ = listener;
+  report_usage();
 }
 
 size_t Heap::resident_size() {

@@ -19,6 +19,26 @@ TEST_F(HeapTest, MemoryIsZeroWhenItIsUsedAgain) {
   EXPECT_EQ(collections(Scope::full), 0);
 }
 
+TEST_F(HeapTest, AWalkWithTheDeadShowsEveryKindOfRegionAndNothingStale) {
+  start({.max_size = 32 * mib, .least_young_size = 10 * mib, .most_young_size = 10 * mib});
+  for (int i = 0; i < 300; i++) std::ranges::fill(make_ints(20'000).as<IntArray>()->elements(), 1 << 20);
+  root(make_node(1));
+  collect(Scope::full);
+  root(make_node(2));
+  collect(Scope::young);
+  roots.clear();
+  make_ints(100'000);
+  for (int i = 0; i < 4; i++) make_ints(25'000);
+  root(make_node(3));
+  auto numbers = [&](bool with_dead) {
+    std::multiset<uint32_t> seen;
+    heap->for_each_object(thread, [&](Ref<Object> object) { seen.insert(number_of(object)); }, with_dead);
+    return seen;
+  };
+  EXPECT_EQ(numbers(true), (std::multiset<uint32_t>{1, 2, 3, 25'000, 25'000, 25'000, 25'000, 100'000}));
+  EXPECT_EQ(numbers(false), std::multiset<uint32_t>{3});
+}
+
 TEST_F(HeapTest, AnObjectIsPromotedAtTheThreshold) {
   start({.max_size = 8 * mib, .max_tenuring_threshold = 3});
   Ref<Object>& node = root(make_node(7));

@@ -24,7 +24,7 @@ void PauseControl::learn(const Pause& pause, size_t wanted) {
   bool is_costly = is_limiting && pause.share > (is_firm_ ? ruinous : costly);
   if (is_costly && saving_ < worthwhile_saving) {
     relaxation_ *= step;
-  } else if (saving_ >= worthwhile_saving || !is_limiting) {
+  } else {
     relaxation_ = std::max(relaxation_ / step, 1.0);
   }
 

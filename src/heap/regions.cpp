@@ -1,5 +1,7 @@
 #include "heap/regions.h"
 
+#include <sys/mman.h>
+
 namespace carafe::heap {
 namespace {
 
@@ -17,6 +19,10 @@ Rank rank_of(RegionKind kind) {
 }
 
 }  // namespace
+
+void touch(std::span<char> memory) {
+  if (!memory.empty()) madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
+}
 
 Regions::Regions(size_t heap_size, bool poisons)
     : limit_(first + (heap_size / region_size)),

@@ -42,6 +42,9 @@ constexpr Word first_word_of(size_t region) { return region * region_words; }
 constexpr size_t regions_for(size_t bytes) { return (bytes + region_size - 1) / region_size; }
 inline char* start_of(size_t region) { return heap_base + (region * region_size); }
 
+// Makes the kernel provide the pages, and changes no byte.
+void touch(std::span<char> memory);
+
 // Memory that is filled from its start.
 struct BumpSpace {
   size_t room() const { return end - top; }
@@ -108,6 +111,12 @@ class Regions {
   // The places from `lowest` to `highest` keep theirs, unless those are zero.
   void renew_salt(size_t region, Word lowest = 0, Word highest = 0);
 
+  // Of a young region whose rest, which may be none, stays unused for now.
+  void note_filling(BumpSpace rest) {
+    if (rest.end) details_[region_of(word_at(rest.end) - 1)].unfilled_size = rest.room();
+  }
+  Word filled_to(size_t region) const { return first_word_of(region + 1) - words_in(details_[region].unfilled_size); }
+
   // Of memory that has just become free.
   void poison(char* start, size_t size) const;
   // Counts up to so many adjacent free regions as resident, the lowest that are not yet. The caller touches them.
@@ -121,6 +130,7 @@ class Regions {
     uint32_t kept_salt;  // Of the words from one to the other, inclusive.
     HeapReference kept_from;
     HeapReference kept_to;
+    uint32_t unfilled_size;
     RegionKind kind;
     bool is_resident;
   };

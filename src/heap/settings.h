@@ -30,6 +30,7 @@ struct Settings {
   size_t initiating_percent = 0;  // Of the heap, at which marking starts; zero lets it follow the program.
   int64_t soft_reference_millis_per_mib = 1000;
   bool has_memory_limit = false;
+  bool touches_early = false;  // The initial size, at start-up.
   uint64_t stress_interval = 0;
   bool verifies = false;
 };

@@ -37,8 +37,22 @@ struct CollectionHistory {
   int64_t last_start = 0;
   int64_t last_end = 0;
   size_t last_workers = 0;
+  const char* last_cause = "No GC";  // In HotSpot's words, where it has the same cause.
+  uint32_t tenuring_threshold = 0;   // For the next young collection.
   PoolUsages before_last;
   PoolUsages after_last;
+};
+
+// Is called by any thread, with the heap's lock held.
+class Listener {
+ public:
+  // The heap has claimed regions or given some back, or a pause has ended.
+  virtual void usage_changed(const PoolUsages& usage) = 0;
+  // In the pause. The count stays as it was if the pause is not counted as a collection.
+  virtual void collected(Scope scope, const CollectionHistory& history) = 0;
+
+ protected:
+  ~Listener() = default;
 };
 
 }  // namespace carafe::heap

@@ -138,9 +138,13 @@ void collect_for_metadata(Thread& thread, bool is_last_resort) {
   using enum heap::Heap::Cause;
   if (is_last_resort || !java_heap->is_concurrent()) {
     java_heap->collect(thread, heap::Scope::full, is_last_resort ? last_resort : metadata);
-  } else {
-    java_heap->start_marking(thread, metadata);
+    return;
   }
+  java_heap->start_marking(thread, metadata);
+  // Classes that are defined meanwhile survive the marking, and beside a small heap they are most of the memory.
+  if (java_heap->is_large()) return;
+  SafeRegion waiting{thread};
+  java_heap->wait_for_marking();
 }
 
 void retire_allocation_buffer(Thread& thread) {
@@ -154,8 +158,8 @@ uint64_t bytes_allocated_by(const Thread& thread) {
 
 uint64_t bytes_allocated_by_ended_threads() { return ended_threads_bytes; }
 
-void for_each_object(Thread& thread, FunctionRef<void(Ref<Object>)> visit) {
-  java_heap->for_each_object(thread, visit);
+void for_each_object(Thread& thread, FunctionRef<void(Ref<Object>)> visit, bool with_dead) {
+  java_heap->for_each_object(thread, visit, with_dead);
 }
 
 void pin_object(Ref<Object> object) { java_heap->pin(object); }
@@ -171,6 +175,8 @@ heap::PoolUsages peak_heap_usage() { return java_heap->peak_usage(); }
 heap::CollectionHistory collection_history(heap::Scope scope) { return java_heap->history(scope); }
 
 void reset_peak_heap_usage(heap::Pool pool) { java_heap->reset_peak_usage(pool); }
+
+void set_heap_listener(heap::Listener* listener) { java_heap->set_listener(listener); }
 
 // The class library takes the list under a lock of its own, and collections change it only while that thread is safe.
 bool has_pending_references() { return static_cast<bool>(java_heap->pending_references()); }

@@ -26,8 +26,9 @@ void retire_allocation_buffer(Thread& thread);
 uint64_t bytes_allocated_by(const Thread& thread);
 uint64_t bytes_allocated_by_ended_threads();
 
-// Stops the world, and shows every reachable object. Nothing moves, and `visit` must not allocate.
-void for_each_object(Thread& thread, FunctionRef<void(Ref<Object>)> visit);
+// Stops the world, and shows every reachable object, or `with_dead` every one that has not been collected. Nothing
+// moves, and `visit` must not allocate.
+void for_each_object(Thread& thread, FunctionRef<void(Ref<Object>)> visit, bool with_dead = false);
 
 // A pinned object does not move, while collections go on. Pins nest; the caller keeps the object reachable meanwhile.
 // Neither function reaches a safepoint.
@@ -40,6 +41,7 @@ heap::PoolUsages heap_usage();
 heap::PoolUsages peak_heap_usage();
 heap::CollectionHistory collection_history(heap::Scope scope);
 void reset_peak_heap_usage(heap::Pool pool);
+void set_heap_listener(heap::Listener* listener);
 
 // The references that wait for the class library's reference handler, linked through `discovered`.
 bool has_pending_references();
