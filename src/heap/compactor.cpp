@@ -45,9 +45,7 @@ class Compactor {
     std::atomic<bool> is_vacated;
     // Of the region afterwards.
     std::atomic<bool> has_objects;
-    // The objects that stay where they are, and whose hashes follow from that.
-    Word lowest_hashed;
-    Word highest_hashed;
+    bool keeps_hashes;  // Of objects that stay where they are.
   };
 
   static int words_before(const Card& card, Word object) {
@@ -135,16 +133,15 @@ class Compactor {
     Ref<Object> original = object_at(object);
     size_t size = object_size(original);
     Word place = new_place(object);
-    bool is_hashed_by_place = grows_when_moved(original->header);
+    bool has_waiting_hash = grows_when_moved(original->header);
     if (place != object) {
       std::memmove(object_at(place).address(), original.address(), size);
-      if (is_hashed_by_place) {
+      if (has_waiting_hash) {
         store_hash_after_move(regions_, object, object_at(place));
         size += object_alignment;
       }
-    } else if (is_hashed_by_place) {
-      Progress& progress = progress_[region_of(place)];
-      if (std::exchange(progress.highest_hashed, place) == 0) progress.lowest_hashed = place;
+    } else if (has_waiting_hash) {
+      progress_[region_of(place)].keeps_hashes = true;
     }
     spaces_.old.add_object(place, size, workers_ > 1);
     for (size_t region = region_of(place); region <= region_of(place + words_in(size) - 1); region++) {
@@ -157,8 +154,7 @@ class Compactor {
     for (size_t region = Regions::first; region < progress_.size(); region++) {
       const Progress& progress = progress_[region];
       regions_.set_kind(region, progress.has_objects ? RegionKind::old : RegionKind::free);
-      // Or else an object would get the hash of the one that had its place before.
-      if (progress.has_objects) regions_.renew_salt(region, progress.lowest_hashed, progress.highest_hashed);
+      if (!progress.keeps_hashes) regions_.hashes(region).clear();
     }
     spaces_.eden = {};
     spaces_.survivor_size = 0;

@@ -205,21 +205,26 @@ void Heap::unpin(Ref<Object> object) {
   if (found != spaces_.pins.end()) spaces_.pins.erase(found);
 }
 
-// Threads that race here compute the same value, as nothing that it follows from changes outside a pause.
 Hash Heap::identity_hash(Ref<Object> object) {
   std::atomic_ref header(object->header);
-  uint32_t bits = header.load(std::memory_order_acquire);
   size_t offset = hash_offset(object->data_size());
-  if ((bits & header::hash_stored) != 0) return object->at<Hash>(offset);
-  if (offset % object_alignment == 0) {
-    if ((bits & header::hashed) == 0) header.fetch_or(header::hashed);
-    return hash_of_place(spaces_.regions, object.bits());
+  if ((header.load() & header::hashed) == 0) {
+    WaitingHashes& waiting = spaces_.regions.hashes(region_of(object.bits()));
+    std::scoped_lock lock(waiting);
+    if ((header.load() & header::hashed) == 0) {
+      Hash hash = next_hash();
+      bool has_padding = offset % object_alignment != 0;
+      if (has_padding) {
+        object->at<Hash>(offset) = hash;
+      } else {
+        waiting.put(object.bits() % region_words, hash);
+      }
+      header.fetch_or(header::hashed | (has_padding ? header::hash_stored : 0));
+      return hash;
+    }
   }
-  // A stored hash need not be found again from the place, so it can differ after each collection.
-  Hash hash = hash_of_place(object.bits(), ~static_cast<uint32_t>(pause_count_));
-  object->at<Hash>(offset) = hash;
-  header.fetch_or(header::hashed | header::hash_stored);
-  return hash;
+  bool is_stored = (header.load() & header::hash_stored) != 0;
+  return is_stored ? object->at<Hash>(offset) : waiting_hash(spaces_.regions, object.bits());
 }
 
 }  // namespace carafe::heap

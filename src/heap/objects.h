@@ -1,6 +1,6 @@
 // What a collector needs to know of an object: its size, its references and its identity hash.
 //
-// A hash goes into the object's padding at once if there is any. Otherwise it follows from the object's place until the
+// A hash goes into the object's padding at once if there is any. Otherwise it waits in its region's table until the
 // object moves, and then the object grows by one word to hold it.
 #pragma once
 
@@ -8,8 +8,6 @@
 #include "object/object.h"
 
 namespace carafe::heap {
-
-using Hash = uint32_t;
 
 constexpr size_t hash_offset(size_t data_size) { return align_up(data_size, sizeof(Hash)); }
 
@@ -26,18 +24,13 @@ constexpr bool grows_when_moved(uint32_t header) {
   return (header & (header::hashed | header::hash_stored)) == header::hashed;
 }
 
-// Of 31 bits, and never zero.
-constexpr Hash hash_of_place(Word place, uint32_t salt) {
-  uint64_t bits = ((uint64_t{salt} << 32) ^ place) * 0x9e3779b97f4a7c15ULL;
-  bits = (bits ^ (bits >> 32)) * 0xd6e8feb86659fd93ULL;
-  return std::max(static_cast<Hash>(bits >> 33), Hash{1});
+inline Hash waiting_hash(const Regions& regions, Word place) {
+  return regions.hashes(region_of(place)).get(place % region_words);
 }
-
-inline Hash hash_of_place(const Regions& regions, Word place) { return hash_of_place(place, regions.salt_at(place)); }
 
 // For the new copy of an object that grows_when_moved.
 inline void store_hash_after_move(const Regions& regions, Word old_place, Ref<Object> copy) {
-  copy->at<Hash>(hash_offset(copy->data_size())) = hash_of_place(regions, old_place);
+  copy->at<Hash>(hash_offset(copy->data_size())) = waiting_hash(regions, old_place);
   copy->header |= header::hash_stored;
 }
 

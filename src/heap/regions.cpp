@@ -36,6 +36,10 @@ Regions::Regions(size_t heap_size, bool poisons)
   }
 }
 
+Regions::~Regions() {
+  for (size_t region = first; region < end_; region++) hashes(region).clear();
+}
+
 void Regions::set_kind(size_t region, RegionKind kind) {
   ranks_[region] = rank_of(kind);
   RegionKind previous = std::exchange(details_[region].kind, kind);
@@ -45,9 +49,9 @@ void Regions::set_kind(size_t region, RegionKind kind) {
   if (kind == RegionKind::free) {
     lowest_free_ = std::min(lowest_free_, region);
     poison(start_of(region), region_size);
+    hashes(region).clear();
   } else if (previous == RegionKind::free) {
     end_ = std::max(end_, region + 1);
-    renew_salt(region);
     if (!std::exchange(details_[region].is_resident, true)) resident_count_++;
   }
 }
@@ -55,18 +59,6 @@ void Regions::set_kind(size_t region, RegionKind kind) {
 void Regions::set_humongous_kind(size_t head, RegionKind new_kind) {
   set_kind(head, new_kind);
   for (size_t tail = head + 1; kind(tail) == RegionKind::humongous_tail; tail++) set_kind(tail, new_kind);
-}
-
-void Regions::renew_salt(size_t region, Word lowest, Word highest) {
-  Details& details = details_[region];
-  if (highest < details.kept_from || lowest > details.kept_to) {
-    details.kept_salt = details.salt;
-  } else if (lowest < details.kept_from || highest > details.kept_to) {
-    return;  // Both salts may be in use, and a few hashes may repeat.
-  }
-  details.kept_from = lowest;
-  details.kept_to = highest;
-  details.salt = ++last_salt_;
 }
 
 size_t Regions::find_free(size_t count) {

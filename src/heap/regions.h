@@ -7,6 +7,7 @@
 #include <array>
 #include <span>
 
+#include "heap/identity_hashes.h"
 #include "heap/side_table.h"
 
 namespace carafe::heap {
@@ -55,7 +56,7 @@ struct BumpSpace {
   char* end = nullptr;
 };
 
-// Any thread may read the rank and the salt of a region in which it knows an object. The rest is not thread-safe.
+// Any thread may use the rank and the hashes of a region in which it knows an object. The rest is not thread-safe.
 class Regions {
  public:
   static constexpr size_t none = 0;
@@ -63,6 +64,8 @@ class Regions {
 
   // With `poisons`, freed memory is overwritten, so that a stale reference fails soon.
   Regions(size_t heap_size, bool poisons);
+  Regions(const Regions&) = delete;
+  ~Regions();
 
   size_t capacity() const { return limit_ - first; }
   // No region from here on has ever been used.
@@ -103,13 +106,7 @@ class Regions {
   // The first `count` regions become old. Their pages are a private mapping of a file.
   void adopt_mapped(size_t count);
 
-  // Identity hashes follow from an object's place and this number, which changes whenever the place is used anew.
-  uint32_t salt_at(Word word) const {
-    const Details& details = details_[region_of(word)];
-    return word >= details.kept_from && word <= details.kept_to ? details.kept_salt : details.salt;
-  }
-  // The places from `lowest` to `highest` keep theirs, unless those are zero.
-  void renew_salt(size_t region, Word lowest = 0, Word highest = 0);
+  WaitingHashes& hashes(size_t region) const { return details_[region].hashes; }
 
   // Of a young region whose rest, which may be none, stays unused for now.
   void note_filling(BumpSpace rest) {
@@ -126,10 +123,7 @@ class Regions {
 
  private:
   struct Details {
-    uint32_t salt;
-    uint32_t kept_salt;  // Of the words from one to the other, inclusive.
-    HeapReference kept_from;
-    HeapReference kept_to;
+    mutable WaitingHashes hashes;
     uint32_t unfilled_size;
     RegionKind kind;
     bool is_resident;
@@ -141,7 +135,6 @@ class Regions {
   size_t mapped_end_ = first;
   size_t lowest_free_ = first;  // No region below it is free.
   size_t resident_count_ = 0;
-  uint32_t last_salt_ = 0;
   bool poisons_;
   SideTable<Rank> ranks_;
   SideTable<Details> details_;
