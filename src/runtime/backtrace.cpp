@@ -94,16 +94,6 @@ Result<Ref<Object>> allocate_backtrace(Thread& thread, std::span<const PackedFra
       .value_or(nullptr);
 }
 
-std::optional<std::string_view> source_file_of(const Class& type) {
-  auto content = type.file.find_attribute(type.file.attributes, "SourceFile");
-  if (!content) return std::nullopt;
-  return type.file.utf8(read_u2(content->data()));
-}
-
-int line_number_of(CodePosition position) {
-  return position.method->is_native() ? native_line_number : position.method->line_number(position.bci);
-}
-
 // Leaves the field null for an empty text.
 Result<void> set_text(Thread& thread, Handle<StackTraceElement> element, JavaField& field, std::string_view text) {
   if (text.empty()) return {};
@@ -113,6 +103,16 @@ Result<void> set_text(Thread& thread, Handle<StackTraceElement> element, JavaFie
 }
 
 }  // namespace
+
+std::optional<std::string_view> source_file_of(const Class& type) {
+  auto content = type.file.find_attribute(type.file.attributes, "SourceFile");
+  if (!content) return std::nullopt;
+  return type.file.utf8(read_u2(content->data()));
+}
+
+int line_number_of(CodePosition position) {
+  return position.method->is_native() ? native_line_number : position.method->line_number(position.bci);
+}
 
 void fill_in_stack_trace(Thread& thread, Handle<Throwable> throwable) {
   throwable->set_backtrace(nullptr);

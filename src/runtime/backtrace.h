@@ -42,6 +42,9 @@ Result<void> describe_frame(Thread& thread, Handle<StackTraceElement> element, C
 // A StackTraceElement[].
 Result<Ref<ObjectArray>> make_stack_trace(Thread& thread, std::span<const CodePosition> frames);
 
+std::optional<std::string_view> source_file_of(const Class& type);
+// As in a StackTraceElement: -1 if it is unknown, and -2 in a native method.
+int line_number_of(CodePosition position);
 // "java.lang.Thread.run(Thread.java:840)"
 std::string frame_text(CodePosition position);
 

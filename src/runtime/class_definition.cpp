@@ -15,6 +15,7 @@
 #include "runtime/modules.h"
 #include "runtime/monitors.h"
 #include "runtime/safepoint.h"
+#include "runtime/statistics.h"
 #include "runtime/supertype_loading.h"
 
 namespace carafe {
@@ -188,7 +189,23 @@ Class& publish(Thread& thread, Class& type) {
   return type.is_hidden ? type : record_if_allowed(*type.loader, type);
 }
 
+// A supertype's definition is part of its subtype's time.
+class DefinitionTimer {
+ public:
+  DefinitionTimer() : start_(depth++ == 0 ? os::monotonic_nanos() : 0) {}
+  DefinitionTimer(const DefinitionTimer&) = delete;
+  ~DefinitionTimer() {
+    if (--depth == 0) class_statistics.defining_nanos += os::monotonic_nanos() - start_;
+    note_new_statistics();
+  }
+
+ private:
+  static inline thread_local int depth = 0;
+  int64_t start_;
+};
+
 Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinition& given) {
+  DefinitionTimer timer;
   ClassDefinition definition = with_jdk_bytes(loader, given);
   bool is_privileged = definition.is_privileged || loader.is_privileged();
   TRY(make_room_for_class(thread, loader, definition.bytes.size()));
@@ -215,6 +232,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   if (!definition.bytes_persist) TRY(check_supertypes(thread, outline));
 
   Class* type = TRY(create_class(thread, outline, is_privileged));
+  class_statistics.defined++;
   if (type->is_hidden && !type->nest_host) type->nest_host = type;
   TRY(create_mirror(thread, *type, definition.protection_domain, definition.class_data));
   if (type->nest_host) type->lifetime->keep(*type->nest_host);

@@ -4,6 +4,7 @@
 #include "runtime/class_unloading.h"
 #include "runtime/engine.h"
 #include "runtime/loader.h"
+#include "runtime/statistics.h"
 
 namespace carafe {
 namespace {
@@ -53,6 +54,7 @@ Lifetime& Lifetime::create() {
 Lifetime::~Lifetime() {
   while (chunks_) delete std::exchange(chunks_, chunks_->next);
   unloadable_metadata -= arena_.reserved_bytes();
+  class_statistics.unloaded_bytes += arena_.reserved_bytes();
 }
 
 Ref<Object>& Lifetime::add_root(Ref<Object> value) {

@@ -44,6 +44,8 @@ class Lifetime {
   // It has one. Its mirror keeps this alive.
   const Class& some_class() const;
 
+  size_t metadata_bytes() const { return arena_.reserved_bytes(); }
+
   // Zeroed memory for metadata.
   void* allocate(size_t size);
   // The destructor runs as an action of when_unloaded().
@@ -138,8 +140,7 @@ struct Lifetimes {
   static void mark(Lifetime& lifetime, RootVisitor& visitor);
   // After marking, references included, and before anything moves. Dead objects have no class afterwards.
   static void unload_unmarked();
-
- private:
+  // Its mirrors, its loader, and the constants that its classes have resolved.
   static void visit_own_roots(Lifetime& lifetime, RootVisitor& visitor);
 };
 

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "runtime/monitors.h"
+#include "runtime/threads.h"
 
 namespace carafe {
 namespace {
@@ -79,7 +80,7 @@ std::atomic_ref<uint32_t> header_of(Ref<Object> object) { return std::atomic_ref
 // It could only block on the monitor now, so it sleeps on.
 void mark_as_blocked(MonitorWaiter& waiter) {
   if (waiter.thread) {
-    if (waiter.thread->object()) waiter.thread->object()->set_status(static_cast<int32_t>(ThreadStatus::blocked));
+    change_status(*waiter.thread, ThreadStatus::blocked);
     waiter.thread->blocked_count++;
     return;
   }

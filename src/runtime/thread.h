@@ -103,6 +103,13 @@ class Thread : public ThreadContext {
   bool is_attached_by_jni = false;
   uint64_t blocked_count = 0;
   uint64_t waited_count = 0;
+  int64_t start_nanos = 0;
+  // Kept while `measures_contention` is set, up to the last change of status.
+  struct ContentionTimes {
+    int64_t blocked_nanos = 0;
+    int64_t waited_nanos = 0;
+    int64_t measured_until = 0;
+  } contention;
 
   // The monitor that the thread is entering or waiting on.
   Ref<Object> blocker;

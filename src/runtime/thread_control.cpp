@@ -30,15 +30,31 @@ bool sleep_until(Thread& thread, int64_t deadline, FunctionRef<bool()> condition
   }
 }
 
-StatusChange::StatusChange(Thread& thread, ThreadStatus status) : thread_(thread) {
+Thread::ContentionTimes contention_until_now(const Thread& thread) {
+  Thread::ContentionTimes times = thread.contention;
+  const int64_t now = os::monotonic_nanos();
+  const int64_t passed = now - std::max(std::exchange(times.measured_until, now), thread.start_nanos);
+  const auto status = ThreadStatus{thread.object()->status()};
+  if (status == ThreadStatus::blocked) {
+    times.blocked_nanos += passed;
+  } else if (status > ThreadStatus::runnable) {
+    times.waited_nanos += passed;
+  }
+  return times;
+}
+
+void change_status(Thread& thread, ThreadStatus status) {
   if (!thread.object()) return;
-  previous_ = thread.object()->status();
+  if (measures_contention.load(std::memory_order_relaxed)) thread.contention = contention_until_now(thread);
   thread.object()->set_status(static_cast<int32_t>(status));
 }
 
-StatusChange::~StatusChange() {
-  if (thread_.object()) thread_.object()->set_status(previous_);
+StatusChange::StatusChange(Thread& thread, ThreadStatus status) : thread_(thread) {
+  if (thread.object()) previous_ = thread.object()->status();
+  change_status(thread, status);
 }
+
+StatusChange::~StatusChange() { change_status(thread_, ThreadStatus{previous_}); }
 
 void interrupt(Ref<ThreadObject> target) { unpark(target); }
 

@@ -10,6 +10,7 @@
 #include "runtime/monitors.h"
 #include "runtime/native_handles.h"
 #include "runtime/safepoint.h"
+#include "runtime/statistics.h"
 #include "runtime/thread_host.h"
 #include "runtime/threads.h"
 
@@ -45,6 +46,7 @@ void end_thread_object(Thread& thread) {
     thread_counts.live--;
     thread_counts.daemons -= thread.is_daemon ? 1 : 0;
   }
+  note_new_statistics();
   release_jni_monitors(thread);
   MonitorLock joiners(thread, thread.object());
   thread.object()->set_status(static_cast<int32_t>(ThreadStatus::terminated));
@@ -63,6 +65,7 @@ Thread& ThreadList::add(bool is_daemon) {
   spare_threads.pop_back();
   thread->jni_functions = jni_table;
   thread->is_daemon = is_daemon;
+  thread->start_nanos = os::monotonic_nanos();
   thread->is_marking = heap::is_marking;
   create_lock_stack(*thread);
   create_local_handles(*thread);
@@ -97,6 +100,7 @@ void ThreadList::bind(Thread& thread, Ref<ThreadObject> object) {
   thread_counts.started++;
   thread_counts.daemons += thread.is_daemon ? 1 : 0;
   thread_counts.peak = std::max(thread_counts.peak, ++thread_counts.live);
+  note_new_statistics();
 }
 
 void ThreadList::unbind(Thread& thread) {

@@ -62,6 +62,12 @@ Result<void> start_vm_thread(Thread& thread, const std::string& name, Handle<Obj
 // Empty for a thread without an object.
 std::string thread_name(const Thread& thread);
 
+[[gnu::visibility("hidden")]] inline std::atomic<bool> measures_contention = false;
+// With the time that the thread has spent in its present status. It has an object.
+Thread::ContentionTimes contention_until_now(const Thread& thread);
+// Sets Thread.threadStatus, if the thread has an object.
+void change_status(Thread& thread, ThreadStatus status);
+
 // Sets Thread.threadStatus for as long as it lives.
 class StatusChange {
  public:

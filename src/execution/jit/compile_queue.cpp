@@ -16,6 +16,7 @@
 #include "machine/cpu_features.h"
 #include "runtime/class_loading.h"
 #include "runtime/safepoint.h"
+#include "runtime/statistics.h"
 #include "runtime/threads.h"
 
 namespace carafe::jit {
@@ -30,6 +31,7 @@ auto& pause_mutex = *new std::shared_mutex;
 std::atomic<bool> have_started = false;
 uint32_t compilations_begun = 0;
 std::atomic<int64_t> compile_nanos = 0;
+Outcomes outcomes_so_far;
 const int64_t start_nanos = os::monotonic_nanos();
 
 void log(const Entry& entry, uint32_t id, Tier tier, std::string_view remark) {
@@ -42,7 +44,22 @@ void log(const Entry& entry, uint32_t id, Tier tier, std::string_view remark) {
 }
 
 // Needs records_mutex().
+void count(Outcomes::Kind& kind, const Entry& entry) {
+  const Method& method = entry.record.method;
+  kind.count++;
+  kind.bytecode_size = method.code().length();
+  kind.is_loop = entry.is_loop();
+  size_t length = 0;
+  for (std::string_view part : {method.holder->name, std::string_view(" "), method.name()}) {
+    length += part.copy(kind.method.data() + length, kind.method.size() - 1 - length);
+  }
+  kind.method[length] = '\0';
+  note_new_statistics();
+}
+
+// Needs records_mutex().
 void publish(Entry& entry, uint32_t id, Tier tier, InstalledCode& code) {
+  count(outcomes_so_far.installed, entry);
   entry.status = Entry::Status::idle;
   entry.code = &code;
   entry.compile_id = id;
@@ -59,8 +76,10 @@ void publish(Entry& entry, uint32_t id, Tier tier, InstalledCode& code) {
   }
 }
 
-void give_up(Entry& entry, uint32_t id, Entry::Status status, std::string_view why) {
+void give_up(Entry& entry, uint32_t id, Entry::Status status, std::string_view why,
+             Outcomes::Kind& outcome = outcomes_so_far.refused) {
   std::scoped_lock lock(records_mutex());
+  count(outcome, entry);
   log(entry, id, *entry.next_tier, format("not compiled: {}", why));
   entry.status = status;
   retire_code(entry, why);
@@ -99,7 +118,7 @@ bool try_to_install(Thread& thread, RuntimeQuery& query, Entry& entry, uint32_t 
                     const CompiledCode& compiled) {
   std::unique_lock lock = lock_safely(thread, hierarchy_mutex());
   if (!query.are_assumptions_true()) {
-    give_up(entry, id, Entry::Status::idle, "an assumption broke meanwhile");
+    give_up(entry, id, Entry::Status::idle, "an assumption broke meanwhile", outcomes_so_far.outdated);
     return true;
   }
   InstalledCode* code = query.install(compiled.view());
@@ -258,6 +277,10 @@ void refine_later(Entry& entry) {
 bool is_any_code_unrefined() { return !unrefined.empty(); }
 
 size_t queue_length() { return queue.size(); }
+
+std::span<Entry* const> queued_entries() { return queue; }
+
+const Outcomes& outcomes() { return outcomes_so_far; }
 
 void drop_needless_requests() {
   auto is_needless = [](const Entry* entry) {

@@ -47,6 +47,23 @@ void request_compilation(Entry& entry, uint32_t urgency);
 void refine_later(Entry& entry);
 bool is_any_code_unrefined();
 size_t queue_length();
+std::span<Entry* const> queued_entries();
+
+// What became of the compilations and the copies of stored code, for monitoring.
+struct Outcomes {
+  struct Kind {
+    int64_t count = 0;
+    // Of the last one. The name is "java/lang/String hashCode", and ends with a NUL.
+    std::array<char, 160> method{};
+    uint32_t bytecode_size = 0;
+    bool is_loop = false;
+  };
+  Kind installed;
+  Kind refused;
+  Kind outdated;  // An assumption broke before the code was installed.
+};
+const Outcomes& outcomes();
+
 // Those of unloaded classes and abandoned records.
 void drop_needless_requests();
 // The id that the next compilation to begin will have.
