@@ -1,11 +1,14 @@
-// Making a cache fit for shipping. The optimiser needs a VM whose classes are initialised and whose references are
-// resolved, and the cache holds no command line, so compiling ahead means running a command that the user gives.
+// Making a cache fit for shipping: compiling what its programs left unfinished, and packing it for all to read.
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/child_process.h"
 #include "command/cache.h"
 #include "command/commands.h"
+#include "command/image.h"
 #include "command/progress_bar.h"
+#include "warm/code/unfinished.h"
+#include "warm/store/mapped_pack.h"
 #include "warm/store/merge.h"
 #include "warm/store/report.h"
 
@@ -48,6 +51,54 @@ void train(const store::CacheFolder& cache, const OptimizeOptions& options) {
   }
 }
 
+std::string label_of(const store::ProgramFolder& program) {
+  return store::read_report(program.report_path()).value_or(store::Report{}).program;
+}
+
+size_t count_unfinished(const store::ProgramFolder& program) {
+  std::optional<Bytes> latest;
+  for (const std::string& path : program.packs()) {
+    const store::File file(path, O_RDONLY);
+    const std::optional<struct stat> status = file.status();
+    const std::optional<store::PackHeader> header = status ? store::read_pack_header(file, *status) : std::nullopt;
+    store::MappedPack* pack = header ? store::MappedPack::map(file, *header) : nullptr;
+    if (!pack) continue;
+    if (auto record = pack->find(store::Kind::program, warm::Unfinished::key_for(program.id()))) latest = record;
+  }
+  return warm::Unfinished::read(latest.value_or(Bytes())).entries.size();
+}
+
+std::vector<store::ProgramFolder> programs_with_records(const store::CacheFolder& cache) {
+  std::vector<store::ProgramFolder> programs = cache.programs();
+  std::erase_if(programs, [](const store::ProgramFolder& program) { return program.packs().empty(); });
+  if (programs.empty()) fail("{} has no records. Run the program on Carafe first", cache.path());
+  return programs;
+}
+
+void compile_from_profiles(const store::CacheFolder& cache) {
+  std::vector<std::pair<store::ProgramFolder, size_t>> work;
+  for (const store::ProgramFolder& program : programs_with_records(cache)) {
+    if (const size_t count = count_unfinished(program)) work.emplace_back(program, count);
+  }
+  size_t wanted = 0;
+  size_t left = 0;
+  for (ProgressBar bar(work.size()); const auto& [program, count] : work) {
+    bar.begin_step(format("Compiling {}: {} method{}", label_of(program), count, count == 1 ? "" : "s"));
+    const std::vector<std::string> rehearsal = {
+        own_home() / "bin/java",
+        "-XX:WarmCacheDir=" + fs::absolute(cache.path()).string(),
+        format("-D{}={}", store::rehearsal_property, static_cast<uint64_t>(program.id())),
+        "-cp",
+        own_home() / training_folder,
+        "Rehearsal"};
+    if (std::optional<std::string> error = run_child(rehearsal, {"LC_ALL=C.UTF-8"})) fail("{}", *error);
+    wanted += count;
+    left += count_unfinished(program);
+  }
+  print("Optimised {} of {} unfinished methods from their recorded profiles.\n", wanted - left, wanted);
+  if (left > 0) print("The rest need the running program: add a command that exercises it after --\n");
+}
+
 void let_all_read(const fs::path& path) {
   using enum fs::perms;
   if (!fs::exists(path) || fs::is_symlink(path)) return;
@@ -56,12 +107,10 @@ void let_all_read(const fs::path& path) {
 }
 
 size_t compact_and_share(const store::CacheFolder& cache) {
-  std::vector<store::ProgramFolder> programs = cache.programs();
-  std::erase_if(programs, [](const store::ProgramFolder& program) { return program.packs().empty(); });
-  if (programs.empty()) fail("{} has no records. Run the program on Carafe first", cache.path());
+  const std::vector<store::ProgramFolder> programs = programs_with_records(cache);
   ProgressBar bar(programs.size());
   for (const store::ProgramFolder& program : programs) {
-    bar.begin_step(format("Packing {}", store::read_report(program.report_path()).value_or(store::Report{}).program));
+    bar.begin_step(format("Packing {}", label_of(program)));
     if (!merge_latest_packs(program, SIZE_MAX, {}))
       fail("Cannot write in {}, or a VM is at work there", program.path());
     for (const std::string& pack : program.packs()) let_all_read(pack);
@@ -80,9 +129,9 @@ void optimize_cache(const std::string& folder, const OptimizeOptions& options) {
   store::CacheFolder cache = open_cache(folder);
   if (cache.access() == store::FolderAccess::read_only) fail("{} is read-only", cache.path());
   if (!options.command.empty()) train(cache, options);
+  compile_from_profiles(cache);
   size_t count = compact_and_share(cache);
   print("Packed {} program{} in {}, which all users can now read.\n", count, count == 1 ? "" : "s", cache.path());
-  if (options.command.empty()) print("Nothing was compiled: for that, add the program's command line after --\n");
 }
 
 }  // namespace carafe::command

@@ -10,6 +10,7 @@
 #include "base/flags.h"
 #include "base/hash_map.h"
 #include "runtime/boot_class_path.h"
+#include "runtime/code_source.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
@@ -30,21 +31,9 @@ Stamp stamp_of(const std::string& path) {
   return {status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_size, status.st_ino};
 }
 
-struct ProtectionDomain : Object {
-  JAVA_CLASS("java/security/ProtectionDomain");
-  JAVA_FIELD(Ref<Object>, source, "codesource");
-};
-
-struct CodeSource : Object {
-  JAVA_CLASS("java/security/CodeSource");
-  JAVA_FIELD(Ref<String>, location, "locationNoFragString");
-};
-
 // From the URL of the class's code source, if that is a folder. It ends in a slash.
 std::optional<std::string> folder_of(const Class& type) {
-  auto domain = type.mirror->protection_domain().as<ProtectionDomain>();
-  Ref<String> location = domain && domain->source() ? domain->source().as<CodeSource>()->location() : nullptr;
-  std::string url = location ? to_modified_utf8(location) : "";
+  const std::string url = code_source_of(type);
   constexpr std::string_view scheme = "file://";
   if (!url.starts_with(scheme) || !url.ends_with('/')) return std::nullopt;
   std::string folder;

@@ -3,6 +3,7 @@
 #include "runtime/vm.h"
 #include "warm/classes/recurrence.h"
 #include "warm/classes/verification.h"
+#include "warm/code/rehearsal.h"
 #include "warm/code/stored_methods.h"
 #include "warm/store/home_stamp.h"
 #include "warm/store/store.h"
@@ -15,7 +16,7 @@ void start_warm_cache() {
   if (!store::is_on()) return;
   start_noting_generated_classes();
   start_caching_verification();
-  warm::start_keeping_code();
+  vm.property(store::rehearsal_property) ? warm::start_rehearsal() : warm::start_keeping_code();
 }
 
 }  // namespace carafe

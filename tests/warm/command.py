@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from tests.scenarios import Sandbox
-from tests.warm_cache import OPTIMIZED, REUSED, WORK_CLASSES, Cache, WorkCache
+from tests.warm_cache import REUSED, WORK_CLASSES, Cache, WorkCache
 from tools import system
 
 
@@ -90,22 +90,6 @@ def test_list_explain_and_clear(box: Sandbox) -> None:
     notes = box.write("xdg/carafe/notes.txt", "the user's")
     assert cache.command("clear").status == 0
     assert list(cache.path.iterdir()) == [notes]
-
-
-def test_optimized_cache_serves_others_read_only(box: Sandbox) -> None:
-    cache = WorkCache(box)
-    folder = "it's a cache"
-    java = str(box.subject.home / "bin/java")
-    assert "has no records" in cache.command("optimize", "--dir", folder).stderr
-    assert "ended with status 1" in cache.command("optimize", "--dir", "other", "--", java, "Missing").stderr
-    outcome = cache.command("optimize", "--dir", folder, "--runs", "2", "--", java, "-cp", "classes", "Work")
-    assert outcome.status == 0 and " 50% Compiling: run 2 of 2" in outcome.stderr, outcome
-
-    shipped = (box.folder / folder).rename(box.folder / "shipped")
-    assert len(list(shipped.glob("*/*.pack"))) == 1
-    assert all(path.stat().st_mode & 0o066 == 0o044 for path in [shipped, *shipped.rglob("*")])
-    cache.work("-XX:WarmCacheShipped=shipped")
-    assert cache.count(REUSED) == WORK_CLASSES and cache.count(OPTIMIZED) > 0
 
 
 def test_exported_records_serve_every_program_of_a_home(box: Sandbox) -> None:

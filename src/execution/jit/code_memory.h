@@ -22,6 +22,8 @@ class CodeMemory {
   virtual std::unique_ptr<RuntimeQuery> make_query(Thread& thread, Entry& entry) = 0;
   // Gives the keys by which stored code may depend on the class's absence. Needs hierarchy_mutex().
   virtual void class_added(Class& type, FunctionRef<void(uint64_t)> visit) = 0;
+  // Other threads still run.
+  virtual void vm_ends(Thread& thread) = 0;
 
  protected:
   ~CodeMemory() = default;

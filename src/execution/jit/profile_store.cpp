@@ -116,6 +116,29 @@ Counts counts_at(const ProfileSite& site) {
   return counts;
 }
 
+std::vector<CountedContext> contexts_under(FunctionRef<bool(const Method& root)> is_wanted) {
+  std::scoped_lock lock(mutex);
+  std::vector<const Call*> calls(context_count + 1);
+  for (const auto& [call, id] : contexts) calls[static_cast<size_t>(id)] = &call;
+  std::vector<CountedContext> found;
+  std::vector<uint32_t> places(calls.size());  // In `found`, from one.
+  for (uint32_t id = 1; id < calls.size(); id++) {
+    const Call* call = calls[id];
+    if (!call) continue;
+    const uint32_t above = places[static_cast<size_t>(call->caller)];
+    if (call->caller == ContextId::none ? !is_wanted(*call->callee) : above == 0) continue;
+    const Method* root = above == 0 ? call->callee : found[above - 1].root;
+    found.push_back({ContextId{id}, call->caller, call->bci, call->callee, root, {}});
+    places[id] = found.size();
+  }
+  if (found.empty()) return found;
+  for (const auto& [key, offset] : sites) {
+    const ProfileSite site = site_of(key);
+    if (const uint32_t place = places[static_cast<size_t>(site.context)]) found[place - 1].sites.push_back(site);
+  }
+  return found;
+}
+
 void forget_profiles(FunctionRef<bool(const Method& method, bool is_root)> is_gone) {
   std::scoped_lock lock(mutex);
   HashSet<ContextId> gone;

@@ -2,6 +2,8 @@
 // While the area is full, new sites share a row that nobody reads.
 #pragma once
 
+#include <vector>
+
 #include "base/function_ref.h"
 #include "compiler/profiles.h"
 #include "object/object.h"
@@ -16,6 +18,17 @@ void free_counters(int32_t offset, size_t count);
 compiler::ContextId context_of(compiler::ContextId caller, uint32_t bci, const Method& method);
 int32_t counters_of(const compiler::ProfileSite& site);
 compiler::Counts counts_at(const compiler::ProfileSite& site);
+
+struct CountedContext {
+  compiler::ContextId id;
+  compiler::ContextId caller;
+  uint32_t bci;
+  const Method* method;
+  const Method* root;
+  std::vector<compiler::ProfileSite> sites;
+};
+// Each comes after its caller.
+std::vector<CountedContext> contexts_under(FunctionRef<bool(const Method& root)> is_wanted);
 
 // In a pause. Frees the counters of each context that has a method for which `is_gone` holds, or such a caller. A root
 // is a method as it is compiled on its own.

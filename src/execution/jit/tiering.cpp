@@ -9,6 +9,7 @@
 
 #include "base/flags.h"
 #include "compiler/pipeline.h"
+#include "execution/jit/code_memory.h"
 #include "execution/jit/compile_queue.h"
 #include "execution/jit/directives.h"
 #include "execution/jit/recall.h"
@@ -281,6 +282,7 @@ Engine::Statistics statistics() {
 }
 
 void stop() {
+  if (code_memory) code_memory->vm_ends(*Thread::current());
   if (flags.print_compile_time) compiler::print_phase_times();
 }
 

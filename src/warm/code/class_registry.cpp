@@ -20,8 +20,6 @@ struct Slot {
 auto& slots = *new std::vector<Slot>;
 size_t used_slots = 0;
 
-bool is_defined(const Class* type) { return type && type->has_class_file() && type->mirror && !type->is_unloaded; }
-
 void for_each_key(Class& type, FunctionRef<void(uint64_t)> visit) {
   if (!type.is_hidden) visit(name_key_of(type));
   if (type.is_hidden || !type.loader->is_bootstrap()) visit(content_key_of(type));
@@ -53,8 +51,6 @@ void rebuild() {
 }
 
 }  // namespace
-
-uint64_t name_key_of(const Class& type) { return std::hash<std::string_view>()(type.name); }
 
 uint64_t content_key_of(Class& type) {
   const bool is_bootstrap = type.loader->is_bootstrap();

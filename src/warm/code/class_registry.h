@@ -8,7 +8,12 @@
 
 namespace carafe::warm {
 
-uint64_t name_key_of(const Class& type);
+inline bool is_defined(const Class* type) {
+  return type && type->has_class_file() && type->mirror && !type->is_unloaded;
+}
+
+inline uint64_t name_key_of(std::string_view name) { return std::hash<std::string_view>()(name); }
+inline uint64_t name_key_of(const Class& type) { return name_key_of(type.name); }
 
 // The key that finds a class even if its name holds a counter. The JDK's own classes go by name, to save hashing.
 inline uint64_t content_key(bool is_bootstrap, bool is_hidden, uint64_t name_key, Digest fingerprint) {

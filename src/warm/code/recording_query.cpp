@@ -1,7 +1,8 @@
 #include "warm/code/recording_query.h"
 
 #include "classfile/instruction.h"
-#include "runtime/loader.h"
+#include "runtime/class_loading.h"
+#include "runtime/safepoint.h"
 #include "warm/code/stored_code.h"
 
 namespace carafe::warm {
@@ -50,7 +51,7 @@ void RecordingQuery::begin(const compiler::CompileTask& task) {
   steps_.clear();
   step_numbers_.clear();
   early_ids_ = {tagged(Sort::method, task.method), tagged(Sort::class_, facts(task.method).holder)};
-  if (task.tier >= compiler::Tier::profiling) profile_.emplace(thread_, key_of(entry_));
+  if (task.tier >= compiler::Tier::profiling) profile_.emplace(key_of(entry_));
 }
 
 bool RecordingQuery::is_at_hand(ClassId type, const Step& step) {
@@ -295,7 +296,11 @@ compiler::ContextId RecordingQuery::context_of(compiler::ContextId caller, uint3
 
 compiler::Counts RecordingQuery::counts_at(const compiler::ProfileSite& site) {
   const compiler::Counts live = RuntimeQuery::counts_at(site);
-  return profile_ ? profile_->add_earlier_runs(site, live) : live;
+  if (!profile_) return live;
+  if (site.what != compiler::Counted::classes) return profile_->add_earlier_runs(site, live);
+  RunningRegion running(thread_);
+  std::unique_lock lock = lock_safely(thread_, hierarchy_mutex());
+  return profile_->add_earlier_runs(site, live);
 }
 
 }  // namespace carafe::warm

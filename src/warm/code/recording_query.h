@@ -14,7 +14,7 @@ using jit::FieldId;
 using jit::MethodId;
 using jit::ObjectId;
 
-class RecordingQuery final : public jit::RuntimeQuery {
+class RecordingQuery : public jit::RuntimeQuery {
  public:
   using RuntimeQuery::RuntimeQuery;
 
@@ -49,6 +49,9 @@ class RecordingQuery final : public jit::RuntimeQuery {
   compiler::Counts counts_at(const compiler::ProfileSite& site) override;
   ClassId class_with_index(uint32_t index) override;
 
+ protected:
+  bool withholds_constants_ = false;
+
  private:
   struct StepHash {
     size_t operator()(const Step& step) const;
@@ -81,7 +84,6 @@ class RecordingQuery final : public jit::RuntimeQuery {
   HashSet<uint32_t> early_ids_;  // Each with its Sort.
   HashMap<ObjectId, Openness> openness_;
   std::optional<StoredProfile> profile_;
-  bool withholds_constants_ = false;
   bool is_directed_ = false;  // By a command or an agent of this run.
 };
 

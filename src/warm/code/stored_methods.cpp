@@ -11,6 +11,7 @@
 #include "warm/code/class_registry.h"
 #include "warm/code/recording_query.h"
 #include "warm/code/replay.h"
+#include "warm/code/unfinished.h"
 #include "warm/store/store.h"
 
 namespace carafe::warm {
@@ -76,6 +77,8 @@ class StoredMethods final : public jit::CodeMemory {
   }
 
   void class_added(Class& type, FunctionRef<void(uint64_t)> visit) override { add_to_registry(type, visit); }
+
+  void vm_ends(Thread& thread) override { store_unfinished(thread); }
 
  private:
   static void count_reuse(const StoredCode& stored) {

@@ -1,7 +1,7 @@
 #include "warm/code/stored_profile.h"
 
-#include "runtime/class_loading.h"
-#include "runtime/safepoint.h"
+#include <algorithm>
+
 #include "warm/classes/identity.h"
 #include "warm/code/class_registry.h"
 #include "warm/store/store.h"
@@ -24,7 +24,7 @@ uint32_t add_half(uint32_t count, uint32_t earlier) {
 
 }  // namespace
 
-StoredProfile::StoredProfile(Thread& thread, Digest key) : thread_(thread), key_(key) {
+StoredProfile::StoredProfile(Digest key) : key_(key) {
   const Bytes record = store::find(store::Kind::profile, key).value_or(Bytes{});
   earlier_ = {reinterpret_cast<const Row*>(record.data()), record.size() / sizeof(Row)};
 }
@@ -55,8 +55,6 @@ Counts StoredProfile::add_earlier_runs(const compiler::ProfileSite& site, Counts
 
 // A class that is not loaded in this run counts for nothing in it, but keeps its row for the next.
 void StoredProfile::add_classes(uint64_t site, std::span<const Row> earlier, Counts& counts) {
-  RunningRegion running(thread_);
-  std::unique_lock lock = lock_safely(thread_, hierarchy_mutex());
   const size_t first = consulted_.size();
   size_t free = 1;
   for (; free < counts.size() && counts[free] != 0; free += 2) {
@@ -85,6 +83,11 @@ void StoredProfile::add_classes(uint64_t site, std::span<const Row> earlier, Cou
   const auto unnamed = std::ranges::remove(consulted_.begin() + static_cast<ptrdiff_t>(first), consulted_.end(),
                                            uint64_t{0}, &Row::class_key);
   consulted_.erase(unnamed.begin(), unnamed.end());
+}
+
+void StoredProfile::keep_the_rest() {
+  std::ranges::copy_if(earlier_, std::back_inserter(consulted_),
+                       [&](const Row& row) { return !sums_.contains(row.site); });
 }
 
 void StoredProfile::save() {

@@ -7,18 +7,20 @@
 #include "base/digest.h"
 #include "base/hash_map.h"
 #include "compiler/profiles.h"
-#include "runtime/thread.h"
+#include "object/class.h"
 
 namespace carafe::warm {
 
-// The thread is in the safe state throughout.
 class StoredProfile {
  public:
-  StoredProfile(Thread& thread, Digest key);
+  explicit StoredProfile(Digest key);
 
   // A context is known between runs by the chain of calls that leads to it.
   void name_context(compiler::ContextId context, compiler::ContextId caller, uint32_t bci, const Method& method);
+  // For Counted::classes, this needs hierarchy_mutex() and a running thread.
   compiler::Counts add_earlier_runs(const compiler::ProfileSite& site, compiler::Counts live);
+  // The sites that were not asked for keep their counts too.
+  void keep_the_rest();
   void save();
 
  private:
@@ -31,7 +33,6 @@ class StoredProfile {
 
   void add_classes(uint64_t site, std::span<const Row> earlier, compiler::Counts& counts);
 
-  Thread& thread_;
   const Digest key_;
   std::span<const Row> earlier_;  // By site, and then by class.
   std::vector<Row> consulted_;

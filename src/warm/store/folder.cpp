@@ -134,6 +134,8 @@ FolderAccess CacheFolder::access() const {
   return is_writable ? FolderAccess::writable : FolderAccess::read_only;
 }
 
+ProgramId ProgramFolder::id() const { return ProgramId{std::strtoull(&path_[path_.size() - id_digits], nullptr, 16)}; }
+
 ProgramFolder CacheFolder::program(ProgramId id) const {
   return ProgramFolder(format("{}/{:0{}x}", path_, static_cast<uint64_t>(id), id_digits));
 }

@@ -30,6 +30,7 @@ class ProgramFolder {
   explicit ProgramFolder(std::string path) : path_(std::move(path)) {}
 
   const std::string& path() const { return path_; }
+  ProgramId id() const;
   bool is_trusted() const;
   std::string report_path() const { return path_ + "/last-run"; }
   // The paths, oldest first.

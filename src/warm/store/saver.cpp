@@ -140,6 +140,7 @@ void Saver::save(bool is_last) {
   if (is_last && leaves_only_report()) return;
   bool has_grown = finish_pack();
   if (has_grown && is_last) merge(age() / 100);
+  if (label_.empty()) return;
   if (!write_report(folder_.report_path(), label_) && cache_.prepare(folder_) &&
       write_report(folder_.report_path(), label_)) {
     cache_.note_growth(0, size_limit_);

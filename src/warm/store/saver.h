@@ -11,6 +11,7 @@ namespace carafe::store {
 
 class Saver {
  public:
+  // Without a label, it leaves the report of the last run as it is.
   Saver(CacheFolder cache, ProgramId program, std::string label, Digest maker, uint64_t size_limit);
 
   bool is_working() const { return !has_given_up_.load(std::memory_order_relaxed); }

@@ -43,13 +43,22 @@ class Store {
   Store() : maker_(combine(build_identity(), jdk_identity(vm.java_home))) {
     ProgramName name = name_program(property("sun.java.command"), property("java.class.path"));
     id_ = ProgramId{combine(maker_, name.digest).low >> (64 - program_id_bits)};
-    open_caches(std::move(name.label));
+    if (const std::string* rehearsed = vm.property(rehearsal_property)) {
+      id_ = ProgramId{std::strtoull(rehearsed->c_str(), nullptr, 10)};
+      open_caches("");
+      // The folder may be another build's, and is then left alone.
+      writable_.clear();
+      if (!add_program(id_)) saver_ = nullptr;
+    } else {
+      open_caches(std::move(name.label));
+      if (!add_program(id_)) first_run.add();
+    }
     // It is as trusted as the library beside it.
     image_ = open_pack(File::following_links(vm.java_home + "/lib/server/carafe.pack"), /*checks_owner=*/false).pack;
-    if (!add_program(id_)) first_run.add();
     add_known_relatives();
   }
 
+  ProgramId id() const { return id_; }
   Saver* saver() const { return saver_; }
 
   std::optional<Bytes> find(Kind kind, Digest key) {
@@ -180,6 +189,8 @@ void open() {
   the_store = new Store;
   if (is_saving()) when_vm_has_stopped([] { the_store->saver()->finish(); });
 }
+
+ProgramId program_id() { return the_store->id(); }
 
 bool is_on() { return the_store != nullptr; }
 

@@ -18,6 +18,11 @@ enum class Kind : uint8_t { program, verification, linkage, profile, code };
 // Once the options are read, and before anything else here. The store closes itself when the VM stops.
 void open();
 
+enum class ProgramId : uint64_t;
+ProgramId program_id();
+// A VM with this property stands in for the program with that number; see warm/code/rehearsal.h.
+inline constexpr std::string_view rehearsal_property = "carafe.rehearsal.program";
+
 // False with -XX:-WarmCache.
 bool is_on();
 // False also if the cache cannot be written, so that making a record would be wasted.
