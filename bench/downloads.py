@@ -18,11 +18,12 @@ MAVEN_VERSION = "3.9.16"
 
 def fetched(name: str, recipe: str, fetch: Callable[[Path], object]) -> Path:
     """The folder's name covers the recipe, so that checkouts share what they agree on."""
-    return system.cached_folder(DOWNLOADS / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}", [], fetch)
+    folder = DOWNLOADS / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
+    return system.cached_folder(folder, [], fetch, system.OLDEST_JDK)
 
 
 def run_maven(tool: str | Path, *arguments: str | Path) -> None:
-    environment = [f"JAVA_HOME={system.HOTSPOT}", f"MAVEN_OPTS={system.quote(system.QUICK_START)}"]
+    environment = [f"JAVA_HOME={system.OLDEST_JDK}", f"MAVEN_OPTS={system.quote(system.QUICK_START)}"]
     system.run_checked(["env", *environment, tool, "-B", "-q", *arguments], system.empty_folder(OUTPUT / "fetch"))
 
 

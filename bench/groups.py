@@ -46,7 +46,12 @@ def checksum(run: Run) -> str:
     return "".join(re.findall(r"^checksum .*\n", run.stdout, re.MULTILINE))
 
 
+def peak_mebibytes(run: Run) -> float:
+    return run.peak_bytes / 2**20
+
+
 ROUND = r"^a round takes (\d+) ns"
+MICROSECONDS = printed(ROUND, lambda nanos: nanos / 1e3)
 # One KiB is added, so that the ratio of two kernels that allocate next to nothing is 1.
 ALLOCATED = printed(r"allocates (\d+) bytes", lambda size: size / 1024 + 1)
 OPTIMISING = printed(r"^\s*C2\b.*?([\d.]+) bytes/s", lambda speed: 1e6 / speed if speed else None)
@@ -67,15 +72,22 @@ GROUPS = {
         [
             Cost("wall ms", lambda run: run.wall_seconds * 1000, JOB_TIMES),
             Cost("CPU ms", lambda run: run.cpu_seconds * 1000, [("warm", UNTUNED), ("cold", UNTUNED)]),
-            Cost("peak RSS MiB", lambda run: run.peak_bytes / 2**20, JOB_SIZES),
+            Cost("peak RSS MiB", peak_mebibytes, JOB_SIZES),
         ],
         least_seconds=0.75,
     ),
     "kernels": Group(
         checksum,
         [
-            Cost("µs a round", printed(ROUND, lambda nanos: nanos / 1e3), COLD_TO_PLAIN),
+            Cost("µs a round", MICROSECONDS, COLD_TO_PLAIN),
             Cost("KiB a round + 1", ALLOCATED, COLD_TO_PLAIN),
+        ],
+    ),
+    "recent": Group(
+        checksum,
+        [
+            Cost("µs a round", MICROSECONDS, [("cold", ("25",))]),
+            Cost("peak RSS MiB", peak_mebibytes, [("cold", ("25",))]),
         ],
     ),
     "steady": Group(

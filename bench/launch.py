@@ -35,12 +35,12 @@ def prepared(name: str, sources: list[Path], make: Callable[[Path], object]) -> 
     return system.cached_folder(OUTPUT / name, [*BENCH.glob("*.py"), *sources], make)
 
 
-def compiled(name: str, sources: list[Path], *libraries: Path) -> Path:
+def compiled(name: str, sources: list[Path], *libraries: Path, release: int = 17) -> Path:
     """A jar, since HotSpot's AOT cache refuses a folder on the class path."""
 
     def build(folder: Path) -> None:
         classes = folder / "classes"
-        options = ["--release=17", "-parameters", "-proc:none"]
+        options = [f"--release={release}", "-parameters", "-proc:none"]
         system.javac(*options, "-cp", class_path(classes, *libraries), "-d", classes, *sources)
         Path(shutil.make_archive(str(classes), "zip", classes)).rename(folder / f"{name}.jar")
 

@@ -102,7 +102,7 @@ def parse_options() -> argparse.Namespace:
     legend = "; ".join(f"{name}: {setting.purpose}" for name, setting in SETTINGS.items())
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, epilog=legend, allow_abbrev=False)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="jobs, kernels, steady, or one such as jobs/h2 (default: all)")
+    add("names", nargs="*", metavar="NAME", help="jobs, kernels, steady, recent (needs --jdk 25), or one such as jobs/h2")
     add("--home", type=system.java_home, help="measure this home without building")
     add("--vms", type=vm_list, metavar="A,B", help="run only these VMs, and the HotSpot that checks Carafe's results")
     add("--flags", default="", help="flags for Carafe, as in --flags=-Xint")
@@ -125,7 +125,8 @@ def main() -> int:
     options = parse_options()
     groups = {
         "jobs": jobs.ALL_JOBS,
-        "kernels": steady_state.kernels(options.kernel_millis),
+        "kernels": steady_state.kernels("kernels", 17, options.kernel_millis),
+        "recent": steady_state.kernels("recent", 25, options.kernel_millis),
         "steady": steady_state.repeated_jobs(options.steady_millis),
     }
     names = system.select([f"{kind}/{name}" for kind, group in groups.items() for name in group], options.names)

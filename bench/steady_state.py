@@ -7,7 +7,6 @@ from bench import jobs
 from bench.launch import BENCH, Benchmark, Launch, class_path, compiled, prepared
 from tools import system
 
-KERNELS = BENCH / "kernels"
 TIMER = BENCH / "steady/Timer.java"
 EVIDENCE = "checksum "
 
@@ -17,20 +16,27 @@ def window(which: str, millis: int) -> str:
     return str(millis if which == "B" else 0)
 
 
-def kernel_arguments() -> system.Command:
+def kernel_arguments(package: str, release: int) -> system.Command:
+    source = BENCH / package / "natives.c"
+
     def build(out: Path) -> None:
-        system.compile_c("-O2", "-shared", "-o", out / "libkernels.so", KERNELS / "natives.c")
+        system.compile_c("-O2", "-shared", "-o", out / f"lib{package}.so", source)
 
-    natives = prepared("natives", [KERNELS / "natives.c"], build)
-    classes = compiled("kernels", [TIMER, *KERNELS.glob("*.java")])
-    return [f"-Djava.library.path={natives}", "-cp", classes, "kernels.Main"]
+    natives = prepared(f"{package}-natives", [source], build)
+    sources = [TIMER, BENCH / "steady/Kernels.java", *(BENCH / package).glob("*.java")]
+    return [f"-Djava.library.path={natives}", "-cp", compiled(package, sources, release=release), f"{package}.Main"]
 
 
-def kernels(window_millis: int) -> dict[str, Benchmark]:
+def kernels(package: str, release: int, window_millis: int) -> dict[str, Benchmark]:
+    """Those in the folder of that name, which needs that release of the JDK."""
+    if release > system.RELEASE:
+        return {}
+    arguments = kernel_arguments(package, release)
+
     def launch(name: str, which: str) -> Launch:
-        return ["java", *kernel_arguments(), name, window(which, window_millis)]
+        return ["java", *arguments, name, window(which, window_millis)]
 
-    names = system.run_checked([system.HOTSPOT / "bin/java", *kernel_arguments()]).split()
+    names = system.run_checked([system.HOTSPOT / "bin/java", *arguments]).split()
     return {name: Benchmark(partial(launch, name), EVIDENCE) for name in names}
 
 

@@ -112,10 +112,10 @@ def empty_folder(folder: Path) -> Path:
     return folder
 
 
-def cached_folder(folder: Path, inputs: Iterable[Path], make: Callable[[Path], object]) -> Path:
+def cached_folder(folder: Path, inputs: Iterable[Path], make: Callable[[Path], object], jdk: Path = HOTSPOT) -> Path:
     """Has `make` fill the folder, unless it already did so for the same inputs and the same JDK."""
     digest = hashlib.sha256()
-    for path in sorted([*inputs, HOTSPOT / "release"]):
+    for path in sorted([*inputs, jdk / "release"]):
         digest.update(os.fsencode(path) + hashlib.sha256(path.read_bytes()).digest())
     stamp = folder / ".inputs"
     folder.parent.mkdir(parents=True, exist_ok=True)
