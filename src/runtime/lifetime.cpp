@@ -123,6 +123,8 @@ size_t Lifetimes::metadata_bytes() { return permanent_metadata + unloadable_meta
 
 size_t Lifetimes::unloadable_bytes() { return unloadable_metadata; }
 
+std::span<Lifetime* const> Lifetimes::unloadable() { return lifetimes; }
+
 void Lifetimes::visit_own_roots(Lifetime& lifetime, RootVisitor& visitor) {
   for (Lifetime::RootChunk* chunk = lifetime.chunks_; chunk; chunk = chunk->next) {
     for (Ref<Object>& slot : std::span(chunk->slots, chunk->count)) visitor(slot);

@@ -130,6 +130,9 @@ struct Lifetimes {
   // The rest is for the collector, in a pause. Only mark() and mark_kept_by() may be called outside one, and by several
   // threads at once.
   static void visit_all_roots(RootVisitor& visitor);
+  // All but the permanent one, the oldest first.
+  static std::span<Lifetime* const> unloadable();
+  static size_t metadata_bytes_of(const Lifetime& lifetime) { return lifetime.arena_.reserved_bytes(); }
 
   // Marking. Each lifetime shows its roots to the visitor when it is first reached.
   static void start_marking(std::span<Thread* const> threads, RootVisitor& visitor);
