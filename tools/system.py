@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -112,15 +112,21 @@ def empty_folder(folder: Path) -> Path:
     return folder
 
 
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 def cached_folder(folder: Path, inputs: Iterable[Path], make: Callable[[Path], object], jdk: Path = HOTSPOT) -> Path:
     """Has `make` fill the folder, unless it already did so for the same inputs and the same JDK."""
     digest = hashlib.sha256()
     for path in sorted([*inputs, jdk / "release"]):
         digest.update(os.fsencode(path) + hashlib.sha256(path.read_bytes()).digest())
     stamp = folder / ".inputs"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with folder.with_name(folder.name + ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder.with_name(folder.name + ".lock")):
         if not stamp.exists() or stamp.read_text() != digest.hexdigest():
             make(empty_folder(folder))
             stamp.write_text(digest.hexdigest())
