@@ -11,7 +11,7 @@ from tools import layers
 from tools.system import CORES, ROOT, Command, report_totals
 
 SOURCE_FOLDERS = ["src", "tests", "bench", "tools", "examples", "training"]
-SCRIPTS = [ROOT / "dev", ROOT / ".ci/run"]
+SCRIPTS = [ROOT / "dev", ROOT / ".ci/run", ROOT / "packaging/renew-homes"]
 CLANG_FORMATTED = (".h", ".cpp", ".c", ".java")
 PYTHON_TOOL: Command = [ROOT / "build/venv/bin/python", "-m"]
 
