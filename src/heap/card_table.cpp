@@ -7,6 +7,18 @@ constexpr size_t batch = 64;
 using Cards [[clang::ext_vector_type(batch)]] = Rank;
 using CardBits [[clang::ext_vector_type(batch)]] = bool;
 
+// Some ten microseconds of work.
+constexpr size_t longest_run = 16 * card_words;
+constexpr size_t words_in_batch = 4 * longest_run;
+
+// Moves the last runs.
+void move_batch(std::vector<CardRun>& from, std::vector<CardRun>& to) {
+  auto first = from.end();
+  for (size_t words = 0; first != from.begin() && words < words_in_batch;) words += (--first)->words;
+  to.assign(first, from.end());
+  from.erase(first, from.end());
+}
+
 }  // namespace
 
 // Even a card that stays as it is takes the atomic instruction. A worker that is cleaning it then sees the slot's
@@ -31,13 +43,29 @@ void take_cards(size_t region, Rank rank, std::vector<CardRun>& runs) {
     for (; due != 0; due &= due - 1) {
       Word card = first + (std::countr_zero(due) * card_words);
       card_of(card) = no_rank;
-      if (card != first_word_of(region) && !runs.empty() && runs.back().from + runs.back().words == card) {
+      if (card % longest_run != 0 && !runs.empty() && runs.back().from + runs.back().words == card) {
         runs.back().words += card_words;
       } else {
         runs.push_back({.from = static_cast<HeapReference>(card), .words = card_words});
       }
     }
   }
+}
+
+void CardBacklog::give_excess(std::vector<CardRun>& runs) {
+  if (runs.size() <= words_in_batch / longest_run) return;
+  std::scoped_lock lock(mutex_);
+  runs_.insert(runs_.end(), runs.begin(), runs.end());
+  move_batch(runs_, runs);
+  is_empty_ = runs_.empty();
+}
+
+bool CardBacklog::take(std::vector<CardRun>& runs) {
+  if (is_empty_) return false;
+  std::scoped_lock lock(mutex_);
+  move_batch(runs_, runs);
+  is_empty_ = runs_.empty();
+  return !runs.empty();
 }
 
 }  // namespace carafe::heap

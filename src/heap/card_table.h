@@ -40,6 +40,20 @@ struct CardRun {
 // Cleans the region's cards that are due at `rank`, and appends them to `runs`.
 void take_cards(size_t region, Rank rank, std::vector<CardRun>& runs);
 
+// The runs that workers have taken and not yet scanned. One array may have most of them, so any worker may scan any.
+class CardBacklog {
+ public:
+  // Leaves only a batch in `runs`.
+  void give_excess(std::vector<CardRun>& runs);
+  // Moves a batch to the empty `runs`, and returns false if there is none.
+  bool take(std::vector<CardRun>& runs);
+
+ private:
+  std::mutex mutex_;
+  std::vector<CardRun> runs_;
+  std::atomic<bool> is_empty_ = true;
+};
+
 inline void prefetch(const OldSpace& old, CardRun run) {
   constexpr size_t line_words = 8;
   old.starts().prefetch(run.from);

@@ -13,7 +13,7 @@ constexpr int64_t milli = 1'000'000;
 constexpr int64_t cost_without_workers = 20 * milli;
 constexpr int64_t shareable_pause = milli / 2;
 constexpr size_t small_heap = regions_for(16 * mib);
-// The most that a pause spends on a cycle.
+// The most that a pause spends on a cycle that is in time.
 constexpr int64_t longest_slice = 10 * milli;
 // A large old generation that has stopped growing may have died. It is marked again after this long, or after so many
 // times what the last marking took.
@@ -48,7 +48,13 @@ bool Collector::is_concurrent() const {
 
 Scope Collector::next_scope() const {
   if (regions_.available() == 0) return Scope::full;
-  return is_concurrent() || old_regions() <= sizing_.old_limit(false) ? Scope::young : Scope::full;
+  return is_concurrent() || !is_full_due() ? Scope::young : Scope::full;
+}
+
+// What a young collection copies just before a full one is copied in vain.
+bool Collector::is_full_due() const {
+  size_t expected = composition_.favours_throughput ? regions_for(last_promoted_size_) / 2 : 0;
+  return old_regions() + expected > sizing_.old_limit(false);
 }
 
 size_t Collector::wanted_regions(bool expects_growth) const {
@@ -59,7 +65,8 @@ size_t Collector::wanted_regions(bool expects_growth) const {
 
 // Under a limit, only memory that has been touched counts as taken.
 size_t Collector::regions_worth_touching() const {
-  if (!is_concurrent() || !sizing_.is_large(old_regions()) || settings_.has_memory_limit) return 0;
+  bool is_hurried = is_concurrent() || composition_.favours_throughput;
+  if (!is_hurried || !sizing_.is_large(old_regions()) || settings_.has_memory_limit) return 0;
   constexpr size_t slack = regions_for(4 * mib);
   size_t needed = regions_.used_count() + eden_limit_ + sizing_.survivor() + (2 * regions_for(last_promoted_size_));
   return std::min(needed + slack, wanted_regions(true) + slack);
@@ -89,12 +96,25 @@ bool Collector::is_cycle_due() const {
   return could_shrink && os::monotonic_nanos() - last_marking_end_ > rest;
 }
 
+// How many times smaller Eden is than it should be, for lack of room.
+double Collector::crowding() const { return static_cast<double>(wanted_eden()) / static_cast<double>(eden_limit_); }
+
 bool Collector::is_cycle_behind() const {
   if (!cycle_.has_concurrent_work()) return false;
+  if (crowding() > 1) return true;
   size_t limit = sizing_.old_limit(true);
   size_t room = regions_.allowance() - std::min(regions_.allowance(), limit);
   if (cycle_.phase() == Phase::sweeping) return regions_.available() < room / 4;
   return old_regions() > limit + std::min(room / 2, limit + sizing_.headroom());
+}
+
+// Any slice is shorter than the full collection that comes when the room is used up.
+int64_t Collector::slice_length() const {
+  if (settings_.stress_interval != 0) return milli / 4;
+  int64_t usual = std::min(pause_goal() / 2, longest_slice);
+  if (!is_cycle_behind()) return usual;
+  constexpr double most_crowding = 4;
+  return static_cast<int64_t>(static_cast<double>(std::max(usual, young_nanos_)) * std::min(crowding(), most_crowding));
 }
 
 YoungOutcome Collector::collect_young(const YoungCollection& request) {
@@ -103,13 +123,15 @@ YoungOutcome Collector::collect_young(const YoungCollection& request) {
   auto kind = YoungOutcome::Kind::plain;
   EvacuationPlan plan{.tenuring = sizing_.tenuring(), .workers = young_workers()};
   Candidates::Batch batch;
-  if (request.starts_cycle || is_cycle_due()) {
-    kind = YoungOutcome::Kind::concurrent_start;
-    plan.tenuring.threshold = 0;
-  } else if (cycle_.phase() == Phase::evacuating) {
+  // Also where a marking starts, or markings that are requested one after the other would never evacuate anything.
+  if (cycle_.phase() == Phase::evacuating) {
     kind = YoungOutcome::Kind::mixed;
     batch = take_candidates();
     plan.rank = batch.rank;
+  }
+  if (request.starts_cycle || is_cycle_due()) {
+    kind = YoungOutcome::Kind::concurrent_start;
+    plan.tenuring.threshold = 0;
   }
 
   size_t eden_size = std::max<size_t>(regions_.count(RegionKind::eden), 1) * region_size;
@@ -120,10 +142,12 @@ YoungOutcome Collector::collect_young(const YoungCollection& request) {
 
   PauseTime time = end_pause(os::thread_cpu_nanos() - start, last_young_end_);
   last_promoted_size_ = evacuation.promoted_size - std::min(evacuation.promoted_size, batch.live_size);
-  double survival = static_cast<double>(last_promoted_size_ + spaces_.survivor_size) / static_cast<double>(eden_size);
+  size_t copied = last_promoted_size_ + spaces_.survivor_size;
+  auto survival =
+      static_cast<double>(copied - std::min(copied, evacuation.lasting_size)) / static_cast<double>(eden_size);
   survival_ = std::min(std::max(survival, (survival_ + survival) / 2), 1.0);
   all_young_nanos_ += time.pause;
-  if (kind == YoungOutcome::Kind::mixed) {
+  if (batch.regions != 0) {
     int64_t old_nanos = std::max(time.pause - (young_nanos_ / 2), time.pause / 2) + 1;
     copied_per_nano_ = (copied_per_nano_ + (static_cast<double>(batch.live_size) / old_nanos)) / 2;
   } else {
@@ -144,6 +168,8 @@ Candidates::Batch Collector::take_candidates() {
 size_t Collector::collect_full(int64_t soft_deadline) {
   int64_t start = os::thread_cpu_nanos();
   size_t workers = full_workers();
+  // A marking that was overtaken would have seen more promoted, had there been room.
+  size_t growth = cycle_.is_marking() ? regions_for(cycle_.findings().promoted_size) * 3 / 2 : 0;
   cycle_.abandon();
   is_reclaiming_ = false;
   spaces_.old.forget_objects();
@@ -154,15 +180,15 @@ size_t Collector::collect_full(int64_t soft_deadline) {
   spaces_.host.unload_unmarked_classes();
   compact_heap(spaces_, extents, workers);
 
+  last_promoted_size_ = 0;
   last_marking_nanos_ = os::thread_cpu_nanos() - start;
-  sizing_.after_marking(old_regions(), 0, end_pause(last_marking_nanos_, last_marking_end_));
+  sizing_.after_marking(old_regions(), growth, end_pause(last_marking_nanos_, last_marking_end_));
   update_limits();
   return workers;
 }
 
 bool Collector::advance_cycle() {
-  int64_t slice = settings_.stress_interval != 0 ? milli / 4 : std::min(pause_goal() / 2, longest_slice);
-  int64_t deadline = os::monotonic_nanos() + slice;
+  int64_t deadline = os::monotonic_nanos() + slice_length();
   size_t workers = is_cycle_behind() ? composition_.young_workers : 1;
   if (cycle_.phase() == Phase::sweeping) cycle_.work(workers, {.deadline = deadline});
   if (!cycle_.remark(workers, deadline)) return false;
@@ -199,17 +225,25 @@ void Collector::after_idling() {
   update_limits();
 }
 
-// Eden leaves room for survivors, and in a mixed collection time for old regions.
+// A mixed collection needs time for old regions.
+size_t Collector::wanted_eden() const {
+  bool is_halved = cycle_.phase() == Phase::evacuating && settings_.least_young_size == 0;
+  return std::max<size_t>(sizing_.eden() / (is_halved ? 2 : 1), 1);
+}
+
+// Eden leaves room for what a young collection will copy, some of which fits into holes.
 void Collector::update_limits() {
   sizing_.set_capacity(regions_.allowance());
   if (is_reclaiming_ && cycle_.phase() == Phase::idle) {
     is_reclaiming_ = false;
     sizing_.after_reclaiming(old_regions());
   }
-  bool is_halved = cycle_.phase() == Phase::evacuating && settings_.least_young_size == 0;
   auto free = static_cast<double>(regions_.available() + regions_.count(RegionKind::eden));
-  auto room = static_cast<size_t>(free / std::max(1 + (1.5 * survival_), 1.25));
-  eden_limit_ = std::max<size_t>(std::min(room, sizing_.eden() / (is_halved ? 2 : 1)), 1);
+  double holes = static_cast<double>(spaces_.old.hole_size()) / region_size;
+  double spare = std::max(free + (holes / 2) - static_cast<double>(regions_.count(RegionKind::survivor)), 0.0);
+  double room = std::min(spare / (1 + (1.5 * survival_)), free / 1.25);
+  if (composition_.favours_throughput && is_full_due()) room = free;
+  eden_limit_ = std::clamp<size_t>(static_cast<size_t>(room), 1, wanted_eden());
 }
 
 }  // namespace carafe::heap

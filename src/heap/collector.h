@@ -53,7 +53,11 @@ class Collector {
 
  private:
   bool is_large() const;
+  bool is_full_due() const;
   bool is_cycle_due() const;
+  size_t wanted_eden() const;
+  double crowding() const;
+  int64_t slice_length() const;
   int64_t pause_goal() const;
   size_t young_workers() const;
   Candidates::Batch take_candidates();

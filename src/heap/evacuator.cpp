@@ -10,6 +10,7 @@ namespace {
 
 constexpr uint32_t one_year = 1 << header::age_shift;
 constexpr int forwarding_shift = 8;
+constexpr size_t copy_prefetch_distance = 256;
 
 uint32_t age_of(uint32_t header) { return (header & header::age_mask) >> header::age_shift; }
 
@@ -36,6 +37,7 @@ struct Job {
   Discovery discovery{spaces.references, keep_soft};
   std::vector<uint32_t> old_regions;  // Those that stay, from before this collection.
   Shares old_region_shares;
+  CardBacklog card_backlog;
 };
 
 // One worker.
@@ -73,6 +75,7 @@ class alignas(64) Evacuator final : public Tracer {
 
   // After all workers have finished.
   void hand_in(Evacuation& total) {
+    old_.hand_in(tally_);
     for (Word object : stayers_) {
       object_at(object)->header &= ~header::stayed;
       old_.add_object(object, object_size(object_at(object)));
@@ -81,6 +84,7 @@ class alignas(64) Evacuator final : public Tracer {
     job_.spaces.regions.note_filling(survivor_);
     for (size_t age = 0; age <= header::max_age; age++) total.bytes_by_age[age] += result_.bytes_by_age[age];
     total.promoted_size += result_.promoted_size;
+    total.lasting_size += result_.lasting_size;
     total.workers += result_.promoted_size != 0 || survivor_.top ? 1 : 0;
     total.ran_out_of_room |= result_.ran_out_of_room;
   }
@@ -129,17 +133,11 @@ class alignas(64) Evacuator final : public Tracer {
 
   // An old Reference may itself be dead, so it must not become pending: its referent counts as strong.
   void trace_cards() {
-    constexpr size_t regions_at_once = 16;
     constexpr size_t prefetch_distance = 4;
     uint32_t referent = job_.spaces.references.layout.referent;
-    std::vector<CardRun> runs;
-    while (Shares::Range share = job_.old_region_shares.take(regions_at_once, job_.old_regions.size())) {
-      runs.clear();
-      for (size_t i = share.from; i < share.to; i++) take_cards(job_.old_regions[i], job_.plan.rank, runs);
-      // If another worker has marked one of these cards for an object that it promoted, the scan finds that object.
-      std::atomic_thread_fence(std::memory_order_seq_cst);
-      for (size_t i = 0; i < runs.size(); i++) {
-        if (i + prefetch_distance < runs.size()) prefetch(old_, runs[i + prefetch_distance]);
+    for (std::vector<CardRun> runs; find_cards(runs); runs.clear()) {
+      for (size_t i = 0, fetched = 0; i < runs.size(); i++) {
+        for (; fetched < std::min(i + prefetch_distance + 1, runs.size()); fetched++) prefetch(old_, runs[fetched]);
         scan_cards(old_, runs[i], referent, [&](HeapReference* slot) __attribute__((always_inline)) {
           if (rank_at(*slot) != no_rank) [[unlikely]]
             update_from_card(slot);
@@ -147,6 +145,18 @@ class alignas(64) Evacuator final : public Tracer {
       }
       scan_copies();
     }
+  }
+
+  // Returns false once all are taken.
+  bool find_cards(std::vector<CardRun>& runs) {
+    constexpr size_t regions_at_once = 16;
+    if (job_.card_backlog.take(runs)) return true;
+    Shares::Range share = job_.old_region_shares.take(regions_at_once, job_.old_regions.size());
+    for (size_t i = share.from; i < share.to; i++) take_cards(job_.old_regions[i], job_.plan.rank, runs);
+    // If another worker has marked one of these cards for an object that it promoted, the scan finds that object.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    if (is_shared_) job_.card_backlog.give_excess(runs);
+    return static_cast<bool>(share);
   }
 
   [[gnu::noinline]] void update_from_card(HeapReference* slot) { update_soon(slot); }
@@ -199,6 +209,7 @@ class alignas(64) Evacuator final : public Tracer {
 
   [[gnu::always_inline]] Word copy(Word object, uint64_t first_word, const Class& type, size_t size, bool grows,
                                    bool stays_young) {
+    bool is_survivor = age_of(first_word) != 0 && rank_at(object) == condemned_young_rank;
     size_t new_size = grows ? size + object_alignment : size;
     stays_young = stays_young && (survivor_.room() >= new_size || claim_survivor_region());
     BumpSpace* space = stays_young ? &survivor_ : buffer_.with_room(old_, new_size);
@@ -215,11 +226,14 @@ class alignas(64) Evacuator final : public Tracer {
       return place_given_by_other(object);
     }
     space->top = to + new_size;
+    // The next exchange has to wait for the stores before it.
+    __builtin_prefetch(to + new_size + copy_prefetch_distance, 1);
+    result_.lasting_size += is_survivor ? new_size : 0;
     if (stays_young) {
       result_.bytes_by_age[age_of(first_word) + 1] += new_size;
     } else {
       result_.promoted_size += new_size;
-      old_.add_promoted(place, new_size);
+      old_.add_promoted(place, new_size, tally_);
     }
     if (has_references(type)) work_.push(place);
     return place;
@@ -281,6 +295,7 @@ class alignas(64) Evacuator final : public Tracer {
   uint32_t threshold_;  // Zero once the survivor space is full.
   const bool is_shared_;
   BumpSpace survivor_;
+  OldSpace::Tally tally_;
   PrefetchQueue<HeapReference*> waiting_;
   std::vector<HeapReference> stayers_;
   Evacuation result_;

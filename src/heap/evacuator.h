@@ -25,7 +25,8 @@ struct EvacuationPlan {
 struct Evacuation {
   std::array<size_t, header::max_age + 1> bytes_by_age{};  // Of the survivors.
   size_t promoted_size = 0;                                // What came from old regions included.
-  size_t workers = 0;                                      // That copied something.
+  size_t lasting_size = 0;  // Of the survivors of the last collection that are still alive.
+  size_t workers = 0;       // That copied something.
   bool ran_out_of_room = false;
 };
 

@@ -33,7 +33,18 @@ class Heap {
   // The thread is running, and touches the heap no more.
   static void retire_thread(ThreadContext& thread);
 
-  enum class Cause : uint8_t { allocation, request, stress, last_resort, metadata, memory_limit, idle, cycle };
+  enum class Cause : uint8_t {
+    allocation,
+    request,
+    stress,
+    last_resort,
+    metadata,
+    memory_limit,
+    idle,
+    cycle,
+    inspection,
+    command
+  };
   // A full collection for the last resort clears all soft references.
   void collect(ThreadContext& thread, Scope scope, Cause cause = Cause::request);
   // Whether the old generation is collected beside the program, at the heap's present size.
@@ -125,6 +136,9 @@ class Heap {
   bool has_memory_to_spare() const;
   IdleWatch::Sample sample_activity();
   void collect_idle_heap();
+
+  // heap_walks.cpp. In a pause.
+  void show_to_listener(Listener::Moment moment, Cause cause);
 
   // heap_statistics.cpp. They need the lock.
   void record(const Event& event);

@@ -114,6 +114,7 @@ void Heap::run_young(Cause cause, bool starts_cycle) {
 }
 
 void Heap::run_full(Cause cause) {
+  show_to_listener(Listener::Moment::before, cause);
   Event event = begin(Scope::full, cause);
   event.name = "Full";
   retire_all_buffers();
@@ -122,6 +123,7 @@ void Heap::run_full(Cause cause) {
   // A program that ran out of room will soon fill the old generation again.
   spaces_.regions.shrink_to(collector_.wanted_regions(cause == Cause::allocation || cause == Cause::stress));
   end(event);
+  show_to_listener(Listener::Moment::after, cause);
 }
 
 void Heap::advance_cycle() {

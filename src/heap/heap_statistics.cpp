@@ -45,6 +45,7 @@ void Heap::record(const Event& event) {
              .last_start = event.start,
              .last_end = end,
              .last_workers = event.workers,
+             .is_last_counted = event.is_counted,
              .last_cause = name_of(event.cause, event.scope),
              .tenuring_threshold = collector_.sizing().tenuring().threshold,
              .before_last = event.before,
@@ -65,8 +66,9 @@ const char* Heap::name_of(Cause cause, Scope scope) const {
   if (cause == Cause::allocation && settings_.composition.kind == CollectorKind::garbage_first) {
     return scope == Scope::young ? "G1 Evacuation Pause" : "G1 Compaction Pause";
   }
-  constexpr std::array names{"Allocation Failure",    "System.gc()",  "Stress", "Last Resort",
-                             "Metadata GC Threshold", "Memory Limit", "Idle",   "No GC"};
+  constexpr std::array names{"Allocation Failure",           "System.gc()",       "Stress", "Last Resort",
+                             "Metadata GC Threshold",        "Memory Limit",      "Idle",   "No GC",
+                             "Heap Inspection Initiated GC", "Diagnostic Command"};
   return names[static_cast<size_t>(cause)];
 }
 

@@ -40,6 +40,11 @@ void walk_all_objects(Spaces& spaces, Visit visit) {
 
 }  // namespace
 
+void Heap::show_to_listener(Listener::Moment moment, Cause cause) {
+  if (!listener_ || cause == Cause::inspection) return;
+  listener_->full_collection(moment, [&](Visit visit) { walk_all_objects(spaces_, visit); });
+}
+
 // Telling the living from the dead takes the marks, so a concurrent cycle has to start again.
 void Heap::for_each_object(ThreadContext& thread, Visit visit, bool with_dead) {
   in_pause(&thread, [&] {

@@ -21,6 +21,14 @@ class Marking::Marker final : public Tracer, public RootVisitor {
     if (object != 0 && !marking_.is_ignored(object) && marking_.marks_.claim(object, shares_marks_)) work_.push(object);
   }
 
+  // In a large heap, the marks are no more in the cache than the objects.
+  [[gnu::always_inline]] void mark_soon(Word object) {
+    if (object == 0) return;
+    marking_.marks_.prefetch(object);
+    unmarked_.add(object);
+    if (unmarked_.is_full()) mark(unmarked_.take());
+  }
+
   bool has_reached(Word object) override { return marking_.is_live(object); }
   void visit(Ref<Object>& slot) override { mark(slot.bits()); }
   void trace(HeapReference* slot) override { mark(__atomic_load_n(slot, __ATOMIC_RELAXED)); }
@@ -31,6 +39,7 @@ class Marking::Marker final : public Tracer, public RootVisitor {
     work_.join();
     while (scan_some(tasks_between_checks) || work_.refill()) {
       if (!interruption.is_due()) continue;
+      while (!unmarked_.is_empty()) mark(unmarked_.take());
       while (!waiting_.is_empty()) work_.push(waiting_.take());
       return work_.leave();
     }
@@ -42,8 +51,13 @@ class Marking::Marker final : public Tracer, public RootVisitor {
     for (; count > 0; count--) {
       if (has_company_) work_.share_if_wanted();
       for (Task task; !waiting_.is_full() && work_.pop(task);) waiting_.add(task, task.object);
-      if (waiting_.is_empty()) return false;
-      scan(waiting_.take());
+      if (!waiting_.is_empty()) {
+        scan(waiting_.take());
+      } else if (unmarked_.is_empty()) {
+        return false;
+      } else {
+        while (!unmarked_.is_empty()) mark(unmarked_.take());
+      }
     }
     return true;
   }
@@ -53,7 +67,7 @@ class Marking::Marker final : public Tracer, public RootVisitor {
     const Class& type = object->type();
     if (task.first_element == 0) measure(object);
     work_.scan(task, type, [&](HeapReference* slot) __attribute__((always_inline)) {
-      mark(__atomic_load_n(slot, __ATOMIC_RELAXED));
+      mark_soon(__atomic_load_n(slot, __ATOMIC_RELAXED));
     });
     if (type.kind == ClassKind::reference) [[unlikely]]
       marking_.discovery_.discover(object, *this);
@@ -71,6 +85,7 @@ class Marking::Marker final : public Tracer, public RootVisitor {
   Marking& marking_;
   Spaces& spaces_;
   WorkList work_;
+  PrefetchQueue<Word> unmarked_;
   PrefetchQueue<Task> waiting_;
   const bool has_company_;
   const bool shares_marks_;

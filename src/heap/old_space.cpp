@@ -30,7 +30,9 @@ bool OldBuffer::take_next_hole(OldSpace& old) {
   char* start = object_at(holes_.first).address();
   auto hole = load_unaligned<Hole>(start);
   holes_ = {.first = hole.next, .total_size = holes_.total_size - hole.size};
-  __builtin_prefetch(object_at(hole.next).address(), 1);
+  constexpr size_t line = 64;
+  for (size_t offset = 0; offset < 4 * line; offset += line)
+    __builtin_prefetch(object_at(hole.next).address() + offset, 1);
   current_ = {.top = start, .end = start + hole.size};
   return true;
 }

@@ -53,14 +53,24 @@ class OldSpace {
   // Empty, except while a marker uses it and until it is cleared afterwards.
   Bitmap& marks() { return marks_; }
 
+  // What one worker has promoted into one region during a marking. The facts of other workers' regions are in the same
+  // cache line, so they are written seldom.
+  struct Tally {
+    size_t region = 0;
+    size_t size = 0;
+  };
+
   // Adds an object that lies within a region of the caller's buffer, once it is complete.
-  void add_promoted(Word object, size_t size) {
+  void add_promoted(Word object, size_t size, Tally& tally) {
     std::atomic_signal_fence(std::memory_order_release);
     starts_.add(object);
-    if (is_marking_) {
-      marks_.add(object);
-      facts_[region_of(object)].live_size += size;
-    }
+    if (!is_marking_) return;
+    marks_.add(object);
+    if (region_of(object) != tally.region) hand_in(std::exchange(tally, {.region = region_of(object)}));
+    tally.size += size;
+  }
+  void hand_in(Tally tally) {
+    if (tally.size != 0) add_live(tally.region, tally.size, false);
   }
   // Adds any object. `is_shared` says that other threads may add to the same region.
   void add_object(Word object, size_t size, bool is_shared = false);
@@ -94,6 +104,7 @@ class OldSpace {
 
   // The size of the old regions, less the room that can still be used in them.
   size_t used_size() const;
+  size_t hole_size() const { return hole_size_; }
 
  private:
   friend class OldBuffer;

@@ -12,6 +12,13 @@ constexpr double step = 1.25;
 
 }  // namespace
 
+void PauseControl::tighten_if_cheap(double share) {
+  if (share >= costly) return;
+  double relaxation = std::max(relaxation_ * std::max(share / costly, 0.25), 1.0);
+  eden_ = std::max(eden_ * relaxation / relaxation_, smallest_eden);
+  relaxation_ = relaxation;
+}
+
 void PauseControl::learn(const Pause& pause, size_t wanted) {
   auto nanos = static_cast<double>(std::max<int64_t>(pause.pause, 1));
   if (std::exchange(is_probing_, false)) {

@@ -22,6 +22,8 @@ class PauseControl {
   explicit PauseControl(bool is_firm) : is_firm_(is_firm) {}
 
   size_t eden() const { return static_cast<size_t>(is_probing_ ? eden_ / 2 : eden_); }
+  // `share` is that of the last pause alone, of any kind, so that a program that has calmed down is noticed at once.
+  void tighten_if_cheap(double share);
   // `wanted` is the size that Eden would have without a goal.
   void learn(const Pause& pause, size_t wanted);
 

@@ -184,6 +184,8 @@ class Reader {
     settings_.survivor_ratio = flags_.survivor_ratio;
     settings_.target_survivor_percent = flags_.target_survivor_ratio;
     settings_.max_tenuring_threshold = std::min<uint32_t>(flags_.max_tenuring_threshold, header::max_age);
+    settings_.adapts_tenuring =
+        !is_given("SurvivorRatio") && !is_given("TargetSurvivorRatio") && !is_given("MaxTenuringThreshold");
     settings_.pretenure_size = flags_.pretenure_size;
     settings_.pause_goal = flags_.max_gc_pause_millis * nanos_per_milli;
     settings_.time_goal = 1 / (1 + static_cast<double>(flags_.gc_time_ratio));

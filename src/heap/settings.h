@@ -24,6 +24,7 @@ struct Settings {
   size_t survivor_ratio = 8;
   size_t target_survivor_percent = 50;
   uint32_t max_tenuring_threshold = 15;
+  bool adapts_tenuring = false;   // No flag has set the three above.
   size_t pretenure_size = 0;      // Larger objects start old, unless it is zero.
   int64_t pause_goal = 0;         // In nanoseconds; zero if none was set.
   double time_goal = 0.01;        // The share of the time, for a collector that favours throughput.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/bits.h"
 #include "base/os.h"
 #include "object/reference.h"
 
@@ -24,6 +25,10 @@ class SideTable {
       : size_(align_up(count * sizeof(T), os::page_size)),
         entries_(reinterpret_cast<T*>(os::reserve(size_, os::Access::read_write))) {
     if (!entries_) fatal("no address space for a heap table of {} bytes", size_);
+    // A page that is read before it is written faults twice, and the second time interrupts the other processors.
+    if (size_ > small_page_prefix) {
+      os::prefer_huge_pages(reinterpret_cast<char*>(entries_) + small_page_prefix, size_ - small_page_prefix);
+    }
   }
   SideTable(const SideTable&) = delete;
   ~SideTable() { os::release(entries_, size_); }
@@ -37,6 +42,9 @@ class SideTable {
   }
 
  private:
+  // Only a large heap gets beyond this.
+  static constexpr size_t small_page_prefix = 2 * mib;
+
   size_t size_;
   T* entries_;
 };

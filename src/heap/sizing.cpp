@@ -1,5 +1,7 @@
 #include "heap/sizing.h"
 
+#include <numeric>
+
 namespace carafe::heap {
 namespace {
 
@@ -71,7 +73,10 @@ size_t Sizing::eden() const {
 }
 
 Tenuring Sizing::tenuring() const {
-  return {.survivor_regions = survivor(),
+  // Where nearly all survivors survive again, keeping them young only copies them twice. A sample shows if that
+  // changes.
+  size_t sample = std::min(survivor(), std::max(survivor() / 16, settings_.composition.young_workers));
+  return {.survivor_regions = survivors_last_ ? sample : survivor(),
           .threshold = tenuring_threshold_,
           .max_threshold = settings_.max_tenuring_threshold};
 }
@@ -88,14 +93,23 @@ void Sizing::after_young(const Evacuation& evacuation, size_t filled, size_t old
   young_share_ = (young_share_ + time.share()) / 2;
   int64_t goal = pause_goal(old);
   has_pause_goal_ = goal != 0;
+  pauses_.tighten_if_cheap(time.share());
   if (has_pause_goal_ && filled != 0) {
     pauses_.learn({.eden = filled, .pause = time.pause, .goal = goal, .share = young_share_},
                   static_cast<size_t>(eden_));
   }
   set_eden(wanted_eden(time), old);
+  adapt_tenuring(evacuation, old);
+}
+
+void Sizing::adapt_tenuring(const Evacuation& evacuation, size_t old) {
+  size_t survivors = std::accumulate(evacuation.bytes_by_age.begin(), evacuation.bytes_by_age.end(), size_t{0});
+  size_t earlier = std::exchange(survivor_size_, survivors);
+  if (earlier != 0)
+    survivors_last_ = settings_.adapts_tenuring && is_large(old) && evacuation.lasting_size > earlier / 5 * 4;
 
   // Objects are promoted from the age at which the younger ones fill their share of a survivor space.
-  size_t room = survivor() * region_size * settings_.target_survivor_percent / 100;
+  size_t room = tenuring().survivor_regions * region_size * settings_.target_survivor_percent / 100;
   uint32_t age = 0;
   for (size_t size = 0; age < settings_.max_tenuring_threshold && size <= room;) size += evacuation.bytes_by_age[++age];
   tenuring_threshold_ = age;

@@ -49,6 +49,7 @@ class Sizing {
 
  private:
   double wanted_eden(PauseTime time) const;
+  void adapt_tenuring(const Evacuation& evacuation, size_t old);
   void set_eden(double wanted, size_t old);
 
   const Settings& settings_;
@@ -58,6 +59,8 @@ class Sizing {
   double eden_;
   double young_share_ = 0;  // Of the time, as a moving average.
   uint32_t tenuring_threshold_;
+  size_t survivor_size_ = 0;
+  bool survivors_last_ = false;
   PauseControl pauses_;
   bool has_pause_goal_;
 

@@ -5,6 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/function_ref.h"
+#include "object/reference.h"
+
 namespace carafe::heap {
 
 // In bytes; used <= committed <= max.
@@ -37,6 +40,7 @@ struct CollectionHistory {
   int64_t last_start = 0;
   int64_t last_end = 0;
   size_t last_workers = 0;
+  bool is_last_counted = true;
   const char* last_cause = "No GC";  // In HotSpot's words, where it has the same cause.
   uint32_t tenuring_threshold = 0;   // For the next young collection.
   PoolUsages before_last;
@@ -46,10 +50,16 @@ struct CollectionHistory {
 // Is called by any thread, with the heap's lock held.
 class Listener {
  public:
+  enum class Moment : uint8_t { before, after };
+  // Shows every object that has not been collected.
+  using ObjectWalk = FunctionRef<void(FunctionRef<void(Ref<Object>)>)>;
+
   // The heap has claimed regions or given some back, or a pause has ended.
   virtual void usage_changed(const PoolUsages& usage) = 0;
   // In the pause. The count stays as it was if the pause is not counted as a collection.
   virtual void collected(Scope scope, const CollectionHistory& history) = 0;
+  // In the pause, unless that is for an inspection.
+  virtual void full_collection(Moment moment, ObjectWalk walk) = 0;
 
  protected:
   ~Listener() = default;

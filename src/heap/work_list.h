@@ -119,14 +119,18 @@ class PrefetchQueue {
  public:
   bool is_empty() const { return start_ == end_; }
   bool is_full() const { return end_ - start_ == length; }
+  void add(Item item) { items_[end_++ % length] = item; }
+  // Even a small object often reaches into a second cache line.
   void add(Item item, Word object) {
+    constexpr size_t usual_size = 48;
     __builtin_prefetch(object_at(object).address());
-    items_[end_++ % length] = item;
+    __builtin_prefetch(object_at(object).address() + usual_size);
+    add(item);
   }
   Item take() { return items_[start_++ % length]; }
 
  private:
-  static constexpr size_t length = 8;
+  static constexpr size_t length = 16;
 
   std::array<Item, length> items_{};
   size_t start_ = 0;
