@@ -1,8 +1,11 @@
 #include "compiler/pipeline.h"
 
+#include <memory>
+
 #include "base/flags.h"
 #include "base/os.h"
 #include "compiler/back_end.h"
+#include "compiler/ir/explainer.h"
 #include "compiler/ir/text.h"
 #include "compiler/ir/validator.h"
 #include "compiler/passes/passes.h"
@@ -55,8 +58,9 @@ class Pipeline {
 
   Compilation compile(VmQuery& vm) {
     Compilation result;
-    const BuiltGraph built =
-        timed(Phase::build_graph, [&] { return build_graph(arena_, vm, task_, result.gates, limits_); });
+    if (task_.explanation) explainer_ = std::make_unique<Explainer>(*task_.explanation);
+    const BuiltGraph built = timed(
+        Phase::build_graph, [&] { return build_graph(arena_, vm, task_, result.gates, limits_, explainer_.get()); });
     result.refusal = built.refusal;
     result.wants_profile = built.lacks_profile && task_.may_ask_for_profile;
     if (!built.graph || result.wants_profile) return result;
@@ -93,7 +97,9 @@ class Pipeline {
   }
 
   void optimize_objects_and_loops() {
+    if (explainer_) explainer_->list_objects();
     if (flags.do_escape_analysis && flags.eliminate_allocations) optimize_objects();
+    if (explainer_) explainer_->judge_removed_locks();
     if (has_loops()) {
       if (graph_->is_osr() && RUN(separate_loops)) RUN(simplify_phis);
       RUN(remove_dead_code);
@@ -132,6 +138,7 @@ class Pipeline {
     }
     if (flags.eliminate_locks && RUN(coarsen_locks)) RUN(number_values);
     if (RUN(eliminate_stores)) RUN(remove_dead_code);
+    if (explainer_) explainer_->judge_objects();
   }
 
   bool has_loops() const { return std::ranges::any_of(graph_->blocks, &Block::is_loop_header); }
@@ -170,6 +177,7 @@ class Pipeline {
   Arena arena_;
   Limits limits_{arena_};
   Graph* graph_ = nullptr;
+  std::unique_ptr<Explainer> explainer_;
 };
 
 }  // namespace

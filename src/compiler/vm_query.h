@@ -92,8 +92,10 @@ using Gates = std::vector<std::vector<uint32_t>>;
 // A query that cannot be answered without loading a class or running Java code gives nothing.
 class VmQuery {
  public:
+  // For texts alone: the code does not come to rely on these.
+  const ClassFacts& glance_at(ClassId id) const { return *classes_[static_cast<size_t>(id) - 1]; }
   const ClassFacts& facts(ClassId id) const {
-    const ClassFacts& known = *classes_[static_cast<size_t>(id) - 1];
+    const ClassFacts& known = glance_at(id);
     known.is_consulted = true;
     return known;
   }

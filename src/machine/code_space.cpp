@@ -88,6 +88,7 @@ void free_code(const CodeBlob& blob) {
   std::scoped_lock lock(mutex);
   free_indexes.push_back(indexes_of(blob)[0]);
   std::ranges::fill(indexes_of(blob), 0);
+  blobs[free_indexes.back()] = nullptr;
   code.give_back(blob.start, padded(blob.size));
   used_by_methods -= padded(blob.size);
 }
@@ -116,13 +117,26 @@ const CodeBlob* find(const void* pc) {
   return offset < code_size ? blobs[blob_indexes[offset / code_alignment]] : nullptr;
 }
 
+void for_each(FunctionRef<void(const CodeBlob&)> visit) {
+  for (const CodeBlob* blob : std::span(blobs, blob_count)) {
+    if (blob) visit(*blob);
+  }
+}
+
 void announce(const void* start, size_t size, std::string_view name) {
   if (!flags.write_perf_map) return;
-  // perf looks for exactly this name.
-  static std::FILE* const map = std::fopen(format("/tmp/perf-{}.map", getpid()).c_str(), "wxe");
-  auto address = reinterpret_cast<uintptr_t>(start);
-  if (map) write_text(map, "{:x} {:x} {}\n", fmt::make_format_args(address, size, name));
+  static std::FILE* const map = std::fopen(perf_map_path().c_str(), "wxe");
+  const std::string line = perf_map_line(start, size, name);
+  if (map) write_text(map, "{}", fmt::make_format_args(line));
 }
+
+std::string perf_map_line(const void* start, size_t size, std::string_view name) {
+  std::string line = format("{:x} {:x} {}", reinterpret_cast<uintptr_t>(start), size, name);
+  std::ranges::replace(line, '\n', '?');
+  return line + '\n';
+}
+
+std::string perf_map_path() { return format("/tmp/perf-{}.map", getpid()); }
 
 size_t used_bytes() { return used_by_methods + used_by_others; }
 

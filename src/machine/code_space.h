@@ -7,9 +7,11 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/bits.h"
+#include "base/function_ref.h"
 
 namespace carafe {
 
@@ -56,8 +58,15 @@ const CodeBlob& install(CodeKind kind, std::string_view name, std::span<const ui
 // Null outside generated code. Takes no lock, and may be called in a signal handler.
 const CodeBlob* find(const void* pc);
 
+// No code is being installed or freed.
+void for_each(FunctionRef<void(const CodeBlob&)> visit);
+
 // Tells profilers what the code is, if -XX:+WritePerfMap asks for that.
 void announce(const void* start, size_t size, std::string_view name);
+
+// One line of a perf map, and the file in which perf looks for it.
+std::string perf_map_line(const void* start, size_t size, std::string_view name);
+std::string perf_map_path();
 
 size_t used_bytes();
 // The part of that which compiled methods take, and its bound.

@@ -17,6 +17,7 @@
 #include "runtime/safepoint.h"
 #include "runtime/statistics.h"
 #include "runtime/supertype_loading.h"
+#include "runtime/witness.h"
 
 namespace carafe {
 
@@ -247,6 +248,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   if (!loader.is_bootstrap() && !type->is_hidden) {
     TRY(call(thread, LoaderObject::add_class, loader.object(), mirror_of(*type)));
   }
+  if (witness) witness->class_defined(*type);
   if (observer) observer->class_loaded(thread, *type);
   return type;
 }

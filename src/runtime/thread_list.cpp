@@ -13,6 +13,7 @@
 #include "runtime/statistics.h"
 #include "runtime/thread_host.h"
 #include "runtime/threads.h"
+#include "runtime/witness.h"
 
 namespace carafe {
 namespace {
@@ -85,6 +86,7 @@ void ThreadList::enter(Thread& thread) {
   // The first poll puts the limit in place.
   thread.poll_limit = Thread::poll_requested;
   thread.become_running();
+  if (witness) witness->thread_entered(thread);
 }
 
 Thread& ThreadList::attach(bool is_daemon) {

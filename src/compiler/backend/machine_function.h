@@ -118,6 +118,7 @@ struct MachineInstruction {
   std::span<MachineOperand> operands;
   MachineOperand* result = nullptr;  // One of the operands.
   MachineSite* site = nullptr;
+  const Node* origin = nullptr;  // For the Explainer.
   std::span<Move> moves_before;  // One after the other.
   // Destroyed once the plain inputs have been read. A trap or a fault must come before the result is written.
   RegisterSet clobbers = 0;

@@ -1,6 +1,7 @@
 #include "compiler/builder/graph_builder.h"
 
 #include "compiler/builder/parser.h"
+#include "compiler/ir/explainer.h"
 
 namespace carafe::compiler {
 
@@ -11,7 +12,8 @@ MethodNotes& Build::notes_on(MethodId method) {
   return *notes[index];
 }
 
-BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits) {
+BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits,
+                       Explainer* explainer) {
   constexpr uint32_t max_method_size = 20000;
   if (vm.facts(task.method).code().length() > max_method_size) return {.refusal = "it has more than 20,000 bytes"};
   bool is_osr = task.osr_bci != Graph::no_osr;
@@ -23,6 +25,7 @@ BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates
   for (;;) {
     Graph& graph = *arena.make<Graph>(arena, vm, task.method, task.osr_bci);
     graph.is_optimizing = task.tier == Tier::optimizing;
+    if (explainer) explainer->begin_graph(graph);
     if (vm.wants_gates) {
       vm.doubtful_answers.clear();
       gates.assign(1, {});
@@ -31,6 +34,7 @@ BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates
     Build build{.emit = Emitter(graph, graph.add_block()), .task = task, .limits = limits, .notes = notes};
     Parser parser(build, task.method, analysis, nullptr, 1);
     is_osr ? parser.parse_from_loop(task.osr_bci, task.osr_lock_count) : parser.parse_from_start();
+    if (explainer) explainer->end_graph();
     if (!build.is_abandoned)
       return {.graph = &graph, .parsed_bytes = build.parsed_bytes, .lacks_profile = build.lacks_profile};
     if (limits.are_exceeded()) return {.refusal = limits.refusal()};

@@ -7,6 +7,8 @@
 
 namespace carafe::compiler {
 
+struct Explanation;
+
 enum class Tier : uint8_t {
   plain = 1,  // C1.
   counting,   // C1, and it counts its calls and loops.
@@ -27,6 +29,7 @@ struct CompileTask {
   // As -XX:+PrintIR and -XX:+PrintAssembly, for this method alone.
   bool prints_ir = false;
   bool prints_assembly = false;
+  Explanation* explanation = nullptr;  // Filled in, if it is set.
 };
 
 struct BuiltGraph {
@@ -37,6 +40,7 @@ struct BuiltGraph {
 };
 
 // The graph lives in the arena. It has `refine` nodes, which Graph::apply_replacements() removes.
-BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits);
+BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits,
+                       Explainer* explainer = nullptr);
 
 }  // namespace carafe::compiler

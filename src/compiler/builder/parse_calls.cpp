@@ -1,6 +1,7 @@
 // Calls: finding the one method that a call can reach, and seeing through method handles.
 
 #include "compiler/builder/intrinsics.h"
+#include "compiler/ir/explainer.h"
 
 namespace carafe::compiler {
 
@@ -90,7 +91,13 @@ Node* Parser::invoke_directly(MethodId method, std::span<Node*> arguments, float
   if (!std::exchange(notes.is_looked_up, true)) notes.intrinsic = find_intrinsic(vm, callee);
   if (notes.intrinsic && (notes.intrinsic->outlasts_traps || !has_trapped(Reason::intrinsic))) {
     IntrinsicCall call{.parser = *this, .method = method, .facts = callee, .arguments = arguments};
-    if (std::optional<Node*> result = notes.intrinsic->build(call)) return *result;
+    const uint32_t first_node = graph.node_count();
+    const std::optional<Node*> result = notes.intrinsic->build(call);
+    if (result && graph.explainer) {
+      graph.explainer->begin_call(method_, bci_, method, "yes: it is an intrinsic", first_node);
+      graph.explainer->end_call();
+    }
+    if (result) return *result;
   }
   if (std::optional<Node*> result = try_to_inline(method, arguments, share)) return *result;
   return call_java(Op::call_direct, {.method = method}, arguments);

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "compiler/builder/parser.h"
+#include "compiler/ir/explainer.h"
 #include "compiler/ir/text.h"
 
 namespace carafe::compiler {
@@ -105,6 +106,7 @@ bool Parser::is_other_way_to_result(MethodId method) const {
 }
 
 void Parser::report_inlining(MethodId method, std::string_view verdict) const {
+  if (graph.explainer) graph.explainer->begin_call(method_, bci_, method, verdict, graph.node_count());
   if (!flags.print_inlining) return;
   int indent = 16;
   for (const Parser* scope = this; scope; scope = scope->caller_) indent += 2;
@@ -124,7 +126,9 @@ std::optional<Node*> Parser::try_to_inline(MethodId method, Arguments arguments,
   report_inlining(method, verdict);
   if (verdict.starts_with("no")) return std::nullopt;
   fill_gate();
-  return Parser(build_, method, *analysis, this, frequency).parse_inlined(arguments);
+  Node* result = Parser(build_, method, *analysis, this, frequency).parse_inlined(arguments);
+  if (graph.explainer) graph.explainer->end_call();
+  return result;
 }
 
 }  // namespace carafe::compiler

@@ -1,5 +1,7 @@
 #include "compiler/ir/graph.h"
 
+#include "compiler/ir/explainer.h"
+
 namespace carafe::compiler {
 
 Block* Graph::add_block() {
@@ -24,6 +26,7 @@ Node* Graph::duplicate(const Node& node) {
   twin->id = node_count_++;
   twin->inputs = arena.copy(node.inputs);
   twin->block = nullptr;
+  if (explainer) explainer->note_copy(*twin, node);
   return twin;
 }
 

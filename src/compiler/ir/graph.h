@@ -15,6 +15,8 @@
 
 namespace carafe::compiler {
 
+class Explainer;
+
 class Graph {
  public:
   static constexpr int32_t no_osr = -1;
@@ -31,7 +33,8 @@ class Graph {
   bool is_optimizing = false;  // Tier 4.
   ArenaVector<Block*> blocks;  // The entry is the first.
 
-  Gates* gates = nullptr;  // If the code is to be stored.
+  Gates* gates = nullptr;          // If the code is to be stored.
+  Explainer* explainer = nullptr;  // If somebody wants to know what becomes of the method.
 
   std::span<Block*> dominator_preorder;  // Set by order_blocks(). Blocks of one dominator keep their order.
 

@@ -135,7 +135,7 @@ std::string to_text(const Graph& graph, Detail detail) { return Printer(graph, d
 
 std::string method_text(const VmQuery& vm, MethodId method) {
   const MethodFacts& facts = vm.facts(method);
-  return format("{}.{}{}", vm.facts(facts.holder).name, facts.name, facts.descriptor);
+  return format("{}.{}{}", vm.glance_at(facts.holder).name, facts.name, facts.descriptor);
 }
 
 }  // namespace carafe::compiler

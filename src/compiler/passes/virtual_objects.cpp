@@ -1,5 +1,7 @@
 #include "compiler/passes/virtual_objects.h"
 
+#include "compiler/ir/explainer.h"
+
 namespace carafe::compiler {
 namespace {
 
@@ -185,6 +187,14 @@ Node* EscapeWalk::make_allocation(const Node* object) {
                                                 : graph_.make(Op::new_instance, type);
 }
 
+// A phi stands for all the objects that it has absorbed.
+void EscapeWalk::explain_delay(const Node& allocation, const Node* object, ArenaVector<const Node*>& seen) const {
+  if (std::ranges::count(seen, object) != 0) return;
+  seen.push_back(object);
+  if (object->op != Op::phi) return graph_.explainer->note_delay(allocation, *object);
+  for (Node* input : object->inputs) explain_delay(allocation, resolve(input), seen);
+}
+
 // All the allocations have one state, in which all the objects are still virtual.
 void EscapeWalk::materialize(const Node& checkpoint) {
   ArenaVector<Node*> objects(arena_);
@@ -199,6 +209,7 @@ void EscapeWalk::materialize(const Node& checkpoint) {
     allocation->state = state;
     allocation->deoptimizes_on_throw = true;
     append(allocation);
+    if (ArenaVector<const Node*> seen(arena_); rewrites_ && graph_.explainer) explain_delay(*allocation, object, seen);
     state_of(object, *heap_).status = Status::real;
     state_of(object, *heap_).node = allocation;
   }

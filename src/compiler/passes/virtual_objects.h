@@ -105,6 +105,7 @@ class EscapeWalk {
   FrameState* describe(FrameState* state, int lock_depth);
   void gather(Node* value, ArenaVector<Node*>& objects);
   Node* make_allocation(const Node* object);
+  void explain_delay(const Node& allocation, const Node* object, ArenaVector<const Node*>& seen) const;
   void materialize(const Node& checkpoint);
   void append(Node* node);
   void forget_descriptions();

@@ -1,5 +1,8 @@
 #include "compiler/x86_64/code_emitter.h"
 
+#include "base/flags.h"
+#include "compiler/ir/explainer.h"
+
 namespace carafe::x86_64 {
 namespace {
 
@@ -27,7 +30,7 @@ CodeEmitter::CodeEmitter(MachineFunction& function, const FrameNeeds& needs, Com
       records_(function, code),
       frame_words_(
           align_up(static_cast<int32_t>(function.slot_count) + needs.outgoing_words, stack_alignment / word_size)),
-      has_frame_(needs.has_frame || frame_words_ > 0),
+      has_frame_(needs.has_frame || frame_words_ > 0 || flags.preserve_frame_pointer),
       block_labels_(function.arena.make_array<Label>(function.blocks.size())),
       link_labels_(function.arena),
       constants_(function.arena),
@@ -162,6 +165,11 @@ void CodeEmitter::store_definition(const MachineOperand& definition) {
   move({.to = Storage::of(value, home), .from = Storage::of(definition), .kind = value.kind});
 }
 
+void CodeEmitter::explain_instruction() const {
+  compiler::Explainer* explainer = function_.graph.explainer;
+  if (explainer && instruction_) explainer->note_code(offset(), instruction_->origin);
+}
+
 void CodeEmitter::emit_block(const MachineBlock& block) {
   auto transfer_of = [](const compiler::Move& move) {
     return Transfer{.to = Storage::of(*move.to_value, move.to),
@@ -171,6 +179,7 @@ void CodeEmitter::emit_block(const MachineBlock& block) {
   bind(block_labels_[block.ir.id]);
   for (const MachineOperand& phi : block.phis) store_definition(phi);
   for (instruction_ = block.first; instruction_; instruction_ = instruction_->next) {
+    explain_instruction();
     for (const compiler::Move& before : instruction_->moves_before) move(transfer_of(before));
     if (instruction_ == block.last && !block.exit_moves.empty()) {
       for (const compiler::Move& exit : block.exit_moves) add_transfer(transfer_of(exit));
@@ -197,6 +206,7 @@ void CodeEmitter::emit_function() {
   for (size_t i = 0; i < deferred_.size(); i++) {  // NOLINT(modernize-loop-convert)
     Deferred& deferred = *deferred_[i];
     instruction_ = deferred.instruction;
+    explain_instruction();
     bind(deferred.label);
     deferred.run(deferred);
   }
@@ -213,6 +223,7 @@ void CodeEmitter::finish() {
   shrink();
   code_.bytes.assign(code().begin(), code().end());
   code_.frame_size = frame_words_ * word_size;
+  if (function_.graph.explainer) function_.graph.explainer->end_code([&](uint32_t at) { return shrunk_offset(at); });
 
   for (const auto& [site_offset, kind, site] : sites_) {
     const Block* block = site->node->block;

@@ -184,6 +184,7 @@ class CodeEmitter : public MacroAssembler {
   void store(Address to, const Transfer& transfer);
 
   void emit_prologue();
+  void explain_instruction() const;
   void emit_block(const MachineBlock& block);
   void store_definition(const MachineOperand& definition);
   void finish();

@@ -106,7 +106,7 @@ void Selector::add_site(const Node& node, SiteKind kind) {
 void Selector::append(MachineInstruction& instruction) {
   instruction.previous = std::exchange(block_->last, &instruction);
   (instruction.previous ? instruction.previous->next : block_->first) = &instruction;
-  pending_ = {};
+  pending_ = {.origin = instruction.origin};
 }
 
 FrameNeeds Selector::select_all() {
@@ -174,6 +174,7 @@ void Selector::select_block(MachineBlock& block) {
 // A node is folded only into its neighbour, so nothing changes order.
 size_t Selector::select_next(std::span<Node* const> nodes) {
   const Node& node = *nodes.front();
+  pending_.origin = &node;
   if (node.op == Op::null_check) {
     select_null_check(node, nodes.subspan(1));
   } else if (node.op == Op::load && nodes.size() > 2 && is_update(node, *nodes[1], *nodes[2])) {

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "base/flags.h"
+#include "execution/compiled/code_witness.h"
 #include "machine/stubs.h"
 #include "object/header.h"
 
@@ -122,6 +123,7 @@ bool InstalledCode::place(const CodeView& code, LinkSubjects& subjects) {
 std::span<InstalledCode* const> InstalledCode::all() { return installed_code; }
 
 void InstalledCode::free_condemned() {
+  if (code_witness) code_witness->code_being_freed();
   const auto condemned = std::ranges::partition(installed_code, std::not_fn(&InstalledCode::is_condemned));
   std::vector<const JointRoots*> roots;
   for (const InstalledCode* code : condemned) roots.push_back(&code->roots_);

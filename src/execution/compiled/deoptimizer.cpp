@@ -10,6 +10,7 @@
 #include "classfile/liveness.h"
 #include "compiler/ir/operations.h"
 #include "execution/activation.h"
+#include "execution/compiled/code_witness.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/deoptimization.h"
 #include "execution/interpreter/debugger.h"
@@ -198,9 +199,11 @@ void report(const CompiledFrame& frame) {
   const JavaFrame innermost{.method = &code.linked_method(scope.method), .bci = scope.bci};
   const SiteKind kind = frame.site().kind;
   const auto reason = kind < SiteKind::trap ? compiler::Reason::exception : compiler::Reason{frame.site().reason};
+  const std::string_view why = code.is_valid() ? name_of(reason) : "invalidated";
+  if (code_witness) code_witness->deoptimizing(code, innermost, why);
   if (flags.print_deoptimization) {
     print("deoptimizing {} in {} @ {}: {}\n", code.method().external_name(), innermost.method->external_name(),
-          innermost.bci, code.is_valid() ? name_of(reason) : "invalidated");
+          innermost.bci, why);
   }
   // What a slow path throws is no fault of the code's.
   if (!code.is_valid() || kind == SiteKind::slow_path || trap_listener == nullptr) return;

@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "compiler/pipeline.h"
+#include "execution/compiled/code_witness.h"
 #include "execution/faults.h"
 #include "execution/jit/code_memory.h"
 #include "execution/jit/directives.h"
@@ -93,20 +94,6 @@ void refuse(Entry& entry, uint32_t id, std::string_view why) {
   entry.next_tier = Tier::plain;
 }
 
-compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::CompileTask& task, const Method& method) {
-  int64_t begun = os::monotonic_nanos();
-  method_being_compiled = &method;
-  take_granted_cpu_features();
-  compiler::Compilation result = compiler::compile(query, task);
-  method_being_compiled = nullptr;
-  compile_nanos += os::monotonic_nanos() - begun;
-  return result;
-}
-
-std::unique_ptr<RuntimeQuery> make_query(Thread& thread, Entry& entry) {
-  return code_memory ? code_memory->make_query(thread, entry) : std::make_unique<RuntimeQuery>(thread, entry);
-}
-
 // The entry keeps the code that it has, and asks again when it has earned that.
 void put_off(Entry& entry) {
   std::scoped_lock lock(records_mutex());
@@ -123,6 +110,7 @@ bool try_to_install(Thread& thread, RuntimeQuery& query, Entry& entry, uint32_t 
   }
   InstalledCode* code = query.install(compiled.view());
   if (!code) return false;
+  if (code_witness) code_witness->code_installed(*code, static_cast<int>(task.tier), false, task.explanation);
   std::scoped_lock records_lock(records_mutex());
   entry.stored.is_latest = false;
   publish(entry, id, task.tier, *code);
@@ -166,6 +154,23 @@ Entry& take_most_urgent(Thread& thread) {
 
 }  // namespace
 
+compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::CompileTask& task, const Method& method) {
+  CodeWitness* const watching = load_acquire(code_witness);
+  int64_t begun = os::monotonic_nanos();
+  method_being_compiled = &method;
+  if (watching) watching->compilation_starting();
+  take_granted_cpu_features();
+  compiler::Compilation result = compiler::compile(query, task);
+  if (watching) watching->compilation_ended();
+  method_being_compiled = nullptr;
+  compile_nanos += os::monotonic_nanos() - begun;
+  return result;
+}
+
+std::unique_ptr<RuntimeQuery> make_query(Thread& thread, Entry& entry) {
+  return code_memory ? code_memory->make_query(thread, entry) : std::make_unique<RuntimeQuery>(thread, entry);
+}
+
 int64_t compiler_thread_count() {
   static const int64_t count =
       flags.compiler_count > 0 ? flags.compiler_count : std::clamp(os::processor_count() / 4, 1, 3);
@@ -189,6 +194,7 @@ void start_compiler_threads(Thread& thread) {
 bool have_compiler_threads_started() { return have_started; }
 
 void adopt_stored_code(Entry& entry, InstalledCode& code, StoredTraits traits) {
+  if (code_witness) code_witness->code_installed(code, static_cast<int>(traits.tier), true, nullptr);
   std::scoped_lock lock(records_mutex());
   const uint32_t id = ++compilations_begun;
   log(entry, id, traits.tier, "stored");
@@ -211,6 +217,8 @@ void compile_now(Thread& thread, Entry& entry) {
   if (recall_instead_of_compiling(thread, entry)) return;
   compiler::CompileTask task;
   compiler::Compilation result;
+  compiler::Explanation explanation;
+  const bool is_watched = code_witness != nullptr;
   uint32_t id = 0;
   do {
     SafeRegion safe(thread);
@@ -227,6 +235,7 @@ void compile_now(Thread& thread, Entry& entry) {
     }
     task.method = query.id_of(&entry.record.method);
     task.profiles = &query;
+    task.explanation = is_watched ? &explanation : nullptr;
     query.begin(task);
     result = compile_timed(query, task, entry.record.method);
   } while (result.wants_profile);

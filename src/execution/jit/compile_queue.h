@@ -1,15 +1,24 @@
 // Running compilations: at once, or on background threads that take the most urgent request first.
 #pragma once
 
+#include <memory>
+
+#include "compiler/pipeline.h"
 #include "execution/jit/records.h"
 
 namespace carafe::jit {
+
+class RuntimeQuery;
 
 // The threads start at the first request. This may reach a safepoint.
 void start_compiler_threads(Thread& thread);
 bool have_compiler_threads_started();
 // Makes the entry's code, if it can be made, while the calling thread waits. The entry's status is `compiling`.
 void compile_now(Thread& thread, Entry& entry);
+
+// Two of its steps. For the second the thread is safe.
+std::unique_ptr<RuntimeQuery> make_query(Thread& thread, Entry& entry);
+compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::CompileTask& task, const Method& method);
 
 struct StoredTraits {
   compiler::Tier tier;
