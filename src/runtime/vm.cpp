@@ -7,6 +7,7 @@
 #include "runtime/engine.h"
 #include "runtime/events.h"
 #include "runtime/safepoint.h"
+#include "runtime/witness.h"
 
 namespace carafe {
 
@@ -49,6 +50,7 @@ void stop_vm(Thread& thread) {
   if (observer) observer->vm_ending(thread);
   // Never unlocked, so a second thread that comes to stop the VM waits for the process to end.
   lock_safely(thread, last_thread).release();
+  if (witness) witness->vm_ending(thread);
   engine->stop();
   static StoppedWorld world{thread};
   vm.phase = VmPhase::dead;
