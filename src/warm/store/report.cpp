@@ -63,9 +63,11 @@ void Counter::add(std::string_view example) {
   if (count_.fetch_add(1, std::memory_order_relaxed) < examples_shown) Counters::note(*this, example);
 }
 
+std::string describe_counters() { return Counters::describe(); }
+
 // It ends at a zero byte, because truncating a file makes ext4 write it out at once.
 bool write_report(const std::string& path, std::string_view program) {
-  std::string text = format("{}\n{}", program, Counters::describe());
+  std::string text = format("{}\n{}", program, describe_counters());
   return File(path, O_WRONLY | O_CREAT).write_at(0, text.c_str(), text.size() + 1);
 }
 

@@ -15,6 +15,7 @@ struct Report {
 std::string printable(std::string_view text, char kept = ' ');
 
 // Of the counters as they are now.
+std::string describe_counters();
 bool write_report(const std::string& path, std::string_view program);
 std::optional<Report> read_report(const std::string& path);
 
