@@ -13,6 +13,11 @@ constexpr size_t preamble_words = sizeof(Preamble) / sizeof(uint64_t);
 
 uint64_t* words_of(Ref<StackChunk> chunk) { return reinterpret_cast<uint64_t*>(chunk->words()->raw_elements()); }
 
+// In words from the end of the frames, which is negative for one of them.
+ptrdiff_t caller_from_end(uint64_t saved_frame_pointer, const Preamble& preamble) {
+  return static_cast<int32_t>(saved_frame_pointer - preamble.end) >> 3;
+}
+
 bool fits_well(Ref<Array> array, size_t length) {
   constexpr size_t slack = 32;
   return array && std::cmp_greater_equal(array->length(), length) &&
@@ -142,13 +147,24 @@ Frame place_frames(Ref<StackChunk> chunk, uint64_t* end, size_t count, uint32_t 
   ptrdiff_t from_end = words + chunk->newest_frame() - old_end;
   Frame newest{.fp = reinterpret_cast<FrameRecord*>(end + from_end)};
   while (from_end < 0) {
-    ptrdiff_t caller = static_cast<int32_t>(old_end[from_end] - preamble.end) >> 3;
+    ptrdiff_t caller = caller_from_end(old_end[from_end], preamble);
     end[std::exchange(from_end, caller)] = reinterpret_cast<uint64_t>(end + caller);
   }
   if (preamble.whole_parks == 0)
     newest = {.fp = newest.fp, .sp = end - count, .pc = preamble.pc, .code = code_space::find(preamble.pc)};
   if (first_lock != preamble.first_lock) move_first_locks(newest, end, first_lock - preamble.first_lock);
   return newest;
+}
+
+void for_each_older_frame(Ref<StackChunk> older, FunctionRef<bool(const FrameRecord*, const uint8_t*)> visit) {
+  const Preamble preamble = preamble_of(older);
+  const uint64_t* end = words_of(older) + preamble_words + older->room();
+  const uint8_t* pc = preamble.pc;
+  for (const uint64_t *last = nullptr, *frame = words_of(older) + older->newest_frame(); frame > last && frame < end;
+       last = std::exchange(frame, end + caller_from_end(*frame, preamble))) {
+    const auto* record = reinterpret_cast<const FrameRecord*>(frame);
+    if (!visit(record, std::exchange(pc, record->return_address))) return;
+  }
 }
 
 uint64_t lock_entry_of(Ref<StackChunk> chunk, uint32_t index) {

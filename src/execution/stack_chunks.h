@@ -58,6 +58,9 @@ void empty_chunk(Ref<StackChunk> chunk);
 // Copies the frames to the `count` words before `end`, where they can be walked or run with the continuation's monitors
 // above `first_lock`. Returns the newest.
 Frame place_frames(Ref<StackChunk> chunk, uint64_t* end, size_t count, uint32_t first_lock);
+// Gives each of the frames in a chunk's `older` where it lies, with the address at which it goes on, until `visit`
+// returns false. Allocates nothing, so a signal handler may call it.
+void for_each_older_frame(Ref<StackChunk> older, FunctionRef<bool(const FrameRecord*, const uint8_t*)> visit);
 uint64_t lock_entry_of(Ref<StackChunk> chunk, uint32_t index);
 
 }  // namespace carafe

@@ -11,6 +11,7 @@
 #include "runtime/safepoint.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
+#include "runtime/witness.h"
 
 namespace carafe {
 
@@ -34,7 +35,9 @@ class RuntimeHost final : public heap::Host {
     if (!world) return;
     threads_ = world.threads();
     if (observer) observer->collection_starting();
+    if (witness) witness->pause_starting();
     work();
+    if (witness) witness->pause_ended();
     if (observer) observer->collection_ended();
   }
 

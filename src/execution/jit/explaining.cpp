@@ -7,7 +7,7 @@ namespace carafe::jit {
 namespace {
 
 // Installing adds to each relocated field, and closing a gate also writes the byte before it.
-bool is_same_code(std::span<const uint8_t> installed, CompiledCode& fresh) {
+bool is_same_code(Bytes installed, CompiledCode& fresh) {
   if (installed.size() != fresh.bytes.size()) return false;
   for (const Relocation& relocation : fresh.relocations) {
     const uint32_t start = relocation.offset - (relocation.kind == Relocation::Kind::gate ? 1 : 0);
@@ -18,10 +18,8 @@ bool is_same_code(std::span<const uint8_t> installed, CompiledCode& fresh) {
 
 }  // namespace
 
-std::optional<LateExplanation> explain_again(Thread& thread, const InstalledCode& code, compiler::Tier tier) {
+std::optional<LateExplanation> explain_again(Thread& thread, Entry& entry, compiler::Tier tier, Bytes installed) {
   if (tier == compiler::Tier::profiling) return std::nullopt;
-  const std::vector<uint8_t> installed(code.start, code.start + code.size);
-  Entry& entry = entry_of(code);
   const std::unique_ptr<RuntimeQuery> query = make_query(thread, entry);
   CompilerAtWork at_work(thread);
   if (entry.record.is_abandoned) return std::nullopt;

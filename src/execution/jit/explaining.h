@@ -12,8 +12,8 @@ struct LateExplanation {
   bool is_exact;  // The new code has the same bytes as the old.
 };
 
-// Nothing for profiling code, or if the compiler now refuses the method. The thread is running, and has reached no
-// safepoint since it knew that the code exists. This reaches some.
-std::optional<LateExplanation> explain_again(Thread& thread, const InstalledCode& code, compiler::Tier tier);
+// `installed` is a copy of the old code, which need no longer exist. Gives nothing for profiling code, or if the
+// compiler now refuses the method. The thread has reached no safepoint since it knew the entry's class to be loaded.
+std::optional<LateExplanation> explain_again(Thread& thread, Entry& entry, compiler::Tier tier, Bytes installed);
 
 }  // namespace carafe::jit
