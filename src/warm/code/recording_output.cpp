@@ -1,5 +1,6 @@
 // How a RecordingQuery turns what it has noted into records of the store.
 
+#include "base/flags.h"
 #include "compiler/pipeline.h"
 #include "execution/jit/compile_queue.h"
 #include "machine/cpu_features.h"
@@ -102,7 +103,8 @@ void RecordingQuery::store_code(const compiler::CompileTask& task, const compile
                                    .gate_count = static_cast<uint32_t>(result.gates.size()),
                                    .tier = task.tier,
                                    .expects_exceptions = expects_exceptions(),
-                                   .withholds_constants = withholds_constants_},
+                                   .withholds_constants = withholds_constants_,
+                                   .deoptimizes_on_throw = flags.deoptimize_on_throw},
                           .steps = steps,
                           .gates = gates,
                           .classes = classes,

@@ -29,9 +29,10 @@ std::vector<uint8_t> StoredCode::write() const {
 }
 
 Digest key_of(const Method& method, int32_t osr_bci, uint32_t lock_count) {
-  static const Digest settings = combine(store::compiler_settings(), flags.highest_tier, flags.finalization);
+  static const Digest settings =
+      combine(store::compiler_settings(), flags.highest_tier, flags.finalization, flags.keep_locals_alive);
   const auto position = static_cast<uint32_t>(&method - method.holder->methods.data());
-  return combine(settings, fingerprint(*method.holder), position, osr_bci, lock_count);
+  return combine(settings, flags.deoptimize_on_throw, fingerprint(*method.holder), position, osr_bci, lock_count);
 }
 
 }  // namespace carafe::warm

@@ -13,7 +13,7 @@ struct StoredCode {
     compiler::Tier tier;
     bool expects_exceptions;
     bool withholds_constants;
-    uint8_t unused = 0;
+    bool deoptimizes_on_throw;
   };
 
   // The bytes are 8-aligned, and outlive the result.

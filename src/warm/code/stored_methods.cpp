@@ -1,7 +1,6 @@
 #include "warm/code/stored_methods.h"
 
 #include "base/flags.h"
-#include "execution/interpreter/debugger.h"
 #include "execution/jit/code_memory.h"
 #include "execution/jit/compile_queue.h"
 #include "machine/cpu_features.h"
@@ -42,6 +41,8 @@ class StoredMethods final : public jit::CodeMemory {
 
   Verdict recall(Thread& thread, jit::Entry& entry) override {
     const StoredCode stored = StoredCode::read(entry.stored.record);
+    // A debugger has begun to watch exceptions since the record was found.
+    if (flags.deoptimize_on_throw && !stored.head.deoptimizes_on_throw) return Verdict::stale;
     Replay replay(thread, entry, stored);
     const Replay::Verdict verdict = replay.run();
     if (verdict == Replay::Verdict::stale) {
@@ -100,8 +101,7 @@ constinit StoredMethods stored_methods;
 void start_keeping_code() {
   const bool is_usual = flags.use_compiler && flags.use_interpreter && flags.tiered_compilation &&
                         flags.deoptimization_stress_interval == 0 && flags.compile_commands.empty() &&
-                        flags.compile_only.empty() && !flags.deoptimize_on_throw && !flags.keep_locals_alive &&
-                        !debugger;
+                        flags.compile_only.empty();
   if (store::is_on() && is_usual) jit::code_memory = &stored_methods;
 }
 
