@@ -21,13 +21,19 @@ bool patches_java_base() {
                      [](const ModulePatch& patch) { return patch.module == "java.base"; });
 }
 
+// The debugger's agent hears of no class before the VM is up, and then asks for the list of them.
+bool has_agent_that_sees_loading() {
+  return std::any_of(vm.agents.begin(), vm.agents.end(),
+                     [](const AgentOption& agent) { return agent.library != "jdwp"; });
+}
+
 }  // namespace
 
 std::string_view find_option_against_classes() {
   if (patches_java_base()) return "--patch-module java.base";
   if (asserts_in_jdk()) return "assertions in the JDK";
   // These would see that classes are loaded before they are asked for.
-  if (!vm.agents.empty()) return "an agent";
+  if (has_agent_that_sees_loading()) return "an agent";
   if (is_logged(LogTopic::class_load)) return "a log of loaded classes";
   return vm.traces_jni ? "-verbose:jni" : "";
 }
