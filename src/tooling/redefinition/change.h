@@ -32,6 +32,10 @@ struct Change {
   std::vector<uint32_t> added_offsets;
 };
 
+inline bool is_lambda_body(const Method& method) {
+  return (method.access() & acc_synthetic) != 0 && method.name().starts_with("lambda$");
+}
+
 // Puts the members of `change.file` in order, and says what about it is not supported.
 std::optional<Refusal> match_members(Change& change);
 
@@ -43,6 +47,8 @@ bool have_same_code(const ClassFile& file, const MethodInfo& method, const Class
 
 // Finds room for the members that are added. It changes no class.
 std::optional<Refusal> find_room(std::span<Change> changes);
+// After the swap: a field that has come back to its earlier place starts at zero like any other added one.
+void clear_returning_fields(Thread& thread, const Change& change);
 // After the swap of a class whose set of methods has changed: its own table, and those of its subtypes.
 void update_dispatch_tables(const Change& change);
 

@@ -63,15 +63,14 @@ std::optional<Refusal> compare_outlines(const ClassFile& old_file, const ClassFi
   return std::nullopt;
 }
 
-// A member stays if the flags in `fixed` are as they were. The parser's array is this change's own.
-template <typename M, typename Info>
-MemberChanges put_in_order(std::span<M> members, const ClassFile& file, std::span<const Info> infos, uint16_t fixed) {
+// A member stays if it `fits` the new one of its name and descriptor. The parser's array is this change's own.
+template <typename M, typename Info, typename Fits>
+MemberChanges put_in_order(std::span<M> members, const ClassFile& file, std::span<const Info> infos, Fits fits) {
   MemberChanges changes;
   std::span<Info> rest(const_cast<Info*>(infos.data()), infos.size());
   for (const M& member : members) {
-    auto found = std::ranges::find_if(rest, [&](const Info& info) {
-      return is_described_by(member, file, info) && ((info.access ^ member.access()) & fixed) == 0;
-    });
+    auto found = std::ranges::find_if(
+        rest, [&](const Info& info) { return is_described_by(member, file, info) && fits(member, info); });
     changes.new_places.push_back(found == rest.end() ? MemberChanges::removed : static_cast<int>(changes.kept_count++));
     if (found == rest.end()) continue;
     std::rotate(rest.begin(), found, found + 1);
@@ -79,6 +78,26 @@ MemberChanges put_in_order(std::span<M> members, const ClassFile& file, std::spa
   }
   changes.added_count = rest.size();
   return changes;
+}
+
+constexpr auto always = [](const auto&, const MemberInfo&) { return true; };
+
+// Those of one method are called "lambda$NAME$" and a number.
+Names lambdas_beside(const ClassFile& file, std::string_view lambda) {
+  Names names;
+  for (const MethodInfo& method : file.methods) {
+    std::string_view name = file.utf8(method.name_index);
+    if (name.starts_with(lambda.substr(0, lambda.rfind('$') + 1))) names.push_back(name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+// A compiler numbers lambdas in their order, so once one comes or goes, a name may be that of another.
+bool may_be_another_lambda(const Method& method, const ClassFile& file, const MethodInfo& info) {
+  const ClassFile& old_file = method.holder->file;
+  return is_lambda_body(method) && !have_same_code(old_file, *method.info, file, info) &&
+         lambdas_beside(old_file, method.name()) != lambdas_beside(file, method.name());
 }
 
 bool may_come_and_go(const MethodInfo& method) {
@@ -95,8 +114,8 @@ std::optional<Refusal> match_plainly(Change& change) {
   if (!std::ranges::equal(change.type.fields, file.fields, is_same)) {
     return Refusal{JVMTI_ERROR_UNSUPPORTED_REDEFINITION_SCHEMA_CHANGED, "its fields differ"};
   }
-  change.fields = put_in_order(change.type.fields, file, file.fields, 0);
-  change.methods = put_in_order(change.type.methods, file, file.methods, 0);
+  change.fields = put_in_order(change.type.fields, file, file.fields, always);
+  change.methods = put_in_order(change.type.methods, file, file.methods, always);
   for (const MethodInfo& added : file.methods.last(change.methods.added_count)) {
     if (may_come_and_go(added)) continue;
     return Refusal{JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_ADDED,
@@ -122,8 +141,14 @@ std::optional<Refusal> match_members(Change& change) {
   if (!is_redefinition_enhanced()) return match_plainly(change);
   // A method whose other flags change is called differently, so it counts as removed and added.
   constexpr auto harmless = static_cast<uint16_t>(acc_native | acc_varargs | acc_bridge | acc_synthetic | acc_strict);
-  change.methods = put_in_order(change.type.methods, change.file, change.file.methods, ~harmless);
-  change.fields = put_in_order(change.type.fields, change.file, change.file.fields, acc_static);
+  auto method_fits = [&](const Method& method, const MethodInfo& info) {
+    return ((method.access() ^ info.access) & ~harmless) == 0 && !may_be_another_lambda(method, change.file, info);
+  };
+  auto field_fits = [](const Field& field, const FieldInfo& info) {
+    return ((field.access() ^ info.access) & acc_static) == 0;
+  };
+  change.methods = put_in_order(change.type.methods, change.file, change.file.methods, method_fits);
+  change.fields = put_in_order(change.type.fields, change.file, change.file.fields, field_fits);
   return std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "classfile/instruction.h"
 #include "execution/interpreter/quickening.h"
 #include "execution/jit/compile_queue.h"
 #include "runtime/access.h"
@@ -16,6 +17,7 @@
 #include "runtime/safepoint.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
+#include "runtime/vm.h"
 #include "tooling/redefinition/change.h"
 
 namespace carafe::redefinition {
@@ -74,10 +76,37 @@ std::optional<Refusal> prepare(Thread& thread, const NewClassFile& given, std::v
   return std::nullopt;
 }
 
+// A lambda's class finds its body by name at the first call, and by then that may be gone, or be another's.
+void bind_lambdas(Thread& thread, const Change& change) {
+  for (Class* lambda : change.methods.removes_any() ? registered_classes() : std::span<Class* const>()) {
+    if (lambda->is_unloaded || !lambda->is_hidden || lambda->loader != change.type.loader || !lambda->is_linked())
+      continue;
+    if (!lambda->name.starts_with(format("{}$$Lambda", change.type.name))) continue;
+    for (Method& method : lambda->methods) {
+      for (Instruction instruction : Instructions(method.has_code() ? method.code().instructions() : Bytes())) {
+        if (instruction.is_invoke()) resolve_call_quietly(thread, method, instruction.bci());
+      }
+    }
+  }
+}
+
+bool is_assigned_by_initializer(const Field& field) {
+  const Method* initializer = field.holder->find_declared_method("<clinit>", "()V");
+  for (Instruction instruction : Instructions(initializer ? initializer->code().instructions() : Bytes())) {
+    if (instruction.code() != Bytecode::putstatic) continue;
+    if (field.holder->file.member(instruction.constant_index()).name == field.name()) return true;
+  }
+  return false;
+}
+
 // The class's initialiser does not run again, so other added fields stay zero.
 void assign_added_constants(Thread& thread, const Change& change) {
   Class& type = change.type;
   for (const Field& field : type.fields.last(type.state > ClassState::linked ? change.fields.added_count : 0)) {
+    if (field.is_static() && is_assigned_by_initializer(field)) {
+      warn(format("The added field {}.{} stays {}, since its class is not initialised again", type.external_name(),
+                  field.name(), field.type == BasicType::reference ? "null" : "zero"));
+    }
     if (field.info->constant_value_index == 0) continue;
     Result<Value> value = resolve_constant(thread, type, field.info->constant_value_index);
     value.ok() ? store_field(type.mirror, field, value.value()) : void(thread.take_exception());
@@ -96,7 +125,9 @@ Obstacle commit(Thread& thread, std::span<Change> changes, std::optional<Refusal
   }
   refusal = find_room(changes);
   if (refusal) return Obstacle::none;
+  for (const Change& change : changes) bind_lambdas(thread, change);
   swap_classes(changes, world.threads());
+  for (const Change& change : changes) clear_returning_fields(thread, change);
   for (const Change& change : changes) assign_added_constants(thread, change);
   update_reflection(thread, changes);
   return Obstacle::none;

@@ -1,8 +1,11 @@
 // Where added members go: fields into the reserve of runtime/redefinition_reserve.h, and virtual methods into the spare
-// slots of dispatch tables. The room of a removed field is never used again, since old frames may still write to it.
+// slots of dispatch tables. Old frames and handles may still use a removed field, so only that same field can have its
+// room again.
 #include <algorithm>
 
 #include "runtime/class_creation.h"
+#include "runtime/field_access.h"
+#include "runtime/garbage_collection.h"
 #include "runtime/redefinition_reserve.h"
 #include "runtime/resolution.h"
 #include "tooling/redefinition/change.h"
@@ -58,6 +61,16 @@ std::vector<Range> taken_ranges(const Class& type, bool is_static, std::span<con
   return taken;
 }
 
+// Where the field was in the last version that had it, from `version` back.
+std::optional<uint32_t> earlier_offset(const Class* version, const ClassFile& file, const FieldInfo& field) {
+  for (; version; version = version->previous_version) {
+    const Field* earlier = version->find_declared_field(file.utf8(field.name_index), file.utf8(field.descriptor_index));
+    if (earlier && ((earlier->access() ^ field.access) & acc_static) == 0) return earlier->offset;
+  }
+  return std::nullopt;
+}
+
+// Fresh room comes first, as it needs no walk of the heap to be cleared.
 std::optional<uint32_t> find_offset(const Change& change, const FieldInfo& field, std::span<const Change> changes) {
   bool is_static = (field.access & acc_static) != 0;
   BasicType kind = type_of(change.file, field);
@@ -67,7 +80,7 @@ std::optional<uint32_t> find_offset(const Change& change, const FieldInfo& field
        start = end, end += size_of(kind)) {
     if (std::ranges::none_of(taken, [&](Range other) { return other.start < end && start < other.end; })) return start;
   }
-  return std::nullopt;
+  return earlier_offset(&change.type, change.file, field);
 }
 
 // Those that no version of the class has given to a method.
@@ -104,9 +117,8 @@ bool needs_spare_slot(const Change& change, const MethodInfo& method) {
 }
 
 Refusal no_room(const Change& change, jvmtiError error, const std::string& what) {
-  bool has_reserve = RedefinitionReserve::of(change.type).references != 0;
-  std::string_view remedy =
-      has_reserve ? "start with a larger -XX:RedefinitionReserve" : "the JDK's classes cannot grow";
+  std::string_view remedy = change.type.loader->is_privileged() ? "the JDK's classes cannot grow"
+                                                                : "start with a larger -XX:RedefinitionReserve";
   return Refusal{error, format("there is no room for {}: {}", what, remedy)}.about(change.type);
 }
 
@@ -187,6 +199,19 @@ std::optional<Refusal> find_room(std::span<Change> changes) {
     }
   }
   return std::nullopt;
+}
+
+void clear_returning_fields(Thread& thread, const Change& change) {
+  std::vector<const Field*> in_objects;
+  for (const Field& field : change.type.fields.last(change.fields.added_count)) {
+    if (earlier_offset(&change.other, change.file, *field.info) != field.offset) continue;
+    field.is_static() ? store_field(change.type.mirror, field, Value{int64_t{0}}) : in_objects.push_back(&field);
+  }
+  if (in_objects.empty()) return;
+  for_each_object(thread, [&](Ref<Object> object) {
+    if (!object->type().is_subtype_of(change.type)) return;
+    for (const Field* field : in_objects) store_field(object, *field, Value{int64_t{0}});
+  });
 }
 
 void update_dispatch_tables(const Change& change) {
