@@ -4,14 +4,16 @@ import java.util.SplittableRandom;
 /**
  * Keeps a table of records alive, and replaces random ones among short-lived garbage.
  *
- * <p>Arguments: mebibytes of live data, the percentage of the allocation that replaces live data, seconds flat out,
- * seconds at a fixed rate, and that rate in megabytes a second. Sizes are those of HotSpot's objects, so every VM does
- * the same work. The first part leaves the heap as scattered as a long run would. In the second, work is due every
- * millisecond, and a stall is how late it ends.
+ * <p>Arguments: mebibytes of live data, the percentage of the allocation that replaces live data, the most seconds flat
+ * out, seconds at a fixed rate, and that rate in megabytes a second. Sizes are those of HotSpot's objects, so every VM
+ * does the same work. The first part goes on until the old generation must have been collected, and leaves the heap as
+ * scattered as a long run would. In the second, work is due every millisecond, and a stall is how late it ends.
  */
 public class Stalls {
   static final int RECORD_SIZE = 24 + 24 + 32 + 96;
   static final int ROW = 1024;
+  // With a fifth of it lasting, so many times the live data is enough to fill a heap of three times that.
+  static final int TURNOVER = 12;
 
   static final class Record {
     final int key;
@@ -74,27 +76,32 @@ public class Stalls {
     return stalls;
   }
 
-  static double megabytesASecond(int lastingPercent, int millis) {
+  static double megabytesASecond(int lastingPercent, int leastMillis, long wantedBytes, int mostMillis) {
     long start = System.nanoTime();
-    long records = 0;
-    for (; System.nanoTime() - start < millis * 1_000_000L; records += 1000) work(1000, lastingPercent);
-    return records * RECORD_SIZE * 1e3 / (System.nanoTime() - start);
+    for (long bytes = 1000 * RECORD_SIZE;; bytes += 1000 * RECORD_SIZE) {
+      work(1000, lastingPercent);
+      double millis = (System.nanoTime() - start) / 1e6;
+      if (millis >= (bytes < wantedBytes ? mostMillis : leastMillis))
+        return bytes / millis / 1e3;
+    }
   }
 
   public static void main(String[] args) {
     int[] numbers = Arrays.stream(args).mapToInt(Integer::parseInt).toArray();
     int lastingPercent = numbers[1];
     int millis = numbers[3] * 1000;
-    fill((long) numbers[0] << 20);
-    megabytesASecond(lastingPercent, 300);
-    System.out.printf("throughput %.0f%n", megabytesASecond(lastingPercent, numbers[2] * 1000));
+    long live = (long) numbers[0] << 20;
+    fill(live);
+    megabytesASecond(lastingPercent, 300, 0, 0);
+    double throughput = megabytesASecond(lastingPercent, 3000, TURNOVER * live, numbers[2] * 1000);
+    System.out.println("throughput " + Math.round(throughput));
     if (millis > 0) {
       // Compiles the loop, and lets the collector see the new rate.
       stalls(numbers[4], lastingPercent, 1000);
       long[] stalls = stalls(numbers[4], lastingPercent, millis);
-      System.out.printf("p99 %.1f%n", stalls[millis * 99 / 100] / 1e6);
-      System.out.printf("p99.9 %.1f%n", stalls[millis * 999 / 1000] / 1e6);
-      System.out.printf("longest %.1f%n", stalls[millis - 1] / 1e6);
+      System.out.println("p99 " + stalls[millis / 100 * 99] / 1e6);
+      System.out.println("p99.9 " + stalls[millis / 1000 * 999] / 1e6);
+      System.out.println("longest " + stalls[millis - 1] / 1e6);
     }
     check();
   }

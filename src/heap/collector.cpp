@@ -60,7 +60,8 @@ bool Collector::is_full_due() const {
 size_t Collector::wanted_regions(bool expects_growth) const {
   size_t old = regions_.used_count() - regions_.count(RegionKind::eden);
   if (expects_growth) old = std::max(old, sizing_.old_limit(is_concurrent()));
-  return std::min(std::max(old + sizing_.young(), regions_for(settings_.initial_size)), regions_.allowance());
+  size_t wanted = std::max(old + sizing_.young(), expects_growth ? regions_worth_touching() : 0);
+  return std::min(std::max(wanted, regions_for(settings_.initial_size)), regions_.allowance());
 }
 
 // Under a limit, only memory that has been touched counts as taken.
@@ -68,8 +69,10 @@ size_t Collector::regions_worth_touching() const {
   bool is_hurried = is_concurrent() || composition_.favours_throughput;
   if (!is_hurried || !sizing_.is_large(old_regions()) || settings_.has_memory_limit) return 0;
   constexpr size_t slack = regions_for(4 * mib);
-  size_t needed = regions_.used_count() + eden_limit_ + sizing_.survivor() + (2 * regions_for(last_promoted_size_));
-  return std::min(needed + slack, wanted_regions(true) + slack);
+  size_t promoted = 2 * last_promoted_size_;
+  size_t needed =
+      regions_for(promoted - std::min(promoted, spaces_.old.hole_size() / 2)) + sizing_.tenuring().survivor_regions;
+  return std::min(regions_.used_count() + eden_limit_ + needed + slack, regions_.allowance());
 }
 
 int64_t Collector::pause_goal() const {

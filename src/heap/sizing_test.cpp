@@ -49,6 +49,21 @@ TEST(Sizing, PromotionStartsAtTheAgeThatFillsHalfASurvivorSpace) {
   EXPECT_EQ(sizing.tenuring().threshold, 15);
 }
 
+TEST(Sizing, SurvivorsThatLastArePromotedButForASample) {
+  auto survivor_regions = [](bool adapts, size_t old, size_t lasting_size) {
+    const Settings settings{.max_size = gib, .least_young_size = 100 * mib, .adapts_tenuring = adapts};
+    Sizing sizing(settings);
+    for (size_t lasting : {size_t{0}, mib, lasting_size}) {
+      sizing.after_young({.bytes_by_age = {0, mib}, .lasting_size = lasting}, 0, regions_for(old), {0, milli});
+    }
+    return sizing.tenuring().survivor_regions;
+  };
+  EXPECT_EQ(survivor_regions(true, 100 * mib, mib), 2);
+  EXPECT_EQ(survivor_regions(true, 100 * mib, mib / 2), 40);
+  EXPECT_EQ(survivor_regions(true, 10 * mib, mib), 40);
+  EXPECT_EQ(survivor_regions(false, 100 * mib, mib), 40);
+}
+
 TEST(Sizing, TheOldLimitFollowsLiveDataAndCostButLeavesRoomForEden) {
   Sizing sizing(roomy);
   sizing.after_marking(400, 0, {.pause = milli, .period = 1000 * milli});
@@ -105,6 +120,16 @@ TEST(Sizing, TheDefaultGoalGivesWayWhereASmallEdenGainsNothing) {
   const Settings settings{.composition = compose(CollectorKind::adaptive, 2, 1), .max_size = 4 * gib};
   EXPECT_NEAR(settled_eden(settings, [](int64_t size) { return size * milli / 4; }), 16, 2);
   EXPECT_GT(settled_eden(settings, [](int64_t) { return 20 * milli; }), 300);
+}
+
+TEST(Sizing, ARelaxedGoalHoldsAgainSoonAfterTheProgramCalmsDown) {
+  const Settings settings{.composition = compose(CollectorKind::adaptive, 2, 1), .max_size = 4 * gib};
+  constexpr size_t old = regions_for(512 * mib);
+  Sizing sizing(settings);
+  for (int i = 0; i < 40; i++) sizing.after_young({}, sizing.eden(), old, {.pause = 20 * milli, .period = 40 * milli});
+  size_t relaxed = sizing.eden();
+  sizing.after_young({}, 0, old, {.pause = 20 * milli, .period = 2000 * milli});
+  EXPECT_LT(sizing.eden(), relaxed / 3 * 2);
 }
 
 }  // namespace
