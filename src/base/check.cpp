@@ -2,10 +2,14 @@
 
 #include <cstdlib>
 
+#include "base/output.h"
+
 namespace carafe {
 
 void abort_with(fmt::string_view pattern, fmt::format_args arguments) {
-  print_error("Carafe: fatal error: {}\n", fmt::vformat(pattern, arguments));
+  std::string message = fmt::vformat(pattern, arguments);
+  print_error("Carafe: fatal error: {}\n", message);
+  fatal_message = message.c_str();
   std::abort();
 }
 

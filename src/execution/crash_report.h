@@ -1,4 +1,4 @@
-// What the VM says on standard error when it dies of a signal.
+// What the VM does when it dies of a signal: hs_err_pid<N>.log, its first part on standard error, and -XX:OnError.
 #pragma once
 
 #include <csignal>
@@ -7,7 +7,7 @@
 
 namespace carafe {
 
-// Called in the signal's handler. A part that faults itself is cut short, and the next one follows.
-void print_crash_report(const siginfo_t& signal, const SignalContext& context);
+// Called in the signal's handler. A part that faults or hangs itself is cut short, and the next one follows.
+void report_crash(const siginfo_t& signal, const SignalContext& context);
 
 }  // namespace carafe

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/flags.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/crash_report.h"
 #include "execution/generated_code.h"
@@ -11,8 +12,6 @@ namespace carafe {
 namespace {
 
 constexpr int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-// The report allocates and takes locks, so it may hang in a process that is broken enough.
-constexpr unsigned report_seconds = 10;
 
 struct sigaction earlier_actions[NSIG];
 std::atomic<pid_t> reporting_thread;
@@ -42,17 +41,38 @@ bool call_earlier_handler(int number, siginfo_t* signal, void* context) {
   return true;
 }
 
+[[noreturn]] void end_process() {
+  if (!flags.dump_core_on_crash) std::_Exit(1);
+  std::signal(SIGABRT, SIG_DFL);
+  std::abort();
+}
+
+// A part of the report has run out of time. Any thread may get the signal.
+void abandon_part(int number, siginfo_t*, void*) {
+  if (reporting_thread != gettid()) {
+    tgkill(getpid(), reporting_thread, number);
+  } else if (fault_detail::recovery_point) {
+    __builtin_longjmp(*std::exchange(fault_detail::recovery_point, nullptr), 1);
+  }
+}
+
+void install(int number, void (*handler)(int, siginfo_t*, void*)) {
+  struct sigaction action{};
+  action.sa_sigaction = handler;
+  // The signal is not blocked meanwhile, so that the handler may be left by a jump, and may fault itself.
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER | SA_ONSTACK;
+  CHECK(sigaction(number, &action, &earlier_actions[number]) == 0);
+}
+
 [[noreturn]] void die(const siginfo_t& signal, const SignalContext& context) {
   pid_t first = 0;
   if (reporting_thread.compare_exchange_strong(first, gettid())) {
-    std::signal(SIGALRM, SIG_DFL);
-    alarm(report_seconds);
-    print_crash_report(signal, context);
+    install(SIGALRM, abandon_part);
+    if (!flags.suppress_crash_report) report_crash(signal, context);
   } else if (first != gettid()) {
     for (;;) pause();
   }
-  std::signal(SIGABRT, SIG_DFL);
-  std::abort();
+  end_process();
 }
 
 void handle_fault(int number, siginfo_t* signal, void* raw_context) {
@@ -68,14 +88,6 @@ void handle_fault(int number, siginfo_t* signal, void* raw_context) {
 
 // Unlike SIG_IGN, a handler is not inherited by the programs that Java starts.
 void ignore(int number, siginfo_t* signal, void* context) { call_earlier_handler(number, signal, context); }
-
-void install(int number, void (*handler)(int, siginfo_t*, void*)) {
-  struct sigaction action{};
-  action.sa_sigaction = handler;
-  // The signal is not blocked meanwhile, so that the handler may be left by a jump, and may fault itself.
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER | SA_ONSTACK;
-  CHECK(sigaction(number, &action, &earlier_actions[number]) == 0);
-}
 
 }  // namespace
 

@@ -1,8 +1,7 @@
 // JNI's ninety-three ways to call a method: by kind of call, by result type, and by how the arguments come.
 #include "runtime/calls.h"
 
-#include <cstdarg>
-
+#include "jni/call_arguments.h"
 #include "jni/functions.h"
 #include "runtime/bytecode_errors.h"
 #include "runtime/initialization.h"
@@ -12,38 +11,7 @@ namespace {
 
 enum class CallKind : uint8_t { virtual_, direct, static_, constructor };
 
-// An array of jvalues, or else a va_list.
-struct Arguments {
-  template <typename T>
-  T next() {
-    if (!list) return load_unaligned<T>(array++);
-    if constexpr (std::is_pointer_v<T>) {
-      return va_arg(*list, T);
-    } else {
-      using Promoted = std::conditional_t<std::is_floating_point_v<T>, double, std::common_type_t<T, int>>;
-      return static_cast<T>(va_arg(*list, Promoted));
-    }
-  }
-
-  Value next(BasicType type) {
-    switch (type) {
-      case BasicType::boolean: return next<jboolean>() != 0;
-      case BasicType::byte: return next<jbyte>();
-      case BasicType::char_: return next<jchar>();
-      case BasicType::short_: return next<jshort>();
-      case BasicType::int_: return next<jint>();
-      case BasicType::long_: return next<jlong>();
-      case BasicType::float_: return next<jfloat>();
-      case BasicType::double_: return next<jdouble>();
-      default: return resolve_handle(next<jobject>());
-    }
-  }
-
-  const jvalue* array = nullptr;
-  va_list* list = nullptr;
-};
-
-Result<Value> call_exactly(Thread& thread, Handle<Object> receiver, Method& method, Arguments arguments) {
+Result<Value> call_exactly(Thread& thread, Handle<Object> receiver, Method& method, CallArguments arguments) {
   constexpr int most_slots = 256;
   Value slots[most_slots];
   Value* end = slots;
@@ -56,7 +24,7 @@ Result<Value> call_exactly(Thread& thread, Handle<Object> receiver, Method& meth
 }
 
 // `target` is the receiver, or a mirror for the kinds that have none yet.
-Result<Value> invoke(Thread& thread, CallKind kind, Handle<Object> target, Method& method, Arguments arguments) {
+Result<Value> invoke(Thread& thread, CallKind kind, Handle<Object> target, Method& method, CallArguments arguments) {
   if (kind == CallKind::constructor) {
     Rooted object{thread, TRY(allocate_unconstructed(thread, *target.as<ClassMirror>()->mirrored))};
     TRY(call_exactly(thread, object, method, arguments));
@@ -73,7 +41,7 @@ Result<Value> invoke(Thread& thread, CallKind kind, Handle<Object> target, Metho
 }
 
 Result<Ref<Object>> invoke_for_object(Thread& thread, CallKind kind, Handle<Object> target, Method& method,
-                                      Arguments arguments) {
+                                      CallArguments arguments) {
   Value result = TRY(invoke(thread, kind, target, method, arguments));
   // Native code calls void methods through CallObjectMethod, and what they leave must not become a root.
   bool has_object = kind == CallKind::constructor || method.result_type == BasicType::reference;
@@ -81,19 +49,20 @@ Result<Ref<Object>> invoke_for_object(Thread& thread, CallKind kind, Handle<Obje
 }
 
 // Not inlined, so that the many functions below stay small.
-[[gnu::noinline]] Value enter_call(JNIEnv* env, CallKind kind, jobject target, jmethodID method, Arguments arguments) {
+[[gnu::noinline]] Value enter_call(JNIEnv* env, CallKind kind, jobject target, jmethodID method,
+                                   CallArguments arguments) {
   return enter<invoke>(env, kind, target, method, arguments);
 }
 
 [[gnu::noinline]] jobject enter_object_call(JNIEnv* env, CallKind kind, jobject target, jmethodID method,
-                                            Arguments arguments) {
+                                            CallArguments arguments) {
   return enter<invoke_for_object>(env, kind, target, method, arguments);
 }
 
 // The nonvirtual functions take a class after the receiver, and have no use for it.
 template <typename R, CallKind kind, typename Target, typename... UnusedClass>
 struct Calls {
-  static R with(JNIEnv* env, Target target, jmethodID method, Arguments arguments) {
+  static R with(JNIEnv* env, Target target, jmethodID method, CallArguments arguments) {
     if constexpr (std::is_void_v<R>) {
       enter_call(env, kind, target, method, arguments);
     } else if constexpr (std::is_same_v<R, jobject>) {
@@ -108,21 +77,16 @@ struct Calls {
   }
 
   static R with_list(JNIEnv* env, Target target, UnusedClass..., jmethodID method, va_list given) {
-    List list;
+    ArgumentList list;
     va_copy(list.items, given);
     return with(env, target, method, {.list = &list.items});
   }
 
   static R with_ellipsis(JNIEnv* env, Target target, UnusedClass..., jmethodID method, ...) {
-    List list;
+    ArgumentList list;
     va_start(list.items, method);
     return with(env, target, method, {.list = &list.items});
   }
-
-  struct List {
-    ~List() { va_end(items); }
-    va_list items;
-  };
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "jni/functions.h"
 
+#include "base/flags.h"
+#include "jni/checks/checks.h"
 #include "jni/invocation.h"
 
 namespace carafe {
@@ -20,6 +22,7 @@ const JniTable& jni_table() {
     add_exception_functions(table);
     add_string_functions(table);
     add_array_functions(table);
+    if (flags.check_jni_calls) jni_checks::wrap(table);
     return table;
   }();
   return table;

@@ -5,7 +5,7 @@
 #include "jni/entry.h"
 #include "jni/invocation.h"
 #include "libjvm/archive_options.h"
-#include "libjvm/flag_options.h"
+#include "libjvm/flag_effects.h"
 #include "libjvm/options.h"
 #include "libjvm/properties.h"
 #include "libjvm/start_up.h"
@@ -30,20 +30,20 @@ struct OldInitArgs {
 
 bool has_modern_layout(jint version) { return is_supported_jni_version(version) && version != JNI_VERSION_1_1; }
 
-bool add_from_environment(const char* variable, std::vector<std::string>& options) {
+bool add_from_environment(const char* variable, std::vector<Option>& options) {
   const char* text = secure_getenv(variable);
   if (!text || *text == '\0') return true;
   print_error("Picked up {}: {}\n", variable, text);
   std::optional<std::vector<std::string>> words = split_options(text);
-  if (words) {
-    options.insert(options.end(), words->begin(), words->end());
-  } else {
+  if (!words) {
     print_error("Unmatched quote in {}\n", variable);
+    return false;
   }
-  return words.has_value();
+  for (std::string& word : *words) options.push_back({.text = std::move(word), .origin = FlagOrigin::environment});
+  return true;
 }
 
-void add_given(const JavaVMInitArgs& arguments, std::vector<std::string>& options) {
+void add_given(const JavaVMInitArgs& arguments, std::vector<Option>& options) {
   for (const JavaVMOption& option : std::span(arguments.options, std::max(arguments.nOptions, 0))) {
     std::string_view text = option.optionString;
     if (text == "exit") {
@@ -51,13 +51,13 @@ void add_given(const JavaVMInitArgs& arguments, std::vector<std::string>& option
     } else if (text == "abort" || text == "vfprintf") {
       warn(format("Ignoring the {} hook: it is not implemented", text));
     } else {
-      options.emplace_back(text);
+      options.push_back({.text = std::string(text)});
     }
   }
 }
 
 bool read_options(const JavaVMInitArgs& arguments) {
-  std::vector<std::string> options;
+  std::vector<Option> options;
   if (!add_from_environment("JAVA_TOOL_OPTIONS", options)) return false;
   add_given(arguments, options);
   if (!add_from_environment("_JAVA_OPTIONS", options)) return false;
@@ -67,7 +67,16 @@ bool read_options(const JavaVMInitArgs& arguments) {
     print_error("{}\n", *report.error);
     return false;
   }
-  if (std::optional<std::string> error = open_logs(std::move(report.logs))) fail_start_up(*error);
+  if (report.answer) {
+    print("{}", *report.answer);
+    std::_Exit(0);
+  }
+  remember_settings(std::move(report.settings));
+  std::optional<std::string> error = change_logs([&](LogOutputs& outputs) {
+    outputs = std::move(report.logs);
+    return std::optional<std::string>();
+  });
+  if (error) fail_start_up(*error);
   honor(read_archive_options(vm.arguments));
   return true;
 }
@@ -106,14 +115,14 @@ jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
   vm.java_home = find_java_home();
   if (std::optional<std::string> error = choose_release(vm.java_home)) fail_start_up(*error);
   add_vm_properties(flags, vm);
+  obey_early_flags();
   jvmti::load_agents();
   vm.phase = VmPhase::starting;
 
   Thread& thread = start_vm();
   attach::allow_attaching(thread);
   start_watching_classes(thread);
-  if (flags.print_command_line_flags) print("{}\n", describe_chosen_flags());
-  if (flags.print_flags_final) print("{}", describe_flags());
+  obey_late_flags();
   thread.become_safe();
   *result = flags.make_jdk_image ? image_making_vm() : java_vm();
   *env = thread.jni_env();

@@ -1,52 +1,21 @@
 #include "libjvm/options.h"
 
 #include <algorithm>
-#include <cctype>
+#include <cerrno>
 #include <climits>
+#include <cstring>
 
-#include "libjvm/flag_options.h"
-#include "libjvm/log_options.h"
-#include "runtime/boot_class_path.h"
-#include "runtime/vm_flags.h"
+#include "base/spelling.h"
+#include "base/text.h"
+#include "libjvm/flag_reference.h"
+#include "libjvm/option_spelling.h"
+#include "runtime/flag_parsing.h"
+#include "runtime/log_options.h"
 
 namespace carafe {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
-
-bool is_among(std::string_view text, Names names) { return std::find(names.begin(), names.end(), text) != names.end(); }
-
-bool starts_with_any(std::string_view text, Names prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view start) { return text.starts_with(start); });
-}
-
-std::optional<std::string_view> after(std::string_view text, std::string_view prefix) {
-  return text.starts_with(prefix) ? std::optional(text.substr(prefix.size())) : std::nullopt;
-}
-
 constexpr std::string_view options_file_prefix = "-XX:VMOptionsFile=";
-
-// Without the byte order mark that some editors write.
-std::optional<std::string> read_text_file(std::string_view path) {
-  std::optional<std::vector<uint8_t>> bytes = read_file(std::string(path));
-  if (!bytes) return std::nullopt;
-  std::string text(bytes->begin(), bytes->end());
-  return std::string(after(text, "\xef\xbb\xbf").value_or(text));
-}
-
-// Trimmed, and none empty. A comment runs from a word that begins with '#' to the end of its line.
-std::vector<std::string> lines_without_comments(std::string_view text) {
-  constexpr std::string_view blanks = " \t";
-  std::vector<std::string> lines;
-  while (!text.empty()) {
-    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
-    line = line.substr(0, std::min(line.find(" #"), line.find("\t#")));
-    if (!line.empty() && !line.starts_with('#')) lines.emplace_back(line.substr(0, line.find_last_not_of(blanks) + 1));
-  }
-  return lines;
-}
 
 // Options that stand for -XX settings.
 struct Abbreviation {
@@ -67,7 +36,10 @@ constexpr Abbreviation abbreviations[] = {
     {"-Xverify:remote", {"-BytecodeVerificationLocal", "+BytecodeVerificationRemote"}},
     {"-Xverify:none", {"-BytecodeVerificationLocal", "-BytecodeVerificationRemote"}},
     {"-verbose:gc", {"+PrintGC"}},
-    {"-XX:+PrintGCDetails", {"+PrintGC"}},
+    {"-Xcheck:jni", {"+CheckJNICalls"}},
+    {"-Xnoclassgc", {"-ClassUnloading"}},
+    {"-XX:+VerifyBeforeGC", {"+VerifyHeap"}},
+    {"-XX:+VerifyAfterGC", {"+VerifyHeap"}},
 };
 
 struct SizeOption {
@@ -121,29 +93,19 @@ bool has_overlong_folder(std::string_view paths) {
 
 constexpr int64_t least_stack_kib = 136;
 
-struct Range {
-  int64_t least;
-  int64_t most;
-};
-
-// Of a flag that takes a number.
-Range range_of(std::string_view name) {
-  if (name == "ActiveProcessorCount") return {-1, INT32_MAX};
-  if (name == "ContendedPaddingWidth") return {0, 8 * kib};
-  if (name == "InterpreterProfilePercentage") return {0, 100};
-  if (name == "MaxTenuringThreshold") return {0, header::max_age + 1};
-  if (name == "SurvivorRatio") return {1, INT32_MAX};
-  if (name == "ThreadStackSize") return {0, gib / kib};
-  return {0, INT32_MAX};
+std::string without_empty_entries(std::string_view paths) {
+  std::string rest;
+  for (std::string_view path : split_at(paths, ':'))
+    rest += format("{}{}", rest.empty() || path.empty() ? "" : ":", path);
+  return rest;
 }
 
 class Parser {
  public:
   Parser(bool ignores_unknown, Flags& flags, Vm& vm) : ignores_unknown_(ignores_unknown), flags_(flags), vm_(vm) {}
 
-  OptionReport run(std::span<const std::string> given) {
-    if (apply_all(given).ok() && !flags_.use_interpreter) flags_.background_compilation = false;
-    if (redirects_gc_log_) flags_.print_gc = false;
+  OptionReport run(std::span<const Option> given) {
+    (void)apply_all(given);
     return std::move(report_);
   }
 
@@ -159,34 +121,58 @@ class Parser {
     return {};
   }
 
-  Result<void> ignore_unimplemented(std::string_view option) { return ignore_loudly(option, "it is not implemented"); }
-
-  Result<void> apply_all(std::span<const std::string> given) {
-    std::vector<std::string> options = TRY(with_flags_files_read(TRY(with_options_files_read(given))));
-    // This one holds for the options before it too.
-    for (const std::string& option : options) {
-      auto setting = after(option, "-XX:");
-      if (setting && flag_name_of(*setting) == "IgnoreUnrecognizedVMOptions") TRY(set_flag(*setting));
+  Result<void> apply_all(std::span<const Option> given) {
+    std::vector<Option> options = TRY(with_flags_files_read(TRY(with_options_files_read(given))));
+    // These two hold for the options before them too.
+    for (const Option& option : options) {
+      auto setting = after(option.text, "-XX:");
+      if (setting && is_among(flag_name_of(*setting), {"IgnoreUnrecognizedVMOptions", "PrintVMOptions"})) {
+        apply_flag(flags_, *setting);
+      }
     }
     ignores_unknown_ |= flags_.ignore_unrecognized_options;
-    for (const std::string& option : options) {
-      TRY(apply(option));
-      if (!starts_with_any(option, {"-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"})) {
-        vm_.arguments.push_back(option);
+    for (const auto& [text, origin] : options) {
+      if (flags_.print_vm_options && text.starts_with("-XX:")) print("VM option '{}'\n", *after(text, "-XX:"));
+      origin_ = origin;
+      TRY(apply(text));
+      if (!starts_with_any(text, {"-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"})) {
+        vm_.arguments.push_back(text);
       }
     }
-    return check_ranges();
+    TRY(follow_flags());
+    return check_sizes();
   }
 
-  Result<void> check_ranges() {
-    for_each_flag(flags_, [&]<typename T>(std::string_view name, T value) {
-      if constexpr (std::is_same_v<T, flag_type::Number>) {
-        if (auto [least, most] = range_of(name); value < least || value > most) {
-          (void)fail("VM option '{}={}' is outside the allowed range [{} ... {}]", name, value, least, most);
-        }
-      }
-    });
-    if (report_.error) return Thrown{};
+  // What some flags mean for others, once all are known.
+  Result<void> follow_flags() {
+    origin_ = FlagOrigin::ergonomic;
+    if (!flags_.use_interpreter) flags_.background_compilation = false;
+    if (flags_.always_tenure) TRY(set_flag("MaxTenuringThreshold=0"));
+    if (flags_.never_tenure) TRY(set_flag(format("MaxTenuringThreshold={}", header::max_age + 1)));
+    TRY(follow_fraction("MaxRAM", flags_.max_ram_fraction));
+    TRY(follow_fraction("InitialRAM", flags_.initial_ram_fraction));
+    if (vm_.is_given("AutoBoxCacheMax")) {
+      vm_.set_property("java.lang.Integer.IntegerCache.high", std::to_string(flags_.auto_box_cache_max));
+    }
+    if (const std::string* paths = flags_.ignore_empty_class_paths ? vm_.property("java.class.path") : nullptr) {
+      vm_.set_property("java.class.path", without_empty_entries(*paths));
+    }
+    if (flags_.management_server) TRY(apply("--add-modules=jdk.management.agent"));
+    // -Xloggc takes the lines that would go to standard output.
+    if (!gc_log_.empty()) flags_.print_gc = false;
+    if (flags_.print_gc_details) TRY(configure_log("-XX:+PrintGCDetails", "gc*:" + gc_log_));
+    for (LogOutput& output : report_.logs) vm_.traces_jni |= output.selection(LogTopic::jni_resolve, flags_);
+    if (flags_.print_flags_initial) report_.answer = describe_flags(default_flag_values());
+    if (flags_.print_flags_reference) report_.answer = flag_reference_page();
+    return {};
+  }
+
+  Result<void> follow_fraction(const std::string& stem, int64_t fraction) {
+    if (vm_.given_flags.empty() || !vm_.is_given(stem + "Fraction") || vm_.is_given(stem + "Percentage")) return {};
+    return set_flag(format("{}Percentage={}", stem, 100 / static_cast<double>(fraction)));
+  }
+
+  Result<void> check_sizes() {
     if (flags_.contended_padding_width % sizeof(int64_t) != 0) {
       return fail("VM option 'ContendedPaddingWidth={}' must be a multiple of 8", flags_.contended_padding_width);
     }
@@ -203,42 +189,38 @@ class Parser {
     return {};
   }
 
-  Result<std::vector<std::string>> with_options_files_read(std::span<const std::string> given) {
-    std::vector<std::string> options;
-    for (const std::string& option : given) {
-      auto path = after(option, options_file_prefix);
-      for (std::string& word : path ? TRY(words_of(TRY(read_text(*path)), *path)) : std::vector{option}) {
-        if (word.starts_with(options_file_prefix) && path)
+  Result<std::vector<Option>> with_options_files_read(std::span<const Option> given) {
+    std::vector<Option> options;
+    for (const Option& option : given) {
+      auto path = after(option.text, options_file_prefix);
+      for (std::string& word : path ? TRY(words_in_file(*path)) : std::vector{option.text}) {
+        if (word.starts_with(options_file_prefix) && path) {
           return fail("Options file '{}' names another: {}", *path, word);
-        options.push_back(std::move(word));
+        }
+        options.push_back({.text = std::move(word), .origin = option.origin});
       }
     }
     return options;
   }
 
-  Result<std::vector<std::string>> with_flags_files_read(std::span<const std::string> given) {
-    std::vector<std::string> options;
-    for (const std::string& option : given) {
-      auto path = after(option, "-XX:Flags=");
-      if (!path) {
-        options.push_back(option);
-        continue;
-      }
-      for (const std::string& line : lines_without_comments(TRY(read_text(*path)))) {
-        for (const std::string& word : TRY(words_of(line, *path))) options.push_back("-XX:" + word);
+  Result<std::vector<Option>> with_flags_files_read(std::vector<Option> given) {
+    std::vector<Option> from_files;
+    for (const Option& option : given) {
+      auto path = after(option.text, "-XX:Flags=");
+      if (!path) continue;
+      for (const std::string& word : TRY(words_in_file(*path))) {
+        from_files.push_back({format("-XX:{}", after(word, "-XX:").value_or(word)), FlagOrigin::config_file});
       }
     }
-    return options;
+    std::erase_if(given, [](const Option& option) { return option.text.starts_with("-XX:Flags="); });
+    given.insert(given.begin(), from_files.begin(), from_files.end());
+    return given;
   }
 
-  Result<std::string> read_text(std::string_view path) {
+  Result<std::vector<std::string>> words_in_file(std::string_view path) {
     std::optional<std::string> text = read_text_file(path);
-    if (!text) return fail("Could not open options file '{}'", path);
-    return std::move(*text);
-  }
-
-  Result<std::vector<std::string>> words_of(std::string_view text, std::string_view path) {
-    auto words = split_options(text);
+    if (!text) return fail("Could not open options file '{}': {}", path, std::strerror(errno));
+    auto words = split_options(*text, Comments::from_hash_sign);
     if (!words) return fail("Unmatched quote in {}", path);
     return std::move(*words);
   }
@@ -251,10 +233,14 @@ class Parser {
   }
 
   Result<void> configure_log(std::string_view option, std::string_view text) {
+    if (text == "help") {
+      report_.answer = log_help();
+      return {};
+    }
     LogOptionReport outcome = apply_log_option(text, flags_, report_.logs);
     if (outcome.error) return fail("Invalid option {}: {}", option, *outcome.error);
-    return outcome.asks_in_vain ? ignore_loudly(option, "only gc, class+load and class+unload are logged")
-                                : Result<void>{};
+    if (!outcome.asks_in_vain) return {};
+    return ignore_loudly(option, "nothing is logged under those tags; see -Xlog:help");
   }
 
   Result<void> apply(std::string_view option) {
@@ -280,42 +266,48 @@ class Parser {
   Result<void> apply_rare(std::string_view option) {
     if (auto size = after(option, "-Xss")) {
       std::optional<uint64_t> bytes = parse_size(*size);
-      if (!bytes || *bytes > gib) return fail("Invalid thread stack size: {}", option);
+      if (!bytes || *bytes > gib) return fail_size("thread stack size", "-Xss", *size);
       return set_flag(format("ThreadStackSize={}", align_up(*bytes, kib) / kib));
     }
     if (auto text = after(option, "-Xlog:")) return configure_log(option, *text);
     if (option == "-Xlog") return configure_log(option, "all");
     if (is_among(option, {"-verbose", "-verbose:class"})) return configure_log(option, "class+load,class+unload");
+    if (option == "-verbose:module") return configure_log(option, "module+load");
+    if (option == "-verbose:jni") return configure_log(option, "jni+resolve=debug");
     if (auto path = after(option, "-Xloggc:")) {
-      redirects_gc_log_ = true;
-      return configure_log(option, format("gc:file=\"{}\"", *path));
+      gc_log_ = format("file=\"{}\"", *path);
+      return configure_log(option, "gc:" + gc_log_);
     }
+    return apply_other(option);
+  }
+
+  Result<void> apply_other(std::string_view option) {
     if (auto path = after(option, "-Xbootclasspath/a:")) {
       vm_.boot_class_path += format("{}{}", vm_.boot_class_path.empty() ? "" : ":", *path);
     } else if (option == "--enable-preview") {
       vm_.enables_preview = true;
     } else if (auto mode = after(option, "--sun-misc-unsafe-memory-access=")) {
-      if (!is_among(*mode, {"allow", "warn", "debug", "deny"})) {
-        return fail("Value specified to --sun-misc-unsafe-memory-access not recognized: '{}'", *mode);
+      if (const Names modes{"allow", "warn", "debug", "deny"}; !is_among(*mode, modes)) {
+        return fail("Value specified to --sun-misc-unsafe-memory-access not recognized: '{}'{}", *mode,
+                    did_you_mean(nearest_of(*mode, modes)));
       }
       vm_.set_property("sun.misc.unsafe.memory.access", *mode);
     } else if (auto choice = after(option, "--finalization=")) {
-      if (!is_among(*choice, {"enabled", "disabled"})) {
-        return fail("Invalid finalization value '{}', must be 'disabled' or 'enabled'.", *choice);
+      if (const Names choices{"enabled", "disabled"}; !is_among(*choice, choices)) {
+        return fail("Invalid finalization value '{}', must be 'disabled' or 'enabled'.{}", *choice,
+                    did_you_mean(nearest_of(*choice, choices)));
       }
       return set_flag(*choice == "enabled" ? "+Finalization" : "-Finalization");
-    } else if (option == "-verbose:jni") {
-      vm_.traces_jni = true;
     } else if (starts_with_any(option, {"-Xbootclasspath:", "-Xbootclasspath/p:"})) {
       return fail("{} is no longer a supported option.", option.substr(0, option.find(':')));
     } else if (starts_with_any(option, {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"})) {
       return add_agent(option);
     } else if (option.starts_with("--illegal-access=")) {
       return ignore_loudly(option, "support was removed in 17.0");
-    } else if (is_among(option, {"-verbose:module", "-Xinternalversion"})) {
-      return ignore_unimplemented(option);
+    } else if (option == "-Xinternalversion") {
+      report_.answer = format("{} for linux-amd64, built with Clang {}\n", vm_name, __clang_major__);
     } else if (!is_meaningless(option) && !may_ignore(option)) {
-      return fail("Unrecognized option: {}", option);
+      return fail("Unrecognized option: {}{}", option, did_you_mean(nearest_option(option)));
     }
     return {};
   }
@@ -323,7 +315,7 @@ class Parser {
   static bool is_meaningless(std::string_view option) {
     return starts_with_any(option, {"-Xmaxf", "-Xminf"}) ||
            is_among(option, {"-server", "-native", "-Xshare:auto", "-Xshare:on", "-Xshare:off", "-Xshare:dump",
-                             "-Xcheck:jni", "-Xnoclassgc", "-Xdebug", "-Xnoagent", "-Xprof"});
+                             "-Xdebug", "-Xnoagent", "-Xprof"});
   }
 
   // JNI lets an embedding program waive only the options that are particular to one VM.
@@ -331,9 +323,15 @@ class Parser {
     return flags_.ignore_unrecognized_options || (ignores_unknown_ && starts_with_any(option, {"-X", "_"}));
   }
 
+  Thrown fail_size(std::string_view meaning, std::string_view prefix, std::string_view size) {
+    std::string right = parse_size(size) ? "" : respell_size(size);
+    if (!right.empty()) right.insert(0, prefix);
+    return fail("Invalid {}: {}{}{}", meaning, prefix, size, did_you_mean(right));
+  }
+
   Result<void> set_size(std::string_view option, const SizeOption& row) {
     std::optional<uint64_t> size = parse_size(*after(option, row.prefix));
-    if (!size || *size < row.least) return fail("Invalid {}: {}", row.meaning, option);
+    if (!size || *size < row.least) return fail_size(row.meaning, row.prefix, *after(option, row.prefix));
     return set_flag(format("{}={}", row.flag, *size));
   }
 
@@ -342,26 +340,24 @@ class Parser {
     if (is_among(name, {"PermSize", "MaxPermSize"})) {
       return ignore_loudly(name, "there is no permanent generation; see MetaspaceSize and MaxMetaspaceSize");
     }
+    // It needs no value, and its settings may follow a colon.
+    if (name.substr(0, name.find(':')) == "StartFlightRecording") {
+      return ignore_loudly("-XX:StartFlightRecording", reason_to_warn("StartFlightRecording", ""));
+    }
+    if (name.starts_with("FlightRecorderOptions:")) return {};
     FlagOutcome outcome = apply_flag(flags_, setting);
+    if (outcome > FlagOutcome::has_no_effect) {
+      bool is_waived = ignores_unknown_ && outcome < FlagOutcome::bad_value;
+      return is_waived ? Result<void>{} : fail("{}", explain_refusal(setting, outcome));
+    }
+    std::string_view value = flag_value_of(setting);
+    report_.settings.push_back({.name = std::string(name), .value = std::string(value), .origin = origin_});
     if (outcome == FlagOutcome::set) {
       vm_.given_flags.emplace_back(name);
       return {};
     }
-    if (outcome == FlagOutcome::meaningless) {
-      // Whoever gives one of these counts on something to happen.
-      bool promises_action =
-          !setting.starts_with('-') && is_among(name, {"HeapDumpOnOutOfMemoryError", "OnError", "StartFlightRecording",
-                                                       "PrintFlagsInitial", "PrintVMOptions"});
-      promises_action |= setting == "-UseCompressedOops";
-      return promises_action ? ignore_unimplemented(format("-XX:{}", setting)) : Result<void>{};
-    }
-    if (ignores_unknown_ && outcome != FlagOutcome::bad_value) return {};
-    switch (outcome) {
-      case FlagOutcome::needs_sign: return fail("Missing +/- setting for VM option '{}'", setting);
-      case FlagOutcome::takes_no_sign: return fail("Unexpected +/- setting in VM option '{}'", setting.substr(1));
-      case FlagOutcome::bad_value: return fail("Improperly specified VM option '{}'", setting);
-      default: return fail("Unrecognized VM option '{}'", setting.substr(setting.find(name)));
-    }
+    std::string reason = reason_to_warn(name, value);
+    return reason.empty() ? Result<void>{} : ignore_loudly(format("-XX:{}", setting), reason);
   }
 
   Result<void> define_property(std::string_view definition) {
@@ -372,11 +368,11 @@ class Parser {
       return fail("-D{} is not supported. Use modules or the class path instead.", definition);
     }
     if (key == "sun.boot.library.path" && has_overlong_folder(value)) {
-      return fail("A folder of sun.boot.library.path exceeds the maximum path length for this system");
+      print("The VM tried to use a path that exceeds the maximum path length for this system.\n");
+      return fail("A folder of sun.boot.library.path is too long");
     }
     vm_.set_property(key, value);
-    if (key == "com.sun.management.jmxremote.port") return ignore_unimplemented(format("-D{}", definition));
-    return {};
+    return key.starts_with("com.sun.management") ? set_flag("+ManagementServer") : Result<void>{};
   }
 
   Result<void> add_module_option(const ModuleOption& row, std::string_view value) {
@@ -437,33 +433,15 @@ class Parser {
   Flags& flags_;
   Vm& vm_;
   OptionReport report_;
-  bool redirects_gc_log_ = false;  // -Xloggc takes the lines that -XX:+PrintGC would put on standard output.
+  FlagOrigin origin_ = FlagOrigin::command_line;  // Of the option in hand.
+  std::string gc_log_;                            // The output that -Xloggc names.
   int module_option_counts_[std::size(module_options)] = {};
 };
 
 }  // namespace
 
-OptionReport apply_options(std::span<const std::string> options, bool ignores_unknown, Flags& flags, Vm& vm) {
+OptionReport apply_options(std::span<const Option> options, bool ignores_unknown, Flags& flags, Vm& vm) {
   return Parser(ignores_unknown, flags, vm).run(options);
-}
-
-std::optional<std::vector<std::string>> split_options(std::string_view text) {
-  std::vector<std::string> words;
-  char quote = 0;
-  bool is_in_word = false;
-  for (char c : text) {
-    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
-      is_in_word = false;
-      continue;
-    }
-    if (!std::exchange(is_in_word, true)) words.emplace_back();
-    if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
-      quote ^= c;
-    } else {
-      words.back() += c;
-    }
-  }
-  return quote == 0 ? std::optional(std::move(words)) : std::nullopt;
 }
 
 }  // namespace carafe

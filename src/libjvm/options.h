@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "libjvm/option_sources.h"
 #include "runtime/vm.h"
 
 namespace carafe {
@@ -9,13 +10,12 @@ namespace carafe {
 struct OptionReport {
   std::optional<std::string> error;  // Names the first option that is wrong.
   std::vector<std::string> warnings;
-  std::vector<LogOutput> logs{{.name = "stdout"}};
+  std::vector<FlagSetting> settings;
+  LogOutputs logs{{.name = "stdout"}, {.name = "stderr"}};
+  std::optional<std::string> answer;  // To an option that only asks for a text. The VM prints it, and exits.
 };
 
-// A later option overrides an earlier one.
-OptionReport apply_options(std::span<const std::string> options, bool ignores_unknown, Flags& flags, Vm& vm);
-
-// Splits the text of an environment variable or an options file at white space outside quotes. Null if a quote is open.
-std::optional<std::vector<std::string>> split_options(std::string_view text);
+// A later option overrides an earlier one, except that those of an -XX:Flags file come first.
+OptionReport apply_options(std::span<const Option> options, bool ignores_unknown, Flags& flags, Vm& vm);
 
 }  // namespace carafe

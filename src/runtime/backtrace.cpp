@@ -118,6 +118,7 @@ void fill_in_stack_trace(Thread& thread, Handle<Throwable> throwable) {
   throwable->set_backtrace(nullptr);
   throwable->set_stack_trace(nullptr);
   throwable->set_depth(0);
+  if (!flags.trace_throwables) return;
   std::vector<PackedFrame> frames = pack_current_frames(thread, throwable->type());
   auto depth = static_cast<int32_t>(frames.size());
 

@@ -3,6 +3,7 @@
 #include "runtime/backtrace.h"
 #include "runtime/initialization.h"
 #include "runtime/lifetime.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/strings.h"
 #include "runtime/vm.h"
 

@@ -1,6 +1,7 @@
 #include "runtime/initialization.h"
 
 #include "base/hash_map.h"
+#include "base/log.h"
 #include "runtime/allocation.h"
 #include "runtime/field_access.h"
 #include "runtime/loader.h"
@@ -134,6 +135,7 @@ Result<void> run_initialization(Thread& thread, Class& type) {
 
   if (!prepare_initializer(thread, type).ok()) return fail(thread, type, false);
   Method* initializer = type.find_declared_method("<clinit>", "()V");
+  log(LogTopic::class_init, "Initializing '{}'{}", type.name, initializer ? "" : "(no method)");
   if (initializer && initializer->is_static() && !call(thread, *initializer).ok()) return fail(thread, type, true);
   finish(type, ClassState::initialized);
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hash_map.h"
+#include "base/log.h"
 #include "runtime/safepoint.h"
 
 namespace carafe {
@@ -47,6 +48,10 @@ Package& add_package(Module& module, std::string_view name) {
   return *package;
 }
 
+void log_definition(const Module& module) {
+  log(LogTopic::module_load, "{} location: {}", module.name, module.location);
+}
+
 // Completes `module`, which has its name, loader and root. java.base has some of its packages already.
 void publish(Module& module, Ref<ModuleObject> object, const ModuleDefinition& definition) {
   Loader& loader = *module.loader;
@@ -59,6 +64,7 @@ void publish(Module& module, Ref<ModuleObject> object, const ModuleDefinition& d
   table_of(loader).named.emplace(module.name, &module);
   *module.object = object;
   object->set_module(&module);
+  log_definition(module);
 }
 
 // For the classes that were loaded before their module had an object. The world is stopped, so none is half made.
@@ -207,6 +213,9 @@ bool has_module(const ModuleTable& table, std::string_view name) { return table.
 
 void adopt_modules(Loader& loader, ModuleTable& table) {
   loader.modules = &table;
+  if (is_logged(LogTopic::module_load)) {
+    for (const auto& entry : table.named) log_definition(*entry.second);
+  }
   if (!loader.is_bootstrap()) return;
   table.unnamed.object = make_root(loader, nullptr);
   java_base = table.named.at(java_base_name);

@@ -163,6 +163,11 @@ jobjectRefType kind_of_handle(Thread& thread, jobject handle) {
   return JNIInvalidRefType;
 }
 
+bool is_live_handle(Thread& thread, jobject handle) {
+  jobjectRefType kind = kind_of_handle(thread, handle);
+  return kind == JNILocalRefType ? !has_tag(*reinterpret_cast<Slot*>(handle), link_tag) : kind != JNIInvalidRefType;
+}
+
 void push_local_frame(Thread& thread) {
   LocalHandles& state = thread.local_handles;
   state.base = append(state, tagged(state.base, frame_tag));

@@ -28,6 +28,8 @@ void delete_local_handle(Thread& thread, jobject handle);
 void delete_global_handle(jobject handle);
 void delete_weak_handle(jobject handle);
 jobjectRefType kind_of_handle(Thread& thread, jobject handle);
+// Whether the thread may use the handle: it is of some kind, and has not been deleted.
+bool is_live_handle(Thread& thread, jobject handle);
 
 void push_local_frame(Thread& thread);
 // Does nothing if the running native method has pushed no frame.

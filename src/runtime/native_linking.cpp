@@ -5,6 +5,7 @@
 #include <climits>
 #include <cstdlib>
 
+#include "base/log.h"
 #include "classfile/parsing/syntax.h"
 #include "runtime/calls.h"
 #include "runtime/events.h"
@@ -72,7 +73,10 @@ std::string describe_method(Class& type, std::string_view name, std::string_view
 
 void set_native_code(Thread& thread, Method& method, void* code, std::string_view how) {
   if (observer && code) code = observer->binding_native(thread, method, code);
-  if (vm.traces_jni) print("[{} native method {}.{}]\n", how, method.holder->external_name(), method.name());
+  if (vm.traces_jni) {
+    log_line(LogTopic::jni_resolve,
+             format("[{} native method {}.{}]", how, method.holder->external_name(), method.name()));
+  }
   if (!method.holder->loader->is_privileged()) move_fence_to_stopper();
   store_release(method.native_code, code);
 }

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "runtime/native_fence.h"
 #include "runtime/threads.h"
 
@@ -13,6 +14,19 @@ namespace {
 
 std::atomic<uint32_t> is_stopped = 0;
 std::atomic<Thread*> stopper = nullptr;
+
+// Of the latest stop that was logged. The world's mutex guards them.
+int64_t requested_at = 0;
+int64_t reached_at = 0;
+int64_t left_at = 0;
+
+void log_stop() {
+  int64_t since = left_at == 0 ? 0 : requested_at - left_at;
+  left_at = os::monotonic_nanos();
+  log(LogTopic::safepoint,
+      "Safepoint \"Pause\", Time since last: {} ns, Reaching safepoint: {} ns, At safepoint: {} ns, Total: {} ns",
+      since, reached_at - requested_at, left_at - reached_at, left_at - requested_at);
+}
 
 void wait_until_safe(const Thread& thread) {
   constexpr int spins = 200;
@@ -42,6 +56,7 @@ StoppedWorld::StoppedWorld(Thread& thread, FunctionRef<bool()> is_needed) : is_o
   is_needed_ = is_needed();
   if (!is_outermost_ || !is_needed_) return;
   turn.release();
+  requested_at = is_logged(LogTopic::safepoint) ? os::monotonic_nanos() : 0;
   stopper = &thread;
   is_stopped = 1;
   for (Thread* other : threads()) {
@@ -51,6 +66,7 @@ StoppedWorld::StoppedWorld(Thread& thread, FunctionRef<bool()> is_needed) : is_o
   for (Thread* other : threads()) {
     if (other != &thread) wait_until_safe(*other);
   }
+  if (requested_at != 0) reached_at = os::monotonic_nanos();
 }
 
 StoppedWorld::~StoppedWorld() {
@@ -58,6 +74,7 @@ StoppedWorld::~StoppedWorld() {
   is_stopped = 0;
   stopper = nullptr;
   os::futex_wake_all(is_stopped);
+  if (requested_at != 0) log_stop();
   world_mutex().unlock();
 }
 

@@ -1,9 +1,12 @@
 // Starting threads, and giving them their Thread objects.
 #include <pthread.h>
+#include <unistd.h>
 
 #include <memory>
 
 #include "base/flags.h"
+#include "base/log.h"
+#include "heap/identity_hashes.h"
 #include "runtime/allocation.h"
 #include "runtime/events.h"
 #include "runtime/memory_budget.h"
@@ -32,14 +35,19 @@ struct Launch {
   Thread& thread;
   std::string name;
   std::function<void(Thread&)> body;
+  // The VM's own threads start at any time, so they take nothing from the sequence of the thread that starts them.
+  std::optional<uint64_t> hash_seed;
 };
 
 void* run_thread(void* argument) {
   std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
   set_host_thread_name(launch->name);
+  if (launch->hash_seed) heap::seed_hashes(*launch->hash_seed);
+  log(LogTopic::os_thread, "Thread \"{}\" started (tid: {})", launch->name, gettid());
   ThreadList::enter(launch->thread);
   if (observer && launch->thread.object()) observer->thread_started(launch->thread);
   launch->body(launch->thread);
+  log(LogTopic::os_thread, "Thread \"{}\" finished (tid: {})", launch->name, gettid());
   ThreadList::detach(launch->thread);
   return nullptr;
 }
@@ -124,7 +132,10 @@ Result<void> start_java_thread(Thread& thread, Handle<ThreadObject> object, std:
     if (!was_stopped_before_start(self.object().get())) (void)call_virtual(self, ThreadMethods::run, self.object());
   };
   return launch_thread(thread, started, std::max<int64_t>(object->stack_size(), 0),
-                       {.thread = started, .name = thread_name(started), .body = body ? std::move(body) : run});
+                       {.thread = started,
+                        .name = thread_name(started),
+                        .body = body ? std::move(body) : run,
+                        .hash_seed = heap::next_hash_seed()});
 }
 
 Result<void> start_vm_thread(Thread& thread, const std::string& name, Handle<Object> group,

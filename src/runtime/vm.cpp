@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/log.h"
+#include "base/flags.h"
 #include "runtime/engine.h"
 #include "runtime/events.h"
 #include "runtime/safepoint.h"
@@ -62,23 +62,6 @@ void halt_vm(Thread& thread, int status) {
   thread.become_safe();
   if (vm.exit_hook) vm.exit_hook(status);
   std::exit(status);
-}
-
-void act_on_out_of_memory(Thread& thread, std::string_view message) {
-  if (observer) observer->memory_exhausted(thread, message);
-  static std::atomic<bool> has_acted;
-  if (has_acted.exchange(true)) return;
-  for (const std::string& pattern : flags.on_out_of_memory) {
-    std::string command = with_process_id(pattern);
-    print("# java.lang.OutOfMemoryError: {}\n# Running: {}\n", message, command);
-    SafeRegion waiting{thread};
-    if (std::system(command.c_str()) == -1) warn(format("Could not run: {}", command));
-  }
-  if (flags.crash_on_out_of_memory) fatal("Aborting due to java.lang.OutOfMemoryError: {}", message);
-  if (flags.exit_on_out_of_memory) {
-    print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
-    std::_Exit(3);
-  }
 }
 
 void warn(std::string_view text) {

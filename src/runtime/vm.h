@@ -100,9 +100,6 @@ void when_vm_has_stopped(void (*hook)());
 // Ends the process, without running shutdown hooks.
 [[noreturn]] void halt_vm(Thread& thread, int status);
 
-// Does what the flags ask for when the Java heap or the class table runs out. Only the first call does anything.
-void act_on_out_of_memory(Thread& thread, std::string_view message);
-
 // One line on standard error, unless -XX:-PrintWarnings is given.
 void warn(std::string_view text);
 // Prints "Error occurred during initialization of VM" and the reason, and exits with status 1.

@@ -12,6 +12,7 @@ class SignalContext {
   explicit SignalContext(void* context) : registers_(static_cast<ucontext_t*>(context)->uc_mcontext.gregs) {}
 
   const uint8_t* pc() const { return reinterpret_cast<const uint8_t*>(registers_[REG_RIP]); }
+  const uint64_t* sp() const { return reinterpret_cast<const uint64_t*>(registers_[REG_RSP]); }
   FrameRecord* fp() const { return reinterpret_cast<FrameRecord*>(registers_[REG_RBP]); }
 
   // These take effect when the handler returns.

@@ -11,6 +11,13 @@ struct LogOptionReport {
 };
 
 // `text` is what follows "-Xlog:". Changes the output that it names, adding it to `outputs` if it is new.
-LogOptionReport apply_log_option(std::string_view text, Flags& flags, std::vector<LogOutput>& outputs);
+LogOptionReport apply_log_option(std::string_view text, Flags& flags, LogOutputs& outputs);
+
+// The same for the running VM. Returns what is wrong, if anything.
+std::optional<std::string> reconfigure_log(std::string_view text);
+// Each output with its topics and decorators.
+std::string describe_logs();
+// -Xlog:help
+std::string log_help();
 
 }  // namespace carafe

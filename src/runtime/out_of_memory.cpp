@@ -1,0 +1,40 @@
+#include "runtime/out_of_memory.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "base/log.h"
+#include "base/output.h"
+#include "runtime/events.h"
+
+namespace carafe {
+
+void act_on_out_of_memory(Thread& thread, std::string_view message) {
+  if (observer) observer->memory_exhausted(thread, message);
+  static std::atomic<bool> has_acted;
+  if (has_acted.exchange(true)) return;
+  if (out_of_memory_listener) out_of_memory_listener(thread, message);
+  if (!flags.on_out_of_memory.empty()) print("#\n# java.lang.OutOfMemoryError: {}\n", message);
+  for (const std::string& pattern : flags.on_out_of_memory) {
+    SafeRegion waiting{thread};
+    run_user_command("OnOutOfMemoryError", pattern, flags.output_to_stderr ? STDERR_FILENO : STDOUT_FILENO);
+  }
+  if (flags.crash_on_out_of_memory) {
+    print("Aborting due to java.lang.OutOfMemoryError: {}\n", message);
+    fatal("OutOfMemory encountered: {}", message);
+  }
+  if (flags.exit_on_out_of_memory) {
+    print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
+    std::_Exit(3);
+  }
+}
+
+void run_user_command(std::string_view flag, const std::string& pattern, int output) {
+  std::string command = with_process_id(pattern);
+  write_all(output, format("# -XX:{}=\"{}\"\n#   Executing /bin/sh -c \"{}\"...\n", flag, pattern, command));
+  if (std::system(command.c_str()) == -1) write_all(output, format("# Could not run it: {}\n", std::strerror(errno)));
+}
+
+}  // namespace carafe
