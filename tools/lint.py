@@ -42,7 +42,7 @@ def lint_commands(files: list[Path], build: Path, tidied: list[Path]) -> Iterato
     yield from on(having(files, *CLANG_FORMATTED), "clang-format-22", "--dry-run", "--Werror", "--ferror-limit=1")
     for tool in (["ruff", "format", "--diff"], ["ruff", "check"], ["mypy"]):
         yield from on(having(files, ".py"), *PYTHON_TOOL, *tool)
-    yield from on([path for path in files if path in SCRIPTS], "shellcheck")
+    yield from on([path for path in files if path in SCRIPTS or path.suffix == ".sh"], "shellcheck")
     for path in tidied:
         yield ["clang-tidy-22", "--quiet", "-p", build, "--extra-arg=-Wno-pragma-once-outside-header", path]
 

@@ -1,0 +1,1 @@
+Tea costs <%= shop.Prices.tea() %> euros

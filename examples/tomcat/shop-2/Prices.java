@@ -1,0 +1,7 @@
+package shop;
+
+public class Prices {
+  public static int tea() {
+    return 4;
+  }
+}

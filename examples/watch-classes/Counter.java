@@ -1,0 +1,12 @@
+class Counter {
+  int count;
+
+  void add(String visitor) {
+    count++;
+  }
+
+  @Override
+  public String toString() {
+    return count + " visits";
+  }
+}
