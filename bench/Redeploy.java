@@ -2,7 +2,9 @@
 //
 //     java -Xbatch bench/Redeploy.java [DEPLOYMENTS]
 //
-// With -Xbatch each deployment is sure to get compiled code. No collection is forced.
+// With -Xbatch each deployment is sure to get compiled code. No collection is forced. The programs in live/ repeat
+// their cycles in the same way.
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.function.IntUnaryOperator;
 
 public class Redeploy {
@@ -69,33 +72,37 @@ public class Redeploy {
     throw new IllegalStateException("the kernel reports no " + field);
   }
 
-  static void report(int deployments, long kibibytes, long start) {
-    System.out.printf("%7d deployments %8d KiB %6.1f s%n", deployments, kibibytes, (System.nanoTime() - start) / 1e9);
+  static byte[] classFile(String name) throws IOException {
+    try (InputStream in = Redeploy.class.getResourceAsStream(name + ".class")) {
+      return in.readAllBytes();
+    }
+  }
+
+  /** Each cycle must give the same result. Memory rises and falls, so each tenth is judged by the mean of samples. */
+  static void repeat(int cycles, Callable<Object> cycle) throws Exception {
+    Object expected = cycle.call();
+    // This also loads the classes that reporting needs, before the first tenth is measured.
+    System.out.printf("checksum %s%n%7d cycles %8d KiB %6.1f s%n", expected, 0, kibibytes("VmRSS"), 0.0);
+    long start = System.nanoTime(), first = 0, mean = 0;
+    for (int tenth = 1; tenth <= 10; tenth++) {
+      long sum = 0, samples = 0;
+      for (int i = 0; i < cycles / 10; i++) {
+        if (!cycle.call().equals(expected))
+          throw new AssertionError("a cycle gave another result");
+        if (i % Math.max(cycles / 1000, 5) != 0)
+          continue;
+        sum += kibibytes("VmRSS");
+        samples++;
+      }
+      mean = sum / Math.max(samples, 1);
+      first = tenth == 1 ? mean : first;
+      System.out.printf("%7d cycles %8d KiB %6.1f s%n", cycles / 10 * tenth, mean, (System.nanoTime() - start) / 1e9);
+    }
+    System.out.printf("growth from the first tenth to the last: %.1f%%%n", 100.0 * (mean - first) / first);
   }
 
   public static void main(String[] args) throws Exception {
-    int deployments = args.length > 0 ? Integer.parseInt(args[0]) : 100_000;
-    for (String name : List.of("Redeploy$Application", "Redeploy$Session")) {
-      try (InputStream in = Redeploy.class.getResourceAsStream(name + ".class")) {
-        Deployer.CLASSES.put(name, in.readAllBytes());
-      }
-    }
-    int expected = deployAndUse();
-    long start = System.nanoTime(), first = 0, highest = 0;
-    // The classes that reporting needs are loaded before the first tenth is measured.
-    report(0, kibibytes("VmRSS"), start);
-    for (int tenth = 1; tenth <= 10; tenth++) {
-      // Memory rises and falls between collections, so each tenth is judged by its highest sample.
-      highest = 0;
-      for (int i = 0; i < deployments / 10; i++) {
-        if (deployAndUse() != expected)
-          throw new AssertionError("a deployment gave another result");
-        if (i % 100 == 0)
-          highest = Math.max(highest, kibibytes("VmRSS"));
-      }
-      first = tenth == 1 ? highest : first;
-      report(deployments / 10 * tenth, highest, start);
-    }
-    System.out.printf("growth from the first tenth to the last: %.1f%%%n", 100.0 * (highest - first) / first);
+    for (String name : List.of("Redeploy$Application", "Redeploy$Session")) Deployer.CLASSES.put(name, classFile(name));
+    repeat(args.length > 0 ? Integer.parseInt(args[0]) : 100_000, Redeploy::deployAndUse);
   }
 }

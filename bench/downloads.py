@@ -27,9 +27,9 @@ def run_maven(tool: str | Path, *arguments: str | Path) -> None:
     system.run_checked(["env", *environment, tool, "-B", "-q", *arguments], system.empty_folder(OUTPUT / "fetch"))
 
 
-def libraries(job: str) -> list[Path]:
+def libraries(job: str, parent: Path = BENCH / "jobs") -> list[Path]:
     """The jars that the job's pom.xml depends on."""
-    pom = BENCH / "jobs" / job / "pom.xml"
+    pom = parent / job / "pom.xml"
 
     def fetch(folder: Path) -> None:
         run_maven("mvn", "-f", pom, f"{DEPENDENCY_PLUGIN}:copy-dependencies", f"-DoutputDirectory={folder}")

@@ -46,12 +46,17 @@ def checksum(run: Run) -> str:
     return "".join(re.findall(r"^checksum .*\n", run.stdout, re.MULTILINE))
 
 
+def job_result(run: Run) -> str:
+    return jobs.job_result(run.stdout, run.folder)
+
+
 def peak_mebibytes(run: Run) -> float:
     return run.peak_bytes / 2**20
 
 
 ROUND = r"^a round takes (\d+) ns"
 MICROSECONDS = printed(ROUND, lambda nanos: nanos / 1e3)
+MILLISECONDS = printed(ROUND, lambda nanos: nanos / 1e6)
 # One KiB is added, so that the ratio of two kernels that allocate next to nothing is 1.
 ALLOCATED = printed(r"allocates (\d+) bytes", lambda size: size / 1024 + 1)
 OPTIMISING = printed(r"^\s*C2\b.*?([\d.]+) bytes/s", lambda speed: 1e6 / speed if speed else None)
@@ -65,10 +70,14 @@ JOB_TIMES: list[Ratio] = [
     ("cold", ("17-bare",)),
 ]
 JOB_SIZES: list[Ratio] = [("warm", UNTUNED), ("warm", ("25-small",)), ("cold", UNTUNED)]
+DEBUGGED: list[Ratio] = [(f"{name}-jdwp", (name,)) for name in ("warm", "cold", "17")]
+# Of the first tenth's, so 100 is flat.
+FINAL_RSS = printed(r"^growth .*: (-?[\d.]+)%", lambda growth: 100 + growth)
+SWAP = printed(r"^the longest swap takes (\d+) ns", lambda nanos: nanos / 1e3)
 
 GROUPS = {
     "jobs": Group(
-        lambda run: jobs.job_result(run.stdout, run.folder),
+        job_result,
         [
             Cost("wall ms", lambda run: run.wall_seconds * 1000, JOB_TIMES),
             Cost("CPU ms", lambda run: run.cpu_seconds * 1000, [("warm", UNTUNED), ("cold", UNTUNED)]),
@@ -93,9 +102,20 @@ GROUPS = {
     "steady": Group(
         checksum,
         [
-            Cost("ms a round", printed(ROUND, lambda nanos: nanos / 1e6), [*COLD_TO_PLAIN, ("warm", ("cold",))]),
+            Cost("ms a round", MILLISECONDS, [*COLD_TO_PLAIN, ("warm", ("cold",))]),
             Cost("C2 µs a byte", OPTIMISING, [("cold", ("25",))]),
             Cost("s until steady", lambda run: run.wall_seconds, [*COLD_TO_PLAIN, ("warm", PLAIN)]),
         ],
     ),
+    "redeploy": Group(
+        checksum,
+        [
+            Cost("wall ms", lambda run: run.wall_seconds * 1000, [*COLD_TO_PLAIN, ("warm", PLAIN)]),
+            Cost("final RSS %", FINAL_RSS, COLD_TO_PLAIN),
+            Cost("peak RSS MiB", peak_mebibytes, COLD_TO_PLAIN),
+        ],
+    ),
+    "swap": Group(checksum, [Cost("µs", SWAP, COLD_TO_PLAIN)]),
+    "debugged-jobs": Group(job_result, [Cost("ms", lambda run: run.wall_seconds * 1000, DEBUGGED)], least_seconds=1),
+    "debugged-steady": Group(checksum, [Cost("ms", MILLISECONDS, DEBUGGED[1:])]),
 }

@@ -24,6 +24,9 @@ TOMCAT = [
 ]
 H2 = JARS / "h2.jar"
 FELIX = JARS / "org.apache.felix.framework.jar"
+# Debian's Felix predates modules, and reflects on these packages.
+FELIX_OPTIONS = [f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in ("net", "security")]
+DROOLS = system.ROOT / "examples/drools"
 JDK_MODULES = {"A": "java.xml.crypto", "B": "java.management"}
 
 
@@ -68,9 +71,7 @@ def felix(which: str) -> Launch:
                 jar.writestr(activator, zipfile.Path(classes, activator).read_bytes())
 
     bundles = prepared(f"bundles-{which}", files_under(JOBS / "felix"), pack)
-    # Debian's Felix predates modules, and reflects on these packages.
-    opens = [f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in ("net", "security")]
-    return ["java", *opens, "-cp", class_path(classes, FELIX), "Cycle", bundles / "1.jar", bundles / "2.jar"]
+    return ["java", *FELIX_OPTIONS, "-cp", class_path(classes, FELIX), "Cycle", bundles / "1.jar", bundles / "2.jar"]
 
 
 def tomcat(which: str) -> Launch:
@@ -104,6 +105,18 @@ def kotlin(which: str) -> Launch:
     return ["java", "-cp", class_path(*libraries), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", *options]
 
 
+def drools_libraries() -> list[Path]:
+    return downloads.libraries(DROOLS.name, DROOLS.parent)
+
+
+def drools(which: str) -> Launch:
+    """Input A is the example's own."""
+    libraries = drools_libraries()
+    classes = compiled("drools", [DROOLS / "Shop.java"], *libraries)
+    rules = DROOLS / "rules" if which == "A" else JOBS / "drools/B"
+    return ["java", "-cp", class_path(classes, *libraries), "Shop", rules]
+
+
 ALL_JOBS = {
     "hello": Benchmark(lambda which: ["java", "-cp", jar_of("hello"), which], "Hello, "),
     "streams": Benchmark(lambda which: ["java", "-cp", jar_of("streams"), which], "total "),
@@ -117,6 +130,7 @@ ALL_JOBS = {
     "jarjar": Benchmark(jarjar, "/Lists.class "),
     "maven": Benchmark(maven, "total "),
     "spring": Benchmark(spring, '"total":'),
+    "drools": Benchmark(drools, " saves "),
     "kotlin": Benchmark(kotlin, "Kt.class "),
 }
 

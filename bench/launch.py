@@ -21,6 +21,8 @@ class Benchmark:
     launch: Callable[[str], Launch]
     # Text that the result of a complete run contains, so that two VMs cannot agree on a failure.
     evidence: str
+    # HotSpot cannot run it, so the evidence is its whole result.
+    needs_carafe: bool = False
 
 
 def class_path(*entries: Path) -> str:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import downloads, jobs, steady_state, vms
+from bench import downloads, jobs, live_code, steady_state, vms
 from bench.groups import GROUPS, Group
 from bench.launch import Benchmark
 from bench.table import Table
@@ -33,7 +33,7 @@ class Referee:
         if self.evidence not in result:
             raise CheckError(f"the result on {vm.name} lacks '{self.evidence}':\n{result}")
         oracle = oracle_of(vm.home)
-        if vm.setting.release is None and result != self.results[oracle]:
+        if vm.setting.release is None and result != self.results.get(oracle, self.evidence):
             lines = difflib.unified_diff(self.results[oracle].splitlines(), result.splitlines(), oracle, vm.name, n=0)
             raise CheckError("the results differ\n" + "\n".join(line.rstrip() for line in lines))
 
@@ -43,6 +43,7 @@ def oracle_of(home: Path) -> str:
 
 
 def measure(group: Group, benchmark: Benchmark, chosen: Sequence[Vm], options: argparse.Namespace) -> Figures:
+    chosen = [vm for vm in chosen if vm.setting.release is None or not benchmark.needs_carafe]
     referee, launch = Referee(group, benchmark), benchmark.launch("A")
     for vm in chosen:
         for run in vm.train(launch):
@@ -102,7 +103,7 @@ def parse_options() -> argparse.Namespace:
     legend = "; ".join(f"{name}: {setting.purpose}" for name, setting in SETTINGS.items())
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, epilog=legend, allow_abbrev=False)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="jobs, kernels, steady, recent (needs --jdk 25), or one such as jobs/h2")
+    add("names", nargs="*", metavar="NAME", help=f"{', '.join(GROUPS)}, or one such as jobs/h2; recent needs --jdk 25")
     add("--home", type=system.java_home, help="measure this home without building")
     add("--vms", type=vm_list, metavar="A,B", help="run only these VMs, and the HotSpot that checks Carafe's results")
     add("--flags", default="", help="flags for Carafe, as in --flags=-Xint")
@@ -110,6 +111,7 @@ def parse_options() -> argparse.Namespace:
     add("--rounds", type=system.positive, default=1, metavar="N", help="least turns to take the median of (default: 1)")
     add("--kernel-millis", type=system.positive, default=300, metavar="MS", help="a kernel's window (default: 300)")
     add("--steady-millis", type=system.positive, default=2500, metavar="MS", help="a repeated job's (default: 2500)")
+    add("--cycles", type=system.positive, default=1000, metavar="N", help="redeployments (default: 1000)")
     add("--check", action="store_true", help="only check the results, as briefly as possible")
     add("--command", choices=["A", "B"], help="only print Carafe's command line for this input")
     add("--list", action="store_true", help="print the names")
@@ -118,6 +120,7 @@ def parse_options() -> argparse.Namespace:
     options.home = options.home or options.build / "home"
     if options.check:
         options.vms, options.kernel_millis, options.steady_millis = options.vms or ["warm"], 0, 0
+        options.cycles = 10
     return options
 
 
@@ -128,6 +131,7 @@ def main() -> int:
         "kernels": steady_state.kernels("kernels", 17, options.kernel_millis),
         "recent": steady_state.kernels("recent", 25, options.kernel_millis),
         "steady": steady_state.repeated_jobs(options.steady_millis),
+        **live_code.groups(options.cycles, options.steady_millis),
     }
     names = system.select([f"{kind}/{name}" for kind, group in groups.items() for name in group], options.names)
     failures = 0

@@ -30,10 +30,12 @@ class Setting:
 
 FOR_TIME = tuple(system.QUICK_START)
 FOR_SIZE = (*FOR_TIME, "-Xms8m", "-XX:+UseCompactObjectHeaders")
+DEBUGGER = ("-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0",)
 # Peers come first: they give the results that Carafe's must equal.
 SETTINGS = {
     "17": Setting("HotSpot 17", 17),
     "17-bare": Setting("HotSpot 17 without its class archive", 17, ("-Xshare:off",), runs_on_a=0),
+    "17-jdwp": Setting("HotSpot 17 with an idle debugger", 17, DEBUGGER),
     "21": Setting("HotSpot 21", 21),
     "25": Setting("HotSpot 25", 25),
     "25-aot": Setting("HotSpot 25 with an AOT cache trained on A", 25, has_aot_cache=True),
@@ -41,6 +43,8 @@ SETTINGS = {
     "25-small": Setting("the same, tuned for size", 25, FOR_SIZE, has_aot_cache=True),
     "cold": Setting("Carafe with an empty cache", None),
     "warm": Setting("Carafe after three runs on A", None, runs_on_a=3, keeps_warm_cache=True),
+    "cold-jdwp": Setting("cold with an idle debugger", None, DEBUGGER),
+    "warm-jdwp": Setting("warm with an idle debugger", None, DEBUGGER, runs_on_a=3, keeps_warm_cache=True),
 }
 
 

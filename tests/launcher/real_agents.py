@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 from bench import downloads
 from tests.harness import TESTS
@@ -30,14 +29,8 @@ TRACED = """
 
 
 def jars(*names: str) -> str:
-    pom = PROGRAMS / "pom.xml"
-
-    def fetch(folder: Path) -> None:
-        goal = f"{downloads.DEPENDENCY_PLUGIN}:copy-dependencies"
-        downloads.run_maven("mvn", "-f", pom, goal, f"-DoutputDirectory={folder}")
-
-    folder = downloads.fetched("agents", pom.read_text(), fetch)
-    return ":".join(str(jar) for name in names for jar in sorted(folder.glob(f"{name}*.jar")))
+    libraries = downloads.libraries(PROGRAMS.name, TESTS)
+    return ":".join(str(jar) for name in names for jar in libraries if jar.name.startswith(name))
 
 
 def compare(box: Sandbox, arguments: list[str], result: Callable[[Outcome], str]) -> str:
