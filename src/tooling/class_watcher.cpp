@@ -1,14 +1,15 @@
 // A compiler writes its files one after another, so those that have changed are taken as one batch, once a whole round
-// has passed in which none did. A batch with a file that is not a whole class file waits for the next change.
+// has passed in which none did. A batch with a file that is not a whole class file waits for the next change, and
+// a warning says so if that is long in coming.
 #include "tooling/class_watcher.h"
 
 #include <sys/stat.h>
 
-#include <cstdlib>
 #include <tuple>
 
 #include "base/flags.h"
 #include "base/hash_map.h"
+#include "base/url.h"
 #include "runtime/boot_class_path.h"
 #include "runtime/code_source.h"
 #include "runtime/strings.h"
@@ -21,6 +22,7 @@ namespace carafe {
 namespace {
 
 constexpr int64_t round_millis = 100;
+constexpr int rounds_until_warning = 20;
 
 // Differs after a file is written. It is zero for a missing one.
 using Stamp = std::tuple<int64_t, int64_t, int64_t, uint64_t>;
@@ -36,13 +38,7 @@ std::optional<std::string> folder_of(const Class& type) {
   const std::string url = code_source_of(type);
   constexpr std::string_view scheme = "file://";
   if (!url.starts_with(scheme) || !url.ends_with('/')) return std::nullopt;
-  std::string folder;
-  for (size_t i = scheme.size(); i < url.size(); i++) {
-    bool is_escaped = url[i] == '%' && i + 2 < url.size();
-    folder += is_escaped ? static_cast<char>(std::strtol(url.substr(i + 1, 2).c_str(), nullptr, 16)) : url[i];
-    i += is_escaped ? 2 : 0;
-  }
-  return folder;
+  return decode_url_path(url.substr(scheme.size()));
 }
 
 class Watcher {
@@ -50,11 +46,11 @@ class Watcher {
   explicit Watcher(Thread& thread) : thread_(thread), loader_(Loader::of(vm.system_loader.get())) {}
 
   [[noreturn]] void run() {
-    for (bool was_changing = false;; sleep_until(thread_, deadline_after_millis(round_millis), [] { return false; })) {
+    for (int64_t quiet_rounds = 1;; sleep_until(thread_, deadline_after_millis(round_millis), [] { return false; })) {
       add_new_classes();
-      bool is_changing = look_for_changes();
-      if (was_changing && !is_changing) swap_changed_classes();
-      was_changing = is_changing;
+      quiet_rounds = look_for_changes() ? 0 : quiet_rounds + 1;
+      if (quiet_rounds == 1) swap_changed_classes();
+      if (quiet_rounds == rounds_until_warning && !unfinished_.empty()) warn(unfinished_);
     }
   }
 
@@ -88,6 +84,7 @@ class Watcher {
   }
 
   void swap_changed_classes() {
+    unfinished_.clear();
     std::vector<std::vector<uint8_t>> contents;
     std::vector<redefinition::NewClassFile> batch;
     for (Watched& each : watched_) {
@@ -97,7 +94,8 @@ class Watcher {
     }
     if (batch.empty()) return;
     if (std::optional<redefinition::Refusal> refusal = jvmti::transform_and_redefine(thread_, batch, false)) {
-      if (refusal->error != JVMTI_ERROR_INVALID_CLASS_FORMAT) warn(refusal->reason);
+      if (refusal->error != JVMTI_ERROR_INVALID_CLASS_FORMAT) return warn(refusal->reason);
+      unfinished_ = refusal->reason + "; all changes wait until its file is whole";
       return;
     }
     for (Watched& each : watched_) each.may_differ = false;
@@ -107,6 +105,7 @@ class Watcher {
   Loader& loader_;
   HashSet<const Class*> known_;
   std::vector<Watched> watched_;
+  std::string unfinished_;  // What the last batch waits for.
 };
 
 }  // namespace
