@@ -1,5 +1,6 @@
 # The `carafe` command, in the home's bin/. Unlike the VM it uses exceptions, as CLI11 and <filesystem> do.
 target_compile_options(command PRIVATE -fexceptions)
+target_link_libraries(command PRIVATE ${MINIZIP_LIBRARY} ${ZLIB_LIBRARY})
 target_compile_definitions(command PRIVATE CARAFE_VERSION="${PROJECT_VERSION}")
 # Optimising CLI11 takes longer than all of its runs ever will.
 set_source_files_properties(src/command/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -40,4 +40,7 @@ struct OptimizeOptions {
 };
 void optimize_cache(const std::string& folder, const OptimizeOptions& options);
 
+// For the JDK under own_home().
+void show_conflicts(const std::string& class_path);
+
 }  // namespace carafe::command

@@ -1,6 +1,7 @@
 // The `carafe` command's syntax.
 #include <CLI/CLI.hpp>
 
+#include "command/attach_client.h"
 #include "command/commands.h"
 
 namespace carafe::command {
@@ -12,6 +13,9 @@ struct Arguments {
   std::string folder;
   std::string program;
   std::string file;
+  std::string class_path;
+  pid_t process = 0;
+  bool shows_all = false;
 };
 
 void add_install(CLI::App& app, InstallOptions& options) {
@@ -55,6 +59,21 @@ void add_cache(CLI::App& app, Arguments& given) {
       ->required();
 }
 
+void add_loaders(CLI::App& app, Arguments& given) {
+  CLI::App* loaders = app.add_subcommand("loaders", "Show a running VM's class loaders, and what holds replaced ones");
+  loaders->add_option("PID", given.process, "The VM's process")->type_name("")->required();
+  loaders->add_flag("--all", given.shows_all, "Show what holds each loader, replaced or not");
+  loaders->callback([&] { print("{}", ask_vm(given.process, given.shows_all ? "VM.loaders -all" : "VM.loaders")); });
+}
+
+void add_conflicts(CLI::App& app, Arguments& given) {
+  app.add_subcommand("conflicts", "Find the classes of a class path that differ, and the references that cannot link")
+      ->callback([&] { show_conflicts(given.class_path); })
+      ->add_option("CLASSPATH", given.class_path, "Jars, folders and wildcards, as for java -cp")
+      ->type_name("")
+      ->required();
+}
+
 }  // namespace
 
 fs::path own_home() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
@@ -63,12 +82,14 @@ fs::path own_home() { return fs::canonical("/proc/self/exe").parent_path().paren
 
 int main(int count, char** words) try {
   using namespace carafe::command;
-  CLI::App app{"Installs the Carafe Java virtual machine and manages its warm cache.", "carafe"};
+  CLI::App app{"Installs the Carafe Java virtual machine, manages its warm cache, and looks into programs.", "carafe"};
   app.require_subcommand(1);
   app.set_version_flag("--version", "Carafe " CARAFE_VERSION);
   Arguments given;
   add_install(app, given.install);
   add_cache(app, given);
+  add_loaders(app, given);
+  add_conflicts(app, given);
   CLI11_PARSE(app, count, words);
   return 0;
 } catch (const std::exception& error) {

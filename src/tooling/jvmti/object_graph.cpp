@@ -8,17 +8,6 @@
 namespace carafe::jvmti {
 namespace {
 
-class RootCallback final : public RootVisitor {
- public:
-  explicit RootCallback(FunctionRef<void(Ref<Object>)> use) : use_(use) {}
-  void visit(Ref<Object>& slot) override {
-    if (slot) use_(slot);
-  }
-
- private:
-  FunctionRef<void(Ref<Object>)> use_;
-};
-
 void for_each_root_of(Thread& thread, FunctionRef<void(const Edge&)> visit) {
   Ref<ThreadObject> object = thread.object().get();
   HashSet<uintptr_t> shown{object.bits()};

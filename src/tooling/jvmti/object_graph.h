@@ -12,6 +12,17 @@
 
 namespace carafe::jvmti {
 
+class RootCallback final : public RootVisitor {
+ public:
+  explicit RootCallback(FunctionRef<void(Ref<Object>)> use) : use_(use) {}
+  void visit(Ref<Object>& slot) override {
+    if (slot) use_(slot);
+  }
+
+ private:
+  FunctionRef<void(Ref<Object>)> use_;
+};
+
 struct Edge {
   jvmtiHeapReferenceKind kind;
   Ref<Object> target;
