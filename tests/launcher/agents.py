@@ -1,5 +1,6 @@
 """Agents, redefinition, attaching and debugging. The programs are in tests/agents/."""
 
+import re
 import zipfile
 
 from tests.harness import TESTS
@@ -65,6 +66,16 @@ def test_an_agent_that_fails_to_load_is_named(box: Sandbox) -> None:
     for option, name in (("-javaagent:", "absent.jar"), ("-agentlib:", "absent"), ("-agentpath:", "/absent.so")):
         outcome = box.tool("java", option + name, "-version")
         assert outcome.status == 1 and name in outcome.stderr, outcome
+    prepare(box, Failing="class Failing { public static void premain(String text) { throw new Error(text); } }")
+    for jar, manifest in (("failing.jar", "Premain-Class: Failing\n"), ("nameless.jar", "Manifest-Version: 1.0\n")):
+        with zipfile.ZipFile(box.folder / jar, "w") as archive:
+            archive.writestr("META-INF/MANIFEST.MF", manifest)
+    outcome = box.tool("java", "-javaagent:nameless.jar", "-version")
+    assert outcome.status == 1 and "nameless.jar" in outcome.stderr, outcome
+    outcome = box.run(
+        "sh", "-c", 'ulimit -c 0; exec "$0" -javaagent:failing.jar -version', box.subject.home / "bin/java"
+    )
+    assert outcome.status != 0 and "at Failing.premain" in outcome.stderr, outcome
 
 
 def test_transformers_rewrite_classes(box: Sandbox) -> None:
@@ -92,6 +103,8 @@ def test_a_batch_is_redefined_whole_or_not_at_all(box: Sandbox) -> None:
     assert outcome.stdout == tool_on_hotspot(box, AGENT, "Redefining"), outcome
     assert "first 1\nfirst frame, second call\n" in outcome.stdout, outcome
     assert "Cannot redefine Other: it adds the method added()V" in outcome.stderr, outcome
+    for reason in ("its fields differ", "its supertypes differ", "ClassFormatError", "VerifyError: Bad type"):
+        assert re.search(f"Cannot redefine Other: .*{reason}", outcome.stderr), (reason, outcome)
 
 
 def test_every_call_after_a_swap_sees_the_new_code(box: Sandbox) -> None:
@@ -127,6 +140,21 @@ def test_a_debugger_sees_what_it_sees_on_hotspot(box: Sandbox) -> None:
     for mode in ("-Xint", "-Xbatch"):
         actual = tool_on_hotspot(box, "Debugging", str(box.subject.home), mode, "Debuggee")
         assert actual == expected, f"with {mode}:\n{actual}\non HotSpot:\n{expected}"
+
+
+def test_a_debugger_sees_the_same_over_stored_code(box: Sandbox) -> None:
+    prepare(box, "Debugging", "Debuggee")
+    expected = tool_on_hotspot(box, "Debugging", str(system.HOTSPOT), "Debuggee")
+    options = ["-Xbatch", f"-XX:WarmCacheDir={box.folder}/cache"]
+    idle = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0"
+    # Code that has no dead locals, then code that has inlined the methods which will get breakpoints.
+    for extra in ([], [], [idle], [idle]):
+        box.output("java", *options, *extra, "Debuggee")
+    outcome = box.tool("java", *options, idle, "-XX:+PrintCompilation", "-XX:+PrintJdkImage", "Debuggee")
+    assert re.search(r"Debuggee::.*stored", outcome.stdout) and "image is used\n" in outcome.stderr, outcome
+    for _ in range(2):
+        actual = tool_on_hotspot(box, "Debugging", str(box.subject.home), *options, "Debuggee")
+        assert actual == expected, f"{actual}\non HotSpot:\n{expected}"
 
 
 if system.RELEASE >= 21:

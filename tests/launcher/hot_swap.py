@@ -2,6 +2,7 @@
 
 from tests.launcher.agents import AGENT, prepare
 from tests.scenarios import Sandbox
+from tools.system import Outcome
 
 ENHANCED = "-XX:+AllowEnhancedClassRedefinition"
 
@@ -107,6 +108,39 @@ EDITED = """
       public String toString() { return "edited"; }
     }
 """
+SWAPPING = """
+    import java.util.function.Supplier;
+
+    public class Swapping {
+      public static void main(String[] folders) throws Exception {
+        Subject subject = new Subject();
+        Supplier<String> called = subject.make(), uncalled = subject.other();
+        called.get();
+        for (String folder : folders) {
+          Agent.swap(folder, Subject.class);
+          System.out.println(subject + " " + called.get() + " " + uncalled.get() + " " + subject.make().get());
+        }
+      }
+    }
+"""
+SUBJECT = """
+    import java.util.function.Supplier;
+
+    class Subject {
+      %s
+      Supplier<String> make() { %s return () -> "%s"; }
+      Supplier<String> other() { %s return () -> "other"; }
+      public String toString() { return "" + %s; }
+    }
+"""
+PLAIN_SUBJECT = SUBJECT % ("", "", "first", "", "0")
+
+
+def swap_through(box: Sandbox, *folders: str, **versions: str) -> Outcome:
+    prepare(box, Swapping=SWAPPING, Subject=PLAIN_SUBJECT)
+    for folder, source in versions.items():
+        box.compile(folder, {"Subject": source})
+    return box.tool("java", AGENT, ENHANCED, "Swapping", *folders)
 
 
 def test_members_come_and_go(box: Sandbox) -> None:
@@ -131,3 +165,36 @@ def test_a_rewritten_file_is_swapped_in_once_it_is_whole(box: Sandbox) -> None:
     box.compile("edited", {"Counter": EDITED})
     outcome = box.tool("java", "-XX:+WatchClasses", "-cp", "my classes", "Watched")
     assert (outcome.stdout, outcome.stderr) == ("1\n2\n12\n", ""), outcome
+
+
+def test_a_file_that_stays_broken_is_named(box: Sandbox) -> None:
+    box.compile("my classes", {"Watched": WATCHED.replace("sleep(500)", "sleep(5000)"), "Counter": COUNTER})
+    box.compile("edited", {"Counter": EDITED})
+    outcome = box.tool("java", "-XX:+WatchClasses", "-cp", "my classes", "Watched")
+    assert outcome.stdout == "1\n2\n12\n" and outcome.stderr.count("Cannot redefine Counter") == 1, outcome
+
+
+def test_a_field_comes_and_goes_any_number_of_times(box: Sandbox) -> None:
+    fields = "long wide; String text; static int shared;"
+    shown = """wide++ + text + shared++ + (text = "!")"""
+    outcome = swap_through(box, *["grown", "."] * 150, grown=SUBJECT % (fields, "", "first", "", shown))
+    assert outcome == Outcome(0, "0null0! first other first\n0 first other first\n" * 150, ""), outcome
+
+
+def test_a_lambda_never_takes_the_body_of_another(box: Sandbox) -> None:
+    inserted = 'Supplier<String> unrelated = () -> "unrelated";'
+    versions = {
+        "edited": SUBJECT % ("", "", "second", "", "1"),
+        "shifted": SUBJECT % ("", inserted, "third", inserted, "2"),
+    }
+    outcome = swap_through(box, "shifted", **versions)
+    assert outcome.stdout == "2 first other third\n", outcome
+    outcome = swap_through(box, "edited", "shifted", "edited")
+    assert outcome.stdout == "1 second other second\n2 second other third\n1 second other second\n", outcome
+
+
+def test_an_added_static_field_without_its_value_is_named(box: Sandbox) -> None:
+    fields = "static final Object LOCK = new Object(); static final int SIZE = 3; static int plain;"
+    outcome = swap_through(box, "grown", grown=SUBJECT % (fields, "", "first", "", "LOCK + SIZE"))
+    assert outcome.stdout.startswith("null3 ") and outcome.stderr.count("\n") == 1, outcome
+    assert "The added field Subject.LOCK stays null" in outcome.stderr, outcome
