@@ -151,6 +151,16 @@ Built round_half_up(Call call) {
   return emit(Op::add, emit.convert(kind, floor), emit.convert(kind, goes_up));
 }
 
+// By a constant, the test for overflow is one of the other factor's range, which can leave a loop.
+Built multiply_exact(Call call) {
+  const size_t side = call[1]->is_number() ? 1 : 0;
+  const int64_t factor = call[side]->is_number() ? call[side]->bits : 0;
+  if (factor <= 0) return std::nullopt;
+  call.require({Condition::less_equal, call[1 - side], call.graph.i64(INT64_MAX / factor)});
+  call.require({Condition::greater_equal, call[1 - side], call.graph.i64(INT64_MIN / factor)});
+  return call.emit(Op::multiply, call[0], call[1]);
+}
+
 Built rotate_right(Call call) { return call.emit(Op::rotate_left, call[0], call.emit(Op::negate, call[1])); }
 
 Built reverse_two_bytes(Call call) {
@@ -347,6 +357,7 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Math", "round", "", round_half_up},
     {"java/lang/Math", "rint", "", operation<Op::round_even>},
     {"java/lang/Math", "multiplyHigh", "", operation<Op::multiply_high>},
+    {"java/lang/Math", "multiplyExact", "(JJ", multiply_exact},
     {"java/lang/StrictMath", "sqrt", "", operation<Op::square_root>},
     {"java/lang/StrictMath", "sin", "", own_native<Function::sin>},
     {"java/lang/StrictMath", "cos", "", own_native<Function::cos>},

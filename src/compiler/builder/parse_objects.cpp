@@ -62,10 +62,6 @@ Node* Parser::load_field(Node* object, const FieldFacts& field) {
   }
   Access access = access_to(field);
   access.is_weak = field.is_referent;
-  // Closing a memory scope looks only for threads that are inside a scoped method, so its state is read afresh each
-  // time.
-  for (const Parser* scope = this; scope; scope = scope->caller_)
-    access.is_ordered |= scope->facts_.has_hint(hint_scoped);
   Type type = field.type == BasicType::reference ? Type::instance(field.bound) : Type::stored(field.type);
   Node* value = emit.load(type, object, access);
   if (field.is_volatile) emit.add(Op::compiler_fence);

@@ -16,6 +16,8 @@ constexpr float hot_frequency = 0.3F;
 constexpr float frequency_in_loop = 4;
 // A call counts for as much as this many loop iterations.
 constexpr int32_t call_weight = 4;
+// In a loop that would otherwise take a whole profile for itself.
+constexpr int32_t rounds_for_price_of_one = 64;
 
 // Whether x % 8 is zero does not depend on the sign, which is what makes a remainder slow.
 Test with_mask_for_remainder(Emitter& emit, Test test) {
@@ -51,6 +53,29 @@ void Parser::spend_budget(uint32_t bci, int32_t amount) {
   node->reason = Reason::hot;
   node->state = make_state(bci, frame_.top, Resume::before);
   emit.add(node);
+}
+
+// The bci of the loop's test, if an earlier profile ran out before that ever failed, and so never saw a later loop.
+std::optional<uint32_t> Parser::test_before_unseen_loop(const BasicBlock& header) const {
+  if (build_.task.tier != Tier::profiling || graph.is_osr() || header.successors.size() != 2) return std::nullopt;
+  auto is_later_loop = [&](const BasicBlock* block) { return block->is_loop_header && block->start > bci_; };
+  if (std::ranges::none_of(analysis_.flow.reverse_post_order(), is_later_loop)) return std::nullopt;
+  // A comparison of longs or floats is parsed together with the branch that follows it.
+  for (const uint32_t bci : {header.last, header.last - 1}) {
+    if (bci >= header.start && bci <= header.last && vm.has_trapped(method_, bci, Reason::unreached)) return bci;
+  }
+  return std::nullopt;
+}
+
+void Parser::count_round(const BasicBlock& header) {
+  const std::optional<uint32_t> test = test_before_unseen_loop(header);
+  if (!test) return spend_budget(header.start, 1);
+  Node* phase = emit(Op::bit_and, profile_.runs_of_branch(*test), graph.i32(rounds_for_price_of_one - 1));
+  auto spend = [&]() -> Node* {
+    spend_budget(header.start, 1);
+    return nullptr;
+  };
+  emit.choose({Condition::equal, phase, graph.i32(0)}, spend, [] { return nullptr; });
 }
 
 void Parser::count_down_stress(uint32_t bci) {

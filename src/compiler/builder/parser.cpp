@@ -29,6 +29,7 @@ Parser::Parser(Build& build, MethodId method, const MethodAnalysis& analysis, Pa
       returns_(graph.arena),
       unwinds_(graph.arena) {
   build.parsed_bytes += facts_.code().length();
+  if (caller && facts_.has_hint(hint_force_inline)) build.forced_bytes += facts_.code().length();
 }
 
 void Parser::parse_from_start() {
@@ -255,7 +256,7 @@ void Parser::flow_to(const BasicBlock& block) {
     if (!live.contains(local)) frame_.slots[local] = nullptr;
   }
   Target& target = target_of(block);
-  if (block_ && block.order <= block_->order && target.stage != Stage::peeling) poll(block.start);
+  if (block_ && block.order <= block_->order && target.stage != Stage::peeling) poll(block);
   if (target.stage == Stage::parsed) {
     close_loop(target);
   } else {
@@ -305,10 +306,10 @@ void Parser::checkpoint(uint32_t bci) {
   emit.add(node);
 }
 
-void Parser::poll(uint32_t bci) {
-  spend_budget(bci, 1);
+void Parser::poll(const BasicBlock& header) {
+  count_round(header);
   Node* node = graph.make(Op::poll, {});
-  node->state = make_state(bci, frame_.top, Resume::before);
+  node->state = make_state(header.start, frame_.top, Resume::before);
   node->deoptimizes_on_throw = true;
   emit.add(node);
 }

@@ -32,6 +32,7 @@ struct Build {
   Limits& limits;
   ArenaVector<MethodNotes*>& notes;
   uint32_t parsed_bytes = 0;
+  uint32_t forced_bytes = 0;  // Those among them that the class library wants inlined, as in method handles.
   bool lacks_profile = false;
   bool is_abandoned = false;  // The notes say why.
 };
@@ -110,7 +111,7 @@ class Parser {
   void parse_return(Node* value);
   Node* leave();
   void checkpoint(uint32_t bci);
-  void poll(uint32_t bci);
+  void poll(const BasicBlock& header);
   void refuse(std::string_view why);
   Frame copy_of(const Frame& frame) const;
   Target& target_of(const BasicBlock& block);
@@ -198,6 +199,8 @@ class Parser {
   };
   void count_entry();
   void spend_budget(uint32_t bci, int32_t amount);
+  std::optional<uint32_t> test_before_unseen_loop(const BasicBlock& header) const;
+  void count_round(const BasicBlock& header);
   void count_down_stress(uint32_t bci);
   bool may_prune(uint64_t evidence) const;
   void settle_flag_for_trap(const Test& test);

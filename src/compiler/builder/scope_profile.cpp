@@ -1,10 +1,15 @@
 #include "compiler/builder/scope_profile.h"
 
 namespace carafe::compiler {
+namespace {
+
+Access counter_at(int32_t offset) { return {.offset = offset, .location = Location::counter, .type = BasicType::int_}; }
+
+}  // namespace
 
 Node* add_to_counter(Emitter& emit, int32_t offset, int32_t amount) {
   Node* base = emit.add(Op::heap_base, Kind::i64);
-  Access access{.offset = offset, .location = Location::counter, .type = BasicType::int_};
+  const Access access = counter_at(offset);
   Node* sum = emit(Op::add, emit.load(Kind::i32, base, access), emit.graph.i32(amount));
   emit.access(Op::store, {}, access, {base, emit.graph.i32(0), sum});
   return sum;
@@ -38,6 +43,15 @@ void ScopeProfile::count_class(uint32_t bci, Node* object) const {
   if (task_.tier != Tier::profiling || !emit_.is_reachable()) return;
   Node* offset = emit_.graph.i64(task_.profiles->counters_of({own_, bci, Counted::classes}));
   emit_.call_leaf(Function::count_class, {}, {offset, object});
+}
+
+Node* ScopeProfile::runs_of_branch(uint32_t bci) const {
+  const int32_t first = task_.profiles->counters_of({own_, bci, Counted::branch});
+  auto edge = [&](int32_t offset) {
+    return emit_.load(Kind::i32, emit_.add(Op::heap_base, Kind::i64), counter_at(offset));
+  };
+  Node* falls_through = edge(first);
+  return emit_(Op::add, falls_through, edge(first + static_cast<int32_t>(sizeof(uint32_t))));
 }
 
 Counts ScopeProfile::counts_at(uint32_t bci, Counted what) const {

@@ -19,6 +19,8 @@ class ScopeProfile {
   void count(uint32_t bci, Counted what, size_t counter = 0) const;
   void count_class(uint32_t bci, Node* object) const;
 
+  // In tier 3: how often it has run by now.
+  Node* runs_of_branch(uint32_t bci) const;
   Counts counts_at(uint32_t bci, Counted what) const;
   // Of a call, in the same terms as the constructor's.
   float frequency_at(uint32_t bci) const;

@@ -21,8 +21,7 @@ constexpr Operation operations[] = {{"compareAndSet", Op::compare_exchange},
 constexpr std::string_view orders[] = {"Volatile", "Acquire", "Release", "Opaque"};
 
 // With a null base the offset is an address, and null stands for heap_base.
-std::pair<Node*, Node*> base_and_index(const IntrinsicCall& call) {
-  Node* base = call[1];
+std::pair<Node*, Node*> base_and_index(const IntrinsicCall& call, Node* base) {
   Node* offset = call[2];
   if (base->is_null()) return {offset, call.graph.i32(0)};
   if (base->type.is_non_null || call.facts.name.find("Reference") != std::string_view::npos) return {base, offset};
@@ -30,11 +29,18 @@ std::pair<Node*, Node*> base_and_index(const IntrinsicCall& call) {
   return {base, call.emit.select({Condition::equal, base, call.graph.null()}, rebased, offset)};
 }
 
-// Native memory shares the location of byte arrays, since a buffer may be either.
-Location location_behind(const IntrinsicCall& call) {
-  const ClassId bound = call[1]->type.bound;
-  const bool is_bytes = call[1]->is_null() || (bound != ClassId::none && call.vm.facts(bound).name == "[B");
-  return is_bytes ? location_of(BasicType::byte) : Location::any;
+// Native memory shares the location of byte arrays, since a buffer may be either. Any other array of primitives is
+// expected not to be null, which it must be to have a location of its own.
+std::pair<Node*, Location> object_and_location(const IntrinsicCall& call) {
+  Node* object = call[1];
+  if (object->is_null()) return {object, location_of(BasicType::byte)};
+  const ClassId bound = object->type.bound;
+  if (bound == ClassId::none || call.vm.facts(bound).kind != ClassKind::primitive_array) return {object, Location::any};
+  const BasicType element = call.vm.facts(bound).element_type;
+  if (size_of(element) == 1) return {object, location_of(BasicType::byte)};
+  if (call.parser.has_trapped(Reason::null_check)) return {object, Location::any};
+  call.parser.guard({Condition::not_equal, object, call.graph.null()}, Reason::null_check);
+  return {call.emit.refine(object, Type::instance(bound, true)), location_of(element)};
 }
 
 }  // namespace
@@ -52,11 +58,12 @@ Built build_unsafe_access(const IntrinsicCall& call) {
   if (type == BasicType::reference && call[1]->is_null()) return std::nullopt;
 
   Emitter& emit = call.emit;
-  auto [base, index] = base_and_index(call);
+  auto [object, location] = object_and_location(call);
+  auto [base, index] = base_and_index(call, object);
   bool is_ordered =
       std::any_of(std::begin(orders), std::end(orders), [&](auto order) { return name.ends_with(order); });
   // What is loaded as a boolean may be any byte, and a reference may be a referent.
-  Access access{.location = location_behind(call),
+  Access access{.location = location,
                 .type = type == BasicType::boolean ? BasicType::byte : type,
                 .is_ordered = is_ordered,
                 .is_weak = op == Op::load && type == BasicType::reference,

@@ -41,6 +41,8 @@ Node* simplify_with_number(Graph& graph, Node* node, Node* a, int64_t b) {
     case Op::remainder: return b == 1 || b == -1 ? graph.number(kind, 0) : node;
     case Op::bit_and:
       if (b == 0) return node->input(1);
+      if (is_by_number(*a, Op::bit_or) && (a->input(1)->bits & b) == 0)
+        return rewrite(graph, node, Op::bit_and, a->input(0), node->input(1));
       if (b == -1 || (kind == Kind::i32 && a->type.low >= 0 && (filled(a->type.high) & ~b) == 0)) return a;
       return node;
     case Op::bit_or: return b == 0 ? a : b == -1 ? node->input(1) : node;

@@ -22,6 +22,9 @@ bool usually_calls(const Graph& graph, const Loop& loop) {
   });
 }
 
+// The thread's own roots have the location of an element too.
+bool reads_element(const Access& access) { return is_element(access.location) && !access.is_root; }
+
 class Hoister {
  public:
   Hoister(Graph& graph, const Loop& loop, LocationSet written)
@@ -94,6 +97,7 @@ class Hoister {
   bool may_vouch_for_invariant(const Node& node) const {
     if (node.op == Op::deoptimize || node.op == Op::jump || node.op == Op::checkpoint) return false;
     if (!node.has(effect::traps | effect::ends) && !node.is_call()) return false;
+    if (node.has(effect::conditional) && tests_order(node.condition)) return has_invariant_inputs(node);
     return has_invariant_inputs(node) || std::ranges::any_of(node.inputs, [&](const Node* input) {
              return input->kind() != Kind::i32 && !input->is_constant() && loop_.is_invariant(input);
            });
@@ -101,7 +105,7 @@ class Hoister {
 
   bool hoist(Node& node) {
     if (!has_invariant_inputs(node) || !can_move(node)) return false;
-    if (node.op == Op::load && is_element(node.access.location)) check_bounds(node);
+    if (node.op == Op::load && reads_element(node.access)) check_bounds(node);
     if (node.op == Op::null_check) {
       // As a guard, it can say why it failed.
       preheader_.guard({Condition::not_equal, node.input(0), preheader_.graph.null()});
@@ -119,7 +123,7 @@ class Hoister {
       case Op::select: return are_loads_safe_ || !tests_class(node.condition);
       case Op::class_of: return are_loads_safe_;
       case Op::load: return are_loads_safe_ && can_move_load(node);
-      default: return node.op >= Op::add && !node.has(~effect::commutes);
+      default: return node.op >= Op::thread && !node.has(~effect::commutes);
     }
   }
 
@@ -129,7 +133,7 @@ class Hoister {
         written_.contains(access.location)) {
       return false;
     }
-    if (!is_element(access.location)) return !load.has_index();
+    if (!reads_element(access)) return !load.has_index();
     return preheader_.may_speculate() && access.location == location_of(access.type) &&
            load.input(1)->kind() == Kind::i32 &&
            (!load.has_index() ||

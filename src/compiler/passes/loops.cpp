@@ -80,14 +80,14 @@ void Preheader::guard(Test test) {
   take(*node);
 }
 
-std::optional<Counter> Counter::of(const Loop& loop) {
+std::optional<Counter> Counter::of(const Loop& loop, Kind kind) {
   for (Block* body = loop.latch; body != loop.header; body = body->dominator) {
     Block& from = *body->dominator;
     if (body->predecessors.size() != 1 || from.last()->op != Op::branch || from.loop != loop.header) continue;
     const bool holds = from.successors[0] == body;
     if (loop.header->loop_contains(*from.successors[holds ? 1 : 0])) continue;
     Test test = holds ? Test::of(*from.last()) : !Test::of(*from.last());
-    if (test.a->kind() != Kind::i32) continue;
+    if (test.a->kind() != kind) continue;
     if (loop.is_invariant(test.a)) test = {mirrored(test.condition), test.b, test.a};
     const bool tests_next = test.a->op == Op::add;
     Node* phi = tests_next ? test.a->input(0) : test.a;
@@ -138,9 +138,30 @@ bool Counter::is_line_of(const Loop& loop, const Node* index, bool may_scale) co
   return loop.is_invariant(index->input(0)) && is_line_of(loop, index->input(1), may_scale && !scales);
 }
 
+std::optional<int64_t> Counter::slope_of(const Loop& loop, Node* value, FunctionRef<void(Node*)> on_widened) const {
+  if (loop.is_invariant(value)) return 0;
+  if (value == phi) return 1;
+  if (value->op == Op::convert && value->kind() == Kind::i64 && value->input(0)->kind() == Kind::i32) {
+    on_widened(value->input(0));
+    return slope_of(loop, value->input(0), on_widened);
+  }
+  const bool scales = (value->op == Op::multiply || value->op == Op::shift_left) && value->input(1)->is_number();
+  if (!scales && value->op != Op::add && value->op != Op::subtract) return std::nullopt;
+  // With one varying input to each node, the search is a path.
+  const size_t side = loop.is_invariant(value->input(0)) ? 1 : 0;
+  if (!loop.is_invariant(value->input(1 - side))) return std::nullopt;
+  const std::optional<int64_t> inner = slope_of(loop, value->input(side), on_widened);
+  if (!inner || !scales) return inner && value->op == Op::subtract && side == 1 ? -*inner : inner;
+  const int64_t number = value->input(1)->bits;
+  const int64_t factor = value->op == Op::multiply ? number : int64_t{1} << std::clamp<int64_t>(number, 0, 31);
+  if (number < 0 && value->op == Op::shift_left) return std::nullopt;
+  return fits<int16_t>(factor) && fits<int16_t>(*inner * factor) ? std::optional(*inner * factor) : std::nullopt;
+}
+
 Node* Counter::index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) const {
   if (loop.is_invariant(index)) return emit.convert(count->kind(), index);
   if (index == phi) return count;
+  if (index->op == Op::convert) return index_at(emit, loop, index->input(0), count);
   Node* left = index_at(emit, loop, index->input(0), count);
   return emit(index->op, left,
               index->op == Op::shift_left ? index->input(1) : index_at(emit, loop, index->input(1), count));

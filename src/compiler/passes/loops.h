@@ -59,7 +59,8 @@ class Preheader : public Emitter {
 
 // An i32 phi that moves by a constant toward an invariant limit, and a test that ends the loop there.
 struct Counter {
-  static std::optional<Counter> of(const Loop& loop);
+  // Of one that is an i64, only the fields mean anything.
+  static std::optional<Counter> of(const Loop& loop, Kind kind = Kind::i32);
 
   // The i64 beyond which the phi is not in a round that passes the test, provided that it does not wrap.
   Node* last_passing(Emitter& emit) const;
@@ -69,7 +70,10 @@ struct Counter {
   // Whether it is made of the counter and invariants by sums, differences and at most one product. It then lies
   // between its first and its last value.
   bool is_line_of(const Loop& loop, const Node* index, bool may_scale = true) const;
-  // What such an index is for that value of the counter, and in its kind.
+  // What an i64 gains when the counter rises by one, if that is a small constant. The i32s that it is widened from are
+  // taken not to wrap, and are shown to `on_widened`.
+  std::optional<int64_t> slope_of(const Loop& loop, Node* value, FunctionRef<void(Node*)> on_widened) const;
+  // What either kind of index is for that value of the counter, and in its kind.
   Node* index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) const;
   // Changes the profile of the test.
   void expect_rounds(float rounds) const;

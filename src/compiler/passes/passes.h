@@ -22,6 +22,7 @@ namespace carafe::compiler {
   X(remove_empty_loops)   \
   X(hoist_invariants)     \
   X(unswitch_loops)       \
+  X(count_long_loops)     \
   X(predicate_loops)      \
   X(drop_checkpoints)     \
   X(convert_diamonds)     \

@@ -3,6 +3,8 @@
 //
 //   for (i = start; i < n; i++) a[i + k]    -->    guard(start >= n || (start + k >= 0 && n - 1 + k < a.length))
 //
+// The same goes for the checks of a memory segment, whose offsets are longs and must be aligned.
+//
 // An inner loop that cannot have more than LoopStripMiningIter rounds also loses its poll.
 
 #include "base/flags.h"
@@ -35,6 +37,53 @@ std::optional<Test> predicable_test(const Loop& loop, const Counter& counter, co
   return is_predicable ? std::optional(test) : std::nullopt;
 }
 
+// The bits that the test requires to be zero, if they are the lowest.
+std::optional<int64_t> alignment_mask(const Test& test) {
+  if (test.condition != Condition::equal || !test.b->is_number(0) || test.a->op != Op::bit_and) return std::nullopt;
+  const Node& mask = *test.a->input(1);
+  if (!mask.is_number() || !std::has_single_bit(static_cast<uint64_t>(mask.bits) + 1)) return std::nullopt;
+  return mask.bits;
+}
+
+// The same for i64s. There a test of alignment will do too, if the steps keep that.
+std::optional<Test> predicable_long_test(const Loop& loop, const Counter& counter, const Node& node) {
+  if (node.op != Op::guard || tests_class(node.condition) || node.input(0)->kind() != Kind::i64) return std::nullopt;
+  Test test = Test::of(node);
+  if (loop.is_invariant(test.a)) test = {mirrored(test.condition), test.b, test.a};
+  const std::optional<int64_t> mask = alignment_mask(test);
+  if (!loop.is_invariant(test.b) || (!mask && !tests_order(test.condition))) return std::nullopt;
+  const std::optional<int64_t> slope = counter.slope_of(loop, mask ? test.a->input(0) : test.a, [](Node*) {});
+  return slope && (*slope * counter.step & mask.value_or(0)) == 0 ? std::optional(test) : std::nullopt;
+}
+
+// An i64 that is negative if such a test may fail while the counter is between those two. The line moves by less than
+// 2^63 in all, so it has not wrapped if its ends are in order.
+Node* long_faults(Emitter& emit, const Loop& loop, const Counter& counter, Test test, Node* low, Node* high) {
+  Graph& graph = emit.graph;
+  Node* failed = graph.i32(0);
+  auto require = [&](Test wanted) { failed = emit(Op::bit_or, failed, emit.compare(!wanted)); };
+  const bool tests_alignment = alignment_mask(test).has_value();
+  Node* line = tests_alignment ? test.a->input(0) : test.a;
+  const std::optional<int64_t> slope = counter.slope_of(loop, line, [&](Node* widened) {
+    if (widened == counter.phi) return;
+    for (Node* count : {low, high}) {
+      Node* exact = counter.index_at(emit, loop, widened, count);
+      require({Condition::equal, exact, emit.convert(Kind::i64, emit.convert(Kind::i32, exact))});
+    }
+  });
+  if (tests_alignment) {
+    Node* start = counter.index_at(emit, loop, line, emit.convert(Kind::i64, loop.initial(*counter.phi)));
+    require({Condition::equal, emit(Op::bit_and, start, test.a->input(1)), test.b});
+  } else {
+    Node* first = counter.index_at(emit, loop, line, low);
+    Node* last = counter.index_at(emit, loop, line, high);
+    if (slope < 0) std::swap(first, last);
+    require({test.condition >= Condition::below ? Condition::below_equal : Condition::less_equal, first, last});
+    for (Node* end : {first, last}) require({test.condition, end, test.b});
+  }
+  return emit(Op::negate, emit.convert(Kind::i64, failed));
+}
+
 // The least and the greatest index that pass it, as i64s.
 std::pair<Node*, Node*> passing_range(Emitter& emit, const Test& test) {
   Graph& graph = emit.graph;
@@ -47,18 +96,24 @@ std::pair<Node*, Node*> passing_range(Emitter& emit, const Test& test) {
   }
 }
 
-void predicate(Graph& graph, const Loop& loop, const Counter& counter) {
-  Preheader emit(graph, loop);
-  if (!emit.may_speculate()) return;
+ArenaVector<Test> take_checks(Graph& graph, const Loop& loop, const Counter& counter) {
   ArenaVector<Test> checks(graph.arena);
   for (Block* block : loop.blocks(graph)) {
     if (!loop.always_runs(*block) || !(counter.tests_next || counter.body->dominates(*block))) continue;
     std::erase_if(block->nodes, [&](const Node* node) {
-      const std::optional<Test> test = predicable_test(loop, counter, *node);
+      std::optional<Test> test = predicable_test(loop, counter, *node);
+      if (!test) test = predicable_long_test(loop, counter, *node);
       if (test) checks.push_back(*test);
       return test.has_value();
     });
   }
+  return checks;
+}
+
+void predicate(Graph& graph, const Loop& loop, const Counter& counter) {
+  Preheader emit(graph, loop);
+  if (!emit.may_speculate()) return;
+  const ArenaVector<Test> checks = take_checks(graph, loop, counter);
   if (checks.empty()) return;
 
   Node* low = emit.convert(Kind::i64, loop.initial(*counter.phi));
@@ -84,6 +139,10 @@ void predicate(Graph& graph, const Loop& loop, const Counter& counter) {
   if (counter.step < 0) std::swap(low, high);
   // The indexes are i64s, so that nothing wraps.
   for (const Test& check : checks) {
+    if (check.a->kind() == Kind::i64) {
+      faults = emit(Op::bit_or, faults, long_faults(emit, loop, counter, check, low, high));
+      continue;
+    }
     const auto [least, greatest] = passing_range(emit, check);
     Node* first = counter.index_at(emit, loop, check.a, low);
     Node* last = counter.index_at(emit, loop, check.a, high);

@@ -131,20 +131,36 @@ class Unroller {
     return poll;
   }
 
-  // An element that follows the counter is found from its index in the first round. Both indexes have been checked, so
-  // their difference has not wrapped.
+  // What an access's base or index gains for each unit of the counter, or zero if that is not known. Two indexes of an
+  // element have been checked, so their difference has not wrapped, and an i64 wraps as addresses do.
+  int64_t slope_of(Node* part) const {
+    if (part->kind() != Kind::i64) return counter_.is_followed_by(loop_, part) ? 1 : 0;
+    bool may_wrap = false;
+    const std::optional<int64_t> slope =
+        counter_.slope_of(loop_, part, [&](const Node* widened) { may_wrap |= widened != counter_.phi; });
+    return may_wrap || !fits<int8_t>(slope.value_or(0)) ? 0 : slope.value_or(0);
+  }
+
+  // A place that follows the counter is found from its base and index in the first round.
   void share_indexes(int64_t round) {
     size_t count = 0;
     for (const Block* block : loop_.blocks(graph_)) {
       if (!loop_.always_runs(*block)) continue;
       for (Node* node : block->nodes) {
-        if ((node->op != Op::load && node->op != Op::store) || !counter_.is_followed_by(loop_, node->input(1)))
-          continue;
+        if ((node->op != Op::load && node->op != Op::store) || !fits<int16_t>(node->access.offset)) continue;
         Node& access = *copier_.copy_of(node);
         if (round == 0) first_accesses_.push_back(&access);
-        access.inputs[1] = first_accesses_[count++]->input(1);
-        access.access.offset += static_cast<int32_t>(round * counter_.step * (1 << access.access.scale));
+        share_place(*node, access, *first_accesses_[count++], round);
       }
+    }
+  }
+
+  void share_place(const Node& original, Node& access, const Node& first, int64_t round) const {
+    for (const size_t part : {0, 1}) {
+      const int64_t slope = slope_of(original.input(part)) * (part == 0 ? 1 : 1 << access.access.scale);
+      if (slope == 0) continue;
+      access.inputs[part] = first.input(part);
+      access.access.offset += static_cast<int32_t>(round * counter_.step * slope);
     }
   }
 
