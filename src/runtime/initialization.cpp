@@ -90,6 +90,17 @@ Result<void> prepare_initializer(Thread& thread, Class& type) {
   return initialize_superinterfaces(thread, type);
 }
 
+// EnumMap, EnumSet and valueOf would ask for them by reflection, which since release 21 takes some hundred classes to
+// start. Only the JDK's own enums are sure to give this very list.
+void offer_enum_constants(Class& type) {
+  if ((type.access & acc_enum) == 0 || !type.loader->is_bootstrap()) return;
+  constinit static JavaField constants{ClassMirror::java_class, "enumConstants"};
+  for (const Field& field : type.fields) {
+    if (field.is_static() && field.name() == "$VALUES")
+      heap::store_reference(type.mirror, constants.offset(), type.mirror->reference_at(field.offset));
+  }
+}
+
 // The summary keeps the text and the trace, but not the exception, which could hold on to anything.
 Result<void> remember_failure(Thread& thread, Class& type, Handle<Throwable> exception) {
   Ref<String> detail = exception->detail_message();
@@ -137,6 +148,7 @@ Result<void> run_initialization(Thread& thread, Class& type) {
   Method* initializer = type.find_declared_method("<clinit>", "()V");
   log(LogTopic::class_init, "Initializing '{}'{}", type.name, initializer ? "" : "(no method)");
   if (initializer && initializer->is_static() && !call(thread, *initializer).ok()) return fail(thread, type, true);
+  offer_enum_constants(type);
   finish(type, ClassState::initialized);
   return {};
 }
