@@ -12,6 +12,7 @@
 
 #include "command/commands.h"
 #include "command/image.h"
+#include "command/jdk_platform.h"
 #include "runtime/release.h"
 #include "warm/store/home_stamp.h"
 #include "warm/store/keys.h"
@@ -128,6 +129,11 @@ bool reuse_training(const fs::path& home) {
   return true;
 }
 
+// Every run-time image has it, while one that jlink made names no platform in its `release` file.
+std::string native_library_of(const fs::path& jdk) {
+  return fs::is_regular_file(jdk / "lib/libjava.so") ? contents_of(jdk / "lib/libjava.so") : "";
+}
+
 fs::path choose_jdk(const InstallOptions& options) {
   fs::path jdk = options.jdk;
   if (jdk.empty() && is_home(options.destination) && is_jdk(options.destination)) jdk = options.destination;
@@ -136,6 +142,9 @@ fs::path choose_jdk(const InstallOptions& options) {
   if (!is_jdk(jdk)) fail("{} is not a JDK: it has no lib/modules", jdk.string());
   if (is_home(jdk) && !holds_own_jdk(jdk)) jdk = fs::read_symlink(jdk / "lib/modules").parent_path().parent_path();
   if (std::optional<std::string> error = choose_release(jdk)) fail("{}", *error);
+  if (std::optional<std::string> platform = foreign_platform(native_library_of(jdk))) {
+    fail("{} is a JDK for {}, and Carafe supports only Linux on x86-64 with glibc", jdk.string(), *platform);
+  }
   return fs::canonical(jdk);
 }
 

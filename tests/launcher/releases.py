@@ -30,3 +30,22 @@ def test_an_unsupported_release_is_named(box: Sandbox) -> None:
     (home / "release").write_text('IMPLEMENTOR="Any"\r\nJAVA_VERSION="22.0.2"\r\n')
     outcome = box.run(home / "bin/java", "-version")
     assert outcome.status == 1 and "is a JDK 22.0.2, and Carafe supports the releases 17, 21, 25" in outcome.stderr
+
+
+def test_install_refuses_another_platform(box: Sandbox) -> None:
+    library = (system.HOTSPOT / "lib/libjava.so").read_bytes()
+    box.write("jdk/lib/modules", "")
+    box.write("jdk/release", 'JAVA_VERSION="21.0.1"\n')
+    for platform, contents in {
+        "another system than Linux": None,
+        "AArch64": library[:18] + (183).to_bytes(2, "little") + library[20:],
+        "IBM Z": library[:5] + b"\2" + library[6:18] + (22).to_bytes(2, "big") + library[20:],
+        "the processor with ELF number 4242": library[:18] + (4242).to_bytes(2, "little") + library[20:],
+        "musl": library.replace(b"libc.so.6\0", b"libc.musl\0"),
+    }.items():
+        if contents:
+            (box.folder / "jdk/lib/libjava.so").write_bytes(contents)
+        outcome = box.run(box.subject.home / "bin/carafe", "install", "--jdk", "jdk", "home")
+        message = f"jdk is a JDK for {platform}, and Carafe supports only Linux on x86-64 with glibc"
+        assert outcome.status == 1 and message in outcome.stderr, outcome
+    assert not (box.folder / "home").exists()

@@ -30,7 +30,7 @@ public class Server {
   }
 
   public static void main(String[] arguments) throws Exception {
-    // Two descriptors each must fit the usual limit.
+    // Two descriptors each must fit the usual limit. tests/systems/releases.py asks for more.
     int count = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 400;
     CountDownLatch open = new CountDownLatch(count);
     try (ServerSocket server = new ServerSocket(0, count, InetAddress.getLoopbackAddress())) {
