@@ -1,7 +1,7 @@
 // The heap's own thread. It runs concurrent cycles, gets memory ready and gives it back, and collects an idle program.
 //
 // It starts when there is first some such work, and sleeps without a timer while the heap is small.
-#include "base/log.h"
+#include "heap/gc_log.h"
 #include "heap/heap.h"
 
 namespace carafe::heap {
@@ -80,10 +80,7 @@ bool Heap::work_on_cycle() {
   std::scoped_lock turn(turn_);
   Phase phase = cycle.phase();
   cycle.work(settings_.composition.concurrent_workers, {.requests = &pause_requests_});
-  if (cycle.phase() != phase && is_logged(LogTopic::gc)) {
-    const char* sweeping = settings_.composition.sweeps ? "Sweep" : "Rebuild Remembered Sets";
-    log_line(LogTopic::gc, format("GC({}) Concurrent {}", pause_count_, phase == Phase::marking ? "Mark" : sweeping));
-  }
+  if (cycle.phase() != phase) gc_log::concurrent_phase_ended();
   return true;
 }
 

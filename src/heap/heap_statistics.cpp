@@ -1,5 +1,5 @@
 // The heap's account of its memory and its collections, for Runtime, the management beans and -XX:+PrintGC.
-#include "base/log.h"
+#include "heap/gc_log.h"
 #include "heap/heap.h"
 
 namespace carafe::heap {
@@ -50,16 +50,12 @@ void Heap::record(const Event& event) {
              .tenuring_threshold = collector_.sizing().tenuring().threshold,
              .before_last = event.before,
              .after_last = after};
-  uint64_t number = pause_count_++;
+  pause_count_++;
   if (listener_) {
     listener_->usage_changed(after);
     listener_->collected(event.scope, history);
   }
-  if (!is_logged(LogTopic::gc)) return;
-  std::string cause = event.cause == Cause::cycle ? "" : format(" ({})", history.last_cause);
-  log_line(LogTopic::gc,
-           format("GC({}) Pause {}{} {}M->{}M({}M) {:.3f}ms", number, event.name, cause, event.before.total.used / mib,
-                  after.total.used / mib, after.total.committed / mib, static_cast<double>(end - event.start) / 1e6));
+  gc_log::pause_ended(event.name, history, collector_.sizing().tenuring());
 }
 
 const char* Heap::name_of(Cause cause, Scope scope) const {

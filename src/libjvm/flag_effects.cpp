@@ -4,10 +4,12 @@
 
 #include "base/cgroup.h"
 #include "base/log.h"
+#include "heap/gc_log.h"
 #include "heap/identity_hashes.h"
 #include "heap/workers.h"
 #include "libjvm/flag_reference.h"
 #include "machine/code_space.h"
+#include "runtime/garbage_collection.h"
 #include "runtime/lifetime.h"
 #include "runtime/vm.h"
 #include "runtime/vm_flags.h"
@@ -43,6 +45,7 @@ void log_container() {
 }
 
 void report_at_exit() {
+  if (is_logged(LogTopic::gc_exit)) heap::gc_log::vm_ends(heap_usage());
   if (!flags.print_code_cache) return;
   size_t size = code_space::capacity() / kib;
   size_t used = code_space::method_bytes() / kib;
@@ -56,6 +59,7 @@ void obey_early_flags() {
   if (flags.raise_file_limit) raise_file_limit();
   if (!flags.unload_classes) static NoUnloading forever;
   if (flags.self_destruct_minutes > 0) heap::start_thread("Self Destruct", self_destruct, nullptr);
+  heap::gc_log::metadata_size = Lifetimes::metadata_bytes;
   log_container();
   when_vm_has_stopped(report_at_exit);
 }
