@@ -111,6 +111,7 @@ class Pipeline {
         RUN(hoist_invariants);
         fold();
       }
+      if (RUN(count_long_loops)) fold();
       RUN(predicate_loops);
       RUN(number_values);
     }
