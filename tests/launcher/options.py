@@ -43,7 +43,7 @@ def test_version_shows_the_mode(box: Sandbox) -> None:
     ):
         outcome = box.tool("java", *flags, "-version")
         assert outcome.status == 0 and not outcome.stdout, outcome
-        assert re.search(rf"^OpenJDK Carafe 64-Bit Server VM \(.*{mode} mode", outcome.stderr, re.MULTILINE), outcome
+        assert re.search(rf"^OpenJDK Carafe 64-Bit Server VM .*\(.*{mode} mode", outcome.stderr, re.MULTILINE), outcome
 
 
 def test_home_runs_carafe_alone(box: Sandbox) -> None:
@@ -70,7 +70,7 @@ def test_hotspot_flags_are_accepted(box: Sandbox) -> None:
         "-XX:+UnlockDiagnosticVMOptions -XX:+UnlockExperimentalVMOptions -Xlog:gc*:file=gc.log",
         "-XX:+NoSuchFlag -Xnonsense -XX:+IgnoreUnrecognizedVMOptions",
     ):
-        assert box.output("java", *flags.split(), "Probe", "java.specification.version") == "17\n", flags
+        assert box.output("java", *flags.split(), "Probe", "java.specification.version") == f"{system.RELEASE}\n", flags
 
 
 def test_sizes(box: Sandbox) -> None:
