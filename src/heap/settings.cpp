@@ -193,6 +193,7 @@ class Reader {
     settings_.has_memory_limit = machine_.has_memory_limit;
     settings_.stress_interval = flags_.gc_stress_interval;
     settings_.verifies = flags_.verify_heap;
+    settings_.touches_early = flags_.always_pre_touch;
   }
 
   Flags& flags_;
