@@ -111,6 +111,10 @@ void add_carafe(const fs::path& home) {
   fs::create_directories(home / "bin");
   fs::create_directories(home / "lib/server");
   for (const char* name : {"bin/carafe", "lib/server/libjvm.so"}) renew_copy(own_home() / name, home / name);
+  // A build without LLVM has none.
+  if (const char* name = "lib/server/carafe-llvm"; fs::exists(own_home() / name)) {
+    renew_copy(own_home() / name, home / name);
+  }
   fs::create_directory(home / training_folder);
   for (const fs::path& file : fs::directory_iterator(own_home() / training_folder)) {
     renew_copy(file, home / training_folder / file.filename());

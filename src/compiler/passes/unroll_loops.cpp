@@ -13,6 +13,7 @@
 #include "base/flags.h"
 #include "compiler/passes/loop_copier.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/strips.h"
 
 namespace carafe::compiler {
 namespace {
@@ -43,7 +44,7 @@ class Unroller {
         within_(counter.step > 0 ? Condition::less_equal : Condition::greater_equal),
         first_accesses_(graph.arena) {}
 
-  void unroll(int64_t copies) {
+  void unroll(int64_t copies, int64_t strip_length) {
     std::span<Node*> values = graph_.arena.copy(loop_.header->phis);
     for (Node*& value : values) value = loop_.initial(*value);
     emit_.block->nodes.pop_back();
@@ -54,7 +55,7 @@ class Unroller {
     Node* start = emit_.convert(Kind::i64, strips.phis[counter_index_]);
     Block* rest = nullptr;
     std::tie(emit_.block, rest) = branch({within_, start, last_start}, 0.5F);
-    const int64_t strip = std::clamp<int64_t>(flags.strip_length, copies, INT32_MAX) - copies;
+    const int64_t strip = std::clamp<int64_t>(strip_length, copies, INT32_MAX) - copies;
     Node* end = emit_.convert(Kind::i32, nearer(last_start, emit_(Op::add, start, graph_.i64(strip * counter_.step))));
     close_loop(strips, run_strip(strips.phis, end, copies));
     copier_.repair_later_uses();
@@ -186,24 +187,27 @@ class Unroller {
   ArenaVector<const Node*> first_accesses_;
 };
 
-bool unroll(Graph& graph, const Loop& loop) {
+bool unroll(Graph& graph, const Loop& loop, int64_t copies, int64_t strip_length) {
   const std::optional<Counter> counter = loop.is_innermost(graph) ? Counter::of(loop) : std::nullopt;
   if (!counter || loop.header->is_cold || std::abs(counter->step) > longest_step) return false;
-  const int64_t copies = choose_copies(graph, loop);
-  if (copies == 1 || !LoopCopier::can_copy(graph, loop)) return false;
-  Unroller(graph, loop, *counter).unroll(copies);
+  if (!LoopCopier::can_copy(graph, loop)) return false;
+  Unroller(graph, loop, *counter).unroll(copies, strip_length);
   order_blocks(graph);
   return true;
 }
 
 }  // namespace
 
+bool mine_strips(Graph& graph, const Loop& loop, int64_t strip_length) { return unroll(graph, loop, 1, strip_length); }
+
 bool unroll_loops(Graph& graph) {
   ArenaVector<Block*> headers(graph.arena);
   for_each_loop(graph, [&](const Loop& loop) { headers.push_back(loop.header); });
   bool has_changed = false;
   for (Block* header : headers) {
-    if (const std::optional<Loop> loop = Loop::of(*header)) has_changed |= unroll(graph, *loop);
+    const std::optional<Loop> loop = Loop::of(*header);
+    const int64_t copies = loop ? choose_copies(graph, *loop) : 1;
+    if (copies > 1) has_changed |= unroll(graph, *loop, copies, flags.strip_length);
   }
   return has_changed;
 }
