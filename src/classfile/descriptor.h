@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/reference_width.h"
+
 namespace carafe {
 
 // The primitive values are the operands of `newarray`.
@@ -12,19 +14,21 @@ enum class BasicType : uint8_t { boolean = 4, char_, float_, double_, byte, shor
 
 struct BasicTypeFacts {
   char letter;
-  uint8_t size;  // In a field or an array element.
+  uint8_t size;  // Of a primitive in a field or an array element.
   uint8_t slots;
   std::string_view name;
 };
 
 inline constexpr BasicTypeFacts basic_type_facts[] = {
     {'Z', 1, 1, "boolean"}, {'C', 2, 1, "char"}, {'F', 4, 1, "float"}, {'D', 8, 2, "double"}, {'B', 1, 1, "byte"},
-    {'S', 2, 1, "short"},   {'I', 4, 1, "int"},  {'J', 8, 2, "long"},  {'L', 4, 1, "object"}, {'V', 0, 0, "void"}};
+    {'S', 2, 1, "short"},   {'I', 4, 1, "int"},  {'J', 8, 2, "long"},  {'L', 0, 1, "object"}, {'V', 0, 0, "void"}};
 
 constexpr const BasicTypeFacts& facts_of(BasicType type) {
   return basic_type_facts[static_cast<int>(type) - static_cast<int>(BasicType::boolean)];
 }
-constexpr int size_of(BasicType type) { return facts_of(type).size; }
+constexpr int size_of(BasicType type) {
+  return type == BasicType::reference ? static_cast<int>(reference_size) : facts_of(type).size;
+}
 constexpr int slots_of(BasicType type) { return facts_of(type).slots; }
 
 // The type of a descriptor that starts with `letter`.

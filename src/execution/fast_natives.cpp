@@ -91,15 +91,16 @@ FastOutcome unsafe_get(Thread& thread, Arguments arguments) {
 
 FastOutcome unsafe_get_reference(Thread& thread, Arguments arguments) {
   // It might be a referent, which then needs a barrier.
-  return thread.is_marking ? declined : unsafe_get<HeapReference>(thread, arguments);
+  if (thread.is_marking) return declined;
+  return with_stored_type([&]<typename Stored>(Stored) { return unsafe_get<Stored>(thread, arguments); });
 }
 
 template <typename T, bool is_volatile = false>
 FastOutcome unsafe_put(Thread& thread, Arguments arguments) {
-  if (std::is_same_v<T, HeapReference> && !arguments.object(1)) return declined;
+  if (is_ref<T> && !arguments.object(1)) return declined;
   return access_at<T>(thread, arguments, [=]([[maybe_unused]] volatile T* place) {
     if (is_volatile) std::atomic_thread_fence(std::memory_order_release);
-    if constexpr (std::is_same_v<T, HeapReference>) {
+    if constexpr (is_ref<T>) {
       heap::store_reference(arguments.object(1), arguments.at<int64_t>(2), arguments.object(first_operand));
     } else {
       *place = arguments.at<T>(first_operand);
@@ -171,10 +172,10 @@ constexpr Row rows[] = {
     {unsafe, "putChar", unsafe_put<uint16_t>},
     {unsafe, "putInt", unsafe_put<int32_t>},
     {unsafe, "putLong", unsafe_put<int64_t>},
-    {unsafe, "putReference", unsafe_put<HeapReference>},
+    {unsafe, "putReference", unsafe_put<Ref<Object>>},
     {unsafe, "putIntVolatile", unsafe_put<int32_t, true>},
     {unsafe, "putLongVolatile", unsafe_put<int64_t, true>},
-    {unsafe, "putReferenceVolatile", unsafe_put<HeapReference, true>},
+    {unsafe, "putReferenceVolatile", unsafe_put<Ref<Object>, true>},
     {unsafe, "compareAndSetInt", unsafe_compare_and_set<int32_t>},
     {unsafe, "compareAndSetLong", unsafe_compare_and_set<int64_t>},
     {unsafe, "compareAndSetReference", unsafe_compare_and_set_reference},

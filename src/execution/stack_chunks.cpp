@@ -113,7 +113,7 @@ Result<void> fill_chunk(Thread& thread, Handle<StackChunk> chunk, const ChunkCon
   auto* links = reinterpret_cast<uint32_t*>(words);
   uint32_t last = 0;
   for (const uint64_t* root : survey.roots) {
-    auto object = Ref<Object>::from_bits(static_cast<HeapReference>(*root));
+    auto object = Ref<Object>::from_bits(*root);
     if (!object) continue;
     heap::store_element(references, count++, object);
     auto place = static_cast<uint32_t>(2 * (start + (root - frames.data())));
@@ -138,10 +138,11 @@ Frame place_frames(Ref<StackChunk> chunk, uint64_t* end, size_t count, uint32_t 
   std::memcpy(end - count, words + start, count * sizeof(uint64_t));
 
   const auto* links = reinterpret_cast<const uint32_t*>(words);
-  const auto* next = reinterpret_cast<const HeapReference*>(chunk->references()->raw_elements()) + preamble.lock_count;
-  auto* places = reinterpret_cast<HeapReference*>(end - count);
-  for (uint32_t place = preamble.first_reference; place != 0; place = links[place])
-    places[place - (2 * start)] = *next++;
+  with_stored_type([&]<typename Stored>(Stored) {
+    const auto* next = reinterpret_cast<const Stored*>(chunk->references()->raw_elements()) + preamble.lock_count;
+    for (uint32_t place = preamble.first_reference; place != 0; place = links[place])
+      (end - count)[(place / 2) - start] = *next++;
+  });
 
   const uint64_t* old_end = words + start + count;
   ptrdiff_t from_end = words + chunk->newest_frame() - old_end;

@@ -29,7 +29,7 @@ class FrameSurvey final : public RootVisitor {
 };
 
 struct Preamble {
-  uint32_t first_reference;  // Places are counted in HeapReferences from the Preamble. Zero ends the list.
+  uint32_t first_reference;  // Places are counted in half words from the Preamble. Zero ends the list.
   uint32_t end;              // The low half of where the frames ended on the stack, which their frame pointers go by.
   uint32_t first_lock;       // Of the ContinuationEntry.
   uint32_t lock_count : 24;

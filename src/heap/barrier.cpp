@@ -8,21 +8,24 @@ bool is_marking = false;
 
 Ref<Object> compare_and_exchange_reference(Ref<Object> object, size_t offset, Ref<Object> expected, Ref<Object> value) {
   DirectEmitter emit;
-  HeapReference* slot = &object->at<HeapReference>(offset);
-  auto found = static_cast<HeapReference>(expected.bits());
+  ReferenceSlot slot = object->slot_at(offset);
   before_store(emit, slot);
-  if (std::atomic_ref(*slot).compare_exchange_strong(found, value.bits())) after_store(emit, slot);
-  return object_at(found);
+  return with_stored_type([&]<typename Stored>(Stored) {
+    auto found = static_cast<Stored>(expected.bits());
+    if (std::atomic_ref(*slot.as<Stored>()).compare_exchange_strong(found, value.bits())) after_store(emit, slot);
+    return object_at(found);
+  });
 }
 
-void move_references(HeapReference* to, const HeapReference* from, size_t count) {
+void move_references(char* to, const char* from, size_t count) {
   if (count == 0) return;
+  size_t size = count * reference_size;
   DirectEmitter emit;
   emit.if_marking([&](DirectEmitter& cold) {
-    for (HeapReference& slot : std::span(to, count)) cold.keep_alive(cold.load(&slot));
+    for (char* slot = to; slot < to + size; slot += reference_size) cold.keep_alive(cold.load(ReferenceSlot(slot)));
   });
-  move_elements(to, from, count * sizeof(HeapReference), sizeof(HeapReference));
-  dirty_cards(to, count * sizeof(HeapReference));
+  move_elements(to, from, size, reference_size);
+  dirty_cards(to, size);
 }
 
 namespace {

@@ -14,7 +14,7 @@ inline constexpr uint8_t dirty_card = 1;
 //   keep_alive(reference)  calls heap::keep_alive, and disturbs no register
 //   heap_offset(slot)      gives the slot's distance from heap_base, in a scratch word
 //   shift_right(word, n)
-//   store_byte(word, displacement, byte)  stores at heap_base + word + displacement
+//   store_card(word, byte) stores in the card table, at that index
 template <typename Emitter>
 void before_store(Emitter& emit, typename Emitter::Slot slot) {
   emit.if_marking([slot](Emitter& cold) { cold.keep_alive(cold.load(slot)); });
@@ -22,7 +22,7 @@ void before_store(Emitter& emit, typename Emitter::Slot slot) {
 
 template <typename Emitter>
 void after_store(Emitter& emit, typename Emitter::Slot slot) {
-  emit.store_byte(emit.shift_right(emit.heap_offset(slot), card_shift), card_table_offset, dirty_card);
+  emit.store_card(emit.shift_right(emit.heap_offset(slot), card_shift), dirty_card);
 }
 
 // For what was read from a referent or a weak table.
@@ -38,27 +38,25 @@ void keep_alive(Ref<Object> object);
 [[gnu::visibility("hidden")]] extern bool is_marking;
 
 struct DirectEmitter {
-  using Slot = HeapReference*;
+  using Slot = ReferenceSlot;
 
   template <typename Steps>
   void if_marking(Steps steps) {
     if (is_marking) [[unlikely]]
       steps(*this);
   }
-  static Ref<Object> load(Slot slot) { return Ref<Object>::from_bits(*slot); }
+  static Ref<Object> load(Slot slot) { return slot.load(); }
   static void keep_alive(Ref<Object> object) { heap::keep_alive(object); }
-  static uintptr_t heap_offset(Slot slot) { return reinterpret_cast<char*>(slot) - heap_base; }
+  static uintptr_t heap_offset(Slot slot) { return slot.as<char>() - heap_base; }
   static uintptr_t shift_right(uintptr_t word, int count) { return word >> count; }
-  static void store_byte(uintptr_t word, int32_t displacement, uint8_t byte) {
-    (heap_base + displacement)[word] = static_cast<char>(byte);
-  }
+  static void store_card(uintptr_t card, uint8_t byte) { card_table[card] = byte; }
 };
 
 inline void store_reference(Object* object, size_t offset, Ref<Object> value) {
   DirectEmitter emit;
-  HeapReference* slot = &object->at<HeapReference>(offset);
+  ReferenceSlot slot = object->slot_at(offset);
   before_store(emit, slot);
-  __atomic_store_n(slot, static_cast<HeapReference>(value.bits()), __ATOMIC_RELEASE);
+  slot.store(value);
   after_store(emit, slot);
 }
 
@@ -76,7 +74,7 @@ inline void store_element(Ref<ObjectArray> array, int32_t index, Ref<Object> val
 Ref<Object> compare_and_exchange_reference(Ref<Object> object, size_t offset, Ref<Object> expected, Ref<Object> value);
 
 // For reference slots that are written in bulk, which may overlap.
-void move_references(HeapReference* to, const HeapReference* from, size_t count);
+void move_references(char* to, const char* from, size_t count);
 
 // Like memmove, but another thread never sees half an element. Takes no barrier.
 void move_elements(void* destination, const void* source, size_t size, size_t element_size);

@@ -21,7 +21,7 @@ void Candidates::choose(size_t wanted, size_t least) {
   chosen_.clear();
   next_ = 0;
   if (wanted < least) return;
-  for (size_t region = Regions::first; region < spaces_.regions.end(); region++) {
+  for (size_t region = Regions::first(); region < spaces_.regions.end(); region++) {
     if (can_evacuate(region)) chosen_.push_back(region);
   }
   std::sort(chosen_.begin(), chosen_.end(), [&](size_t left, size_t right) {
@@ -51,10 +51,12 @@ void Candidates::remember_slots_in(size_t region) const {
   const Regions& regions = spaces_.regions;
   // What is evacuated first finds the ranks of its slots then.
   Rank own = regions.rank(region) == no_rank ? condemned_old_rank : regions.rank(region);
-  CardRun whole{.from = static_cast<HeapReference>(first_word_of(region)), .words = region_words};
-  scan_cards(spaces_.old, whole, spaces_.references.layout.referent, [&](const HeapReference* slot) {
-    Rank rank = regions.rank_at(__atomic_load_n(slot, __ATOMIC_RELAXED));
-    if (rank > young_rank && rank < own) remember(slot, rank);
+  CardRun whole{.from = first_word_of(region), .words = region_words};
+  with_stored_type([&]<typename Stored>(Stored) {
+    scan_cards<Stored>(spaces_.old, whole, spaces_.references.layout.referent, [&](const Stored* slot) {
+      Rank rank = regions.rank_at(__atomic_load_n(slot, __ATOMIC_RELAXED));
+      if (rank > young_rank && rank < own) remember(slot, rank);
+    });
   });
 }
 

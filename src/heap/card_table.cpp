@@ -23,7 +23,7 @@ void move_batch(std::vector<CardRun>& from, std::vector<CardRun>& to) {
 
 // Even a card that stays as it is takes the atomic instruction. A worker that is cleaning it then sees the slot's
 // object, if that has just been promoted.
-void remember(const HeapReference* slot, Rank rank) {
+void remember(const void* slot, Rank rank) {
   std::atomic_ref card(card_of(word_at(slot)));
   Rank seen = card.load(std::memory_order_relaxed);
   while (!card.compare_exchange_weak(seen, seen == no_rank ? rank : std::min(seen, rank))) {
@@ -46,7 +46,7 @@ void take_cards(size_t region, Rank rank, std::vector<CardRun>& runs) {
       if (card % longest_run != 0 && !runs.empty() && runs.back().from + runs.back().words == card) {
         runs.back().words += card_words;
       } else {
-        runs.push_back({.from = static_cast<HeapReference>(card), .words = card_words});
+        runs.push_back({.from = card, .words = card_words});
       }
     }
   }

@@ -14,11 +14,11 @@ inline constexpr size_t card_words = words_in(size_t{1} << card_shift);
 static_assert(card_words == Bitmap::group_size);
 static_assert(dirty_card == young_rank);
 
-inline Rank& card_of(Word word) { return reinterpret_cast<Rank*>(heap_base + card_table_offset)[word / card_words]; }
+inline Rank& card_of(Word word) { return card_table[word / card_words]; }
 
-inline void dirty_card_of(HeapReference* slot) {
+inline void dirty_card_of(void* slot) {
   DirectEmitter emit;
-  after_store(emit, slot);
+  after_store(emit, ReferenceSlot(slot));
 }
 
 inline void dirty_cards(const void* start, size_t size) {
@@ -26,15 +26,15 @@ inline void dirty_cards(const void* start, size_t size) {
 }
 
 // The slot refers to an old region of that rank. The barrier and other workers may write the card meanwhile.
-void remember(const HeapReference* slot, Rank rank);
+void remember(const void* slot, Rank rank);
 
 inline void clean_cards(size_t region) { std::memset(&card_of(first_word_of(region)), 0, region_words / card_words); }
 void clean_all_cards(const Regions& regions);
 
 // Adjacent cards of one region.
 struct CardRun {
-  HeapReference from;
-  uint32_t words;
+  Word from;
+  size_t words;
 };
 
 // Cleans the region's cards that are due at `rank`, and appends them to `runs`.
@@ -63,19 +63,19 @@ inline void prefetch(const OldSpace& old, CardRun run) {
 }
 
 // Calls `visit` with each slot on the cards, referents included, however large the objects are.
-template <typename Visit>
+template <typename Stored, typename Visit>
 [[gnu::always_inline]] inline void scan_cards(const OldSpace& old, CardRun run, uint32_t referent_offset,
                                               Visit&& visit) {
   Word from = run.from;
   Word to = from + run.words;
-  auto* low = reinterpret_cast<HeapReference*>(object_at(from).address());
-  auto* high = reinterpret_cast<HeapReference*>(object_at(to).address());
+  auto* low = reinterpret_cast<Stored*>(object_at(from).address());
+  auto* high = reinterpret_cast<Stored*>(object_at(to).address());
   auto scan_object = [&](Word object) __attribute__((always_inline)) {
-    for_each_run_and_referent(object_at(object), referent_offset,
-                              [&](HeapReference* begin, HeapReference* end) __attribute__((always_inline)) {
-                                HeapReference* stop = std::min(end, high);
-                                for (HeapReference* slot = std::max(begin, low); slot < stop; slot++) visit(slot);
-                              });
+    for_each_run_and_referent<Stored>(object_at(object), referent_offset,
+                                      [&](Stored* begin, Stored* end) __attribute__((always_inline)) {
+                                        Stored* stop = std::min(end, high);
+                                        for (Stored* slot = std::max(begin, low); slot < stop; slot++) visit(slot);
+                                      });
   };
   Word before = old.reaching_into(region_of(from));
   if (before == 0 || end_of(before) <= from) before = old.starts().last_in(align_down(from, region_words), from);

@@ -11,13 +11,14 @@ class Compactor {
         cards_(extents.cards_),
         growing_(extents.growing_),
         workers_(workers),
-        end_(first_word_of(regions_.end())),
+        end_region_(regions_.end()),
+        end_(first_word_of(end_region_)),
         first_moved_(end_),
-        progress_(regions_.end()) {}
+        progress_(end_region_) {}
 
   void run() {
     for (Word pinned : spaces_.pins) cards_[pinned / card_words].is_pinned = true;
-    for (Word card = first_word_of(Regions::first); card < end_; card += card_words) plan(card);
+    for (Word card = first_word_of(Regions::first()); card < end_; card += card_words) plan(card);
 
     RootsTo roots([&](Ref<Object>& slot) { slot = object_at(new_place(slot.bits())); });
     spaces_.visit_roots(roots);
@@ -28,8 +29,10 @@ class Compactor {
     clean_all_cards(regions_);
     Shares shares;
     spaces_.workers.run(workers_, [&](size_t) {
-      size_t vacated = 0;
-      while (Shares::Range share = shares.take(1, progress_.size())) compact_region(share.from, vacated);
+      size_t vacated = Regions::first();
+      while (Shares::Range share = shares.take(1, end_region_ - Regions::first())) {
+        compact_region(Regions::first() + share.from, vacated);
+      }
     });
     live_.clear();
     reassign_regions();
@@ -109,7 +112,9 @@ class Compactor {
     Word from = first_word_of(region);
     Word to = first_word_of(region + 1);
     Word last = 0;
-    live_.for_each_in(from, to, [&](Word object) { update_slots(last = object); });
+    with_stored_type([&]<typename Stored>(Stored) {
+      live_.for_each_in(from, to, [&](Word object) { update_slots<Stored>(last = object); });
+    });
     if (last != 0) {
       size_t highest_target = region_of(new_place(last) + (end_of(last) - last));
       for (; vacated < std::min(highest_target + 1, region); vacated++) {
@@ -120,13 +125,14 @@ class Compactor {
     progress_[region].is_vacated = true;
   }
 
+  template <typename Stored>
   void update_slots(Word object) const {
-    for_each_run_and_referent(object_at(object), spaces_.references.layout.referent,
-                              [&](HeapReference* slot, HeapReference* end) {
-                                for (; slot < end; slot++) {
-                                  if (*slot >= first_moved_) *slot = new_place(*slot);
-                                }
-                              });
+    for_each_run_and_referent<Stored>(object_at(object), spaces_.references.layout.referent,
+                                      [&](Stored* slot, Stored* end) {
+                                        for (; slot < end; slot++) {
+                                          if (*slot >= first_moved_) *slot = new_place(*slot);
+                                        }
+                                      });
   }
 
   void move(Word object) {
@@ -151,7 +157,7 @@ class Compactor {
   }
 
   void reassign_regions() {
-    for (size_t region = Regions::first; region < progress_.size(); region++) {
+    for (size_t region = Regions::first(); region < end_region_; region++) {
       const Progress& progress = progress_[region];
       regions_.set_kind(region, progress.has_objects ? RegionKind::old : RegionKind::free);
       if (!progress.keeps_hashes) regions_.hashes(region).clear();
@@ -168,10 +174,11 @@ class Compactor {
   SideTable<Card>& cards_;
   Bitmap& growing_;
   const size_t workers_;
+  const size_t end_region_;
   const Word end_;
   Word first_moved_;
-  Word top_ = first_word_of(Regions::first);  // Where the words planned so far end.
-  std::vector<Progress> progress_;
+  Word top_ = first_word_of(Regions::first());  // Where the words planned so far end.
+  SideTable<Progress> progress_;
 };
 
 void compact_heap(Spaces& spaces, Extents& extents, size_t workers) { Compactor(spaces, extents, workers).run(); }

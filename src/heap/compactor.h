@@ -36,7 +36,7 @@ class Extents {
   struct Card {
     uint64_t words;
     // The plan for the objects that start on the card.
-    HeapReference base;
+    Word base : 48;
     bool has_growth;
     bool is_pinned;
   };

@@ -19,11 +19,10 @@ void hand_in_snapshot_buffer(ThreadContext& thread) {
 
 void keep_alive(Ref<Object> object) {
   if (!object) return;
-  auto entry = static_cast<HeapReference>(object.bits());
   ThreadContext* thread = snapshot_host->current_thread();
-  if (!thread) return snapshot->add({&entry, 1});
+  if (!thread) return snapshot->add({&object, 1});
   if (thread->snapshot.count == SnapshotBuffer::capacity) hand_in_snapshot_buffer(*thread);
-  if (!snapshot->is_live(entry)) thread->snapshot.entries[thread->snapshot.count++] = entry;
+  if (!snapshot->is_live(object.bits())) thread->snapshot.entries[thread->snapshot.count++] = object;
 }
 
 ConcurrentCycle::~ConcurrentCycle() {
@@ -78,7 +77,7 @@ bool ConcurrentCycle::remark(size_t workers, int64_t deadline) {
 
   unswept_.clear();
   unswept_shares_.restart();
-  for (size_t region = Regions::first; region < spaces_.regions.end(); region++) {
+  for (size_t region = Regions::first(); region < spaces_.regions.end(); region++) {
     if (spaces_.regions.kind(region) != RegionKind::old) continue;
     unswept_.push_back({.region = static_cast<uint32_t>(region), .has_objects = spaces_.old.live_size(region) != 0});
   }

@@ -41,6 +41,7 @@ struct Job {
 };
 
 // One worker.
+template <typename Stored>
 class alignas(64) Evacuator final : public Tracer {
  public:
   Evacuator(Job& job, size_t worker)
@@ -94,7 +95,7 @@ class alignas(64) Evacuator final : public Tracer {
            (object_at(object)->header & (header::forwarded | header::stayed)) != 0;
   }
 
-  void trace(HeapReference* slot) override { update(slot); }
+  void trace(ReferenceSlot slot) override { update(slot.as<Stored>()); }
 
   void drain() override {
     work_.join();
@@ -125,7 +126,7 @@ class alignas(64) Evacuator final : public Tracer {
       if (is_shared_) work_.share_if_wanted();
       Ref<Object> object = object_at(task.object);
       const Class& type = object->type();
-      work_.scan(task, type, [&](HeapReference* slot) __attribute__((always_inline)) { update_soon(slot); });
+      work_.scan<Stored>(task, type, [&](Stored* slot) __attribute__((always_inline)) { update_soon(slot); });
       if (type.kind == ClassKind::reference) [[unlikely]]
         job_.discovery.discover(object, *this);
     }
@@ -138,7 +139,7 @@ class alignas(64) Evacuator final : public Tracer {
     for (std::vector<CardRun> runs; find_cards(runs); runs.clear()) {
       for (size_t i = 0, fetched = 0; i < runs.size(); i++) {
         for (; fetched < std::min(i + prefetch_distance + 1, runs.size()); fetched++) prefetch(old_, runs[fetched]);
-        scan_cards(old_, runs[i], referent, [&](HeapReference* slot) __attribute__((always_inline)) {
+        scan_cards<Stored>(old_, runs[i], referent, [&](Stored* slot) __attribute__((always_inline)) {
           if (rank_at(*slot) != no_rank) [[unlikely]]
             update_from_card(slot);
         });
@@ -159,16 +160,16 @@ class alignas(64) Evacuator final : public Tracer {
     return static_cast<bool>(share);
   }
 
-  [[gnu::noinline]] void update_from_card(HeapReference* slot) { update_soon(slot); }
+  [[gnu::noinline]] void update_from_card(Stored* slot) { update_soon(slot); }
 
-  [[gnu::always_inline]] void update_soon(HeapReference* slot) {
+  [[gnu::always_inline]] void update_soon(Stored* slot) {
     if (rank_at(*slot) == no_rank) return;
     waiting_.add(slot, *slot);
     if (waiting_.is_full()) update(waiting_.take());
   }
 
   // Two workers may update one slot, as a card can show an object that has just been promoted. They agree.
-  [[gnu::always_inline]] void update(HeapReference* slot) {
+  [[gnu::always_inline]] void update(Stored* slot) {
     Word object = __atomic_load_n(slot, __ATOMIC_RELAXED);
     Rank rank = rank_at(object);
     if (rank >= condemned_old_rank) {
@@ -296,14 +297,14 @@ class alignas(64) Evacuator final : public Tracer {
   const bool is_shared_;
   BumpSpace survivor_;
   OldSpace::Tally tally_;
-  PrefetchQueue<HeapReference*> waiting_;
-  std::vector<HeapReference> stayers_;
+  PrefetchQueue<Stored*> waiting_;
+  std::vector<Word> stayers_;
   Evacuation result_;
 };
 
 void condemn(Job& job) {
   Regions& regions = job.spaces.regions;
-  for (size_t region = Regions::first; region < regions.end(); region++) {
+  for (size_t region = Regions::first(); region < regions.end(); region++) {
     RegionKind kind = regions.kind(region);
     Rank rank = regions.rank(region);
     if (rank == young_rank) {
@@ -319,7 +320,7 @@ void condemn(Job& job) {
 }
 
 void free_condemned(Regions& regions) {
-  for (size_t region = Regions::first; region < regions.end(); region++) {
+  for (size_t region = Regions::first(); region < regions.end(); region++) {
     if (regions.kind(region) == RegionKind::condemned_humongous) {
       regions.set_humongous_kind(region, RegionKind::free);
     } else if (regions.rank(region) >= condemned_old_rank) {
@@ -328,12 +329,11 @@ void free_condemned(Regions& regions) {
   }
 }
 
-}  // namespace
-
-Evacuation evacuate(Spaces& spaces, const EvacuationPlan& plan) {
-  Job job(spaces, plan);
-  condemn(job);
-  std::vector<Evacuator> evacuators;
+template <typename Stored>
+Evacuation run_evacuators(Job& job) {
+  Spaces& spaces = job.spaces;
+  const EvacuationPlan& plan = job.plan;
+  std::vector<Evacuator<Stored>> evacuators;
   evacuators.reserve(plan.workers);
   for (size_t worker = 0; worker < plan.workers; worker++) evacuators.emplace_back(job, worker);
 
@@ -343,7 +343,16 @@ Evacuation evacuate(Spaces& spaces, const EvacuationPlan& plan) {
   evacuators[0].update_weak_roots();
 
   Evacuation result;
-  for (Evacuator& evacuator : evacuators) evacuator.hand_in(result);
+  for (Evacuator<Stored>& evacuator : evacuators) evacuator.hand_in(result);
+  return result;
+}
+
+}  // namespace
+
+Evacuation evacuate(Spaces& spaces, const EvacuationPlan& plan) {
+  Job job(spaces, plan);
+  condemn(job);
+  Evacuation result = with_stored_type([&]<typename Stored>(Stored) { return run_evacuators<Stored>(job); });
   spaces.survivor_size = std::accumulate(result.bytes_by_age.begin(), result.bytes_by_age.end(), size_t{0});
   free_condemned(spaces.regions);
   return result;

@@ -25,7 +25,7 @@ Heap::Heap(Host& host, const Settings& settings)
 bool Heap::adopt_image(size_t size) {
   if (size > settings_.max_size / 4) return false;
   spaces_.regions.adopt_mapped(regions_for(size));
-  image_end_ = first_word_of(Regions::first) + words_in(size);
+  image_end_ = first_word_of(Regions::first()) + words_in(size);
   spaces_.old.reset_buffers(
       {.top = object_at(image_end_).address(), .end = object_at(align_up(image_end_, region_words)).address()});
   return true;

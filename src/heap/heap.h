@@ -162,7 +162,7 @@ class Heap {
 
   // Old objects that the old space has yet to hear of: it changes only in a pause.
   Word image_end_ = 0;
-  std::vector<HeapReference> pretenured_;
+  std::vector<Word> pretenured_;
   size_t pretenured_size_ = 0;  // Since the last collection.
 
   std::mutex turn_;

@@ -39,7 +39,7 @@ void Heap::in_pause_if(ThreadContext* thread, FunctionRef<bool()> is_needed, Fun
 
 void Heap::add_new_old_objects() {
   auto add = [&](Word object) { spaces_.old.add_object(object, object_size(object_at(object))); };
-  for (Word object = first_word_of(Regions::first); object < image_end_; object = end_of(object)) add(object);
+  for (Word object = first_word_of(Regions::first()); object < image_end_; object = end_of(object)) add(object);
   image_end_ = 0;
   for (Word object : pretenured_) add(object);
   pretenured_.clear();

@@ -67,7 +67,7 @@ TEST_F(HeapTest, ALargeObjectIsPretenuredAndNeedsNoBarrierWhileItIsNew) {
   EXPECT_TRUE(heap->is_young(make_objects(248)));
   Ref<Object>& array = root(make_objects(249));
   EXPECT_FALSE(heap->is_young(array));
-  array->at<HeapReference>(ObjectArray::offset_of(200)) = std::exchange(node, nullptr).bits();
+  array->slot_at(ObjectArray::offset_of(200)).store(std::exchange(node, nullptr));
   collect(Scope::young);
   EXPECT_EQ(number_of(array.as<ObjectArray>()->get(200)), 7);
   for (int i = 0; i < 10'000; i++) ASSERT_TRUE(make_ints(1000));
@@ -77,7 +77,7 @@ TEST_F(HeapTest, TheObjectsOfAnImageAreOldLikeAnyOther) {
   start({.max_size = 8 * mib, .verifies = true});
   Class& type = define(ClassKind::instance, 16);
   constexpr uint32_t count = 20'000;
-  auto object = [](uint32_t number) { return object_at(first_word_of(Regions::first) + (2 * Word{number})); };
+  auto object = [](uint32_t number) { return object_at(first_word_of(Regions::first()) + (2 * Word{number})); };
   for (uint32_t i = 0; i < count; i++) {
     object(i)->header = type.index << header::class_shift;
     object(i)->at<uint32_t>(number_offset) = i;
@@ -280,7 +280,7 @@ TEST_F(HeapTest, VerificationFindsAMissingBarrier) {
   start({.max_size = 8 * mib, .verifies = true});
   Ref<Object>& old = root(make_node(0));
   collect(Scope::full);
-  old->at<HeapReference>(left_offset) = make_node(0).bits();
+  old->slot_at(left_offset).store(make_node(0));
   EXPECT_DEATH(collect(Scope::young), "its card is clean");
 }
 

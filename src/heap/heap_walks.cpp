@@ -24,7 +24,7 @@ void walk_young_objects(Word from, Word to, Visit visit) {
 
 void walk_all_objects(Spaces& spaces, Visit visit) {
   spaces.regions.note_filling(spaces.eden);
-  for (size_t region = Regions::first; region < spaces.regions.end(); region++) {
+  for (size_t region = Regions::first(); region < spaces.regions.end(); region++) {
     Word from = first_word_of(region);
     switch (spaces.regions.kind(region)) {
       case RegionKind::old:
@@ -52,7 +52,8 @@ void Heap::for_each_object(ThreadContext& thread, Visit visit, bool with_dead) {
     collector_.cycle().abandon();
     Marking(spaces_, {}).trace(collector_.full_workers());
     Bitmap& marks = spaces_.old.marks();
-    marks.for_each_in(0, first_word_of(spaces_.regions.end()), [&](Word object) { visit(object_at(object)); });
+    marks.for_each_in(first_word_of(Regions::first()), first_word_of(spaces_.regions.end()),
+                      [&](Word object) { visit(object_at(object)); });
     marks.clear();
   });
 }

@@ -31,13 +31,14 @@ class Marking::Marker final : public Tracer, public RootVisitor {
 
   bool has_reached(Word object) override { return marking_.is_live(object); }
   void visit(Ref<Object>& slot) override { mark(slot.bits()); }
-  void trace(HeapReference* slot) override { mark(__atomic_load_n(slot, __ATOMIC_RELAXED)); }
+  void trace(ReferenceSlot slot) override { mark(slot.load().bits()); }
   void drain() override { run({}); }
 
   void run(const Interruption& interruption) {
     constexpr size_t tasks_between_checks = 256;
+    auto scan_batch = [&]<typename Stored>(Stored) { return scan_some<Stored>(tasks_between_checks); };
     work_.join();
-    while (scan_some(tasks_between_checks) || work_.refill()) {
+    while (with_stored_type(scan_batch) || work_.refill()) {
       if (!interruption.is_due()) continue;
       while (!unmarked_.is_empty()) mark(unmarked_.take());
       while (!waiting_.is_empty()) work_.push(waiting_.take());
@@ -47,12 +48,13 @@ class Marking::Marker final : public Tracer, public RootVisitor {
 
  private:
   // Returns false if it ran out of tasks.
+  template <typename Stored>
   bool scan_some(size_t count) {
     for (; count > 0; count--) {
       if (has_company_) work_.share_if_wanted();
       for (Task task; !waiting_.is_full() && work_.pop(task);) waiting_.add(task, task.object);
       if (!waiting_.is_empty()) {
-        scan(waiting_.take());
+        scan<Stored>(waiting_.take());
       } else if (unmarked_.is_empty()) {
         return false;
       } else {
@@ -62,11 +64,12 @@ class Marking::Marker final : public Tracer, public RootVisitor {
     return true;
   }
 
+  template <typename Stored>
   [[gnu::always_inline]] void scan(Task task) {
     Ref<Object> object = object_at(task.object);
     const Class& type = object->type();
-    if (task.first_element == 0) measure(object);
-    work_.scan(task, type, [&](HeapReference* slot) __attribute__((always_inline)) {
+    if (task.first_slice == 0) measure(object);
+    work_.scan<Stored>(task, type, [&](Stored* slot) __attribute__((always_inline)) {
       mark_soon(__atomic_load_n(slot, __ATOMIC_RELAXED));
     });
     if (type.kind == ClassKind::reference) [[unlikely]]
@@ -108,11 +111,12 @@ bool Marking::trace(size_t workers, const Interruption& interruption) {
   return pool_.is_empty();
 }
 
-void Marking::add(std::span<const HeapReference> objects) {
+void Marking::add(std::span<const Ref<Object>> objects) {
   std::array<Task, SnapshotBuffer::capacity> tasks;
   size_t count = 0;
-  for (HeapReference object : objects) {
-    if (!is_ignored(object) && marks_.claim(object, true)) tasks[count++] = {.object = object, .first_element = 0};
+  for (Ref<Object> reported : objects) {
+    Word object = reported.bits();
+    if (!is_ignored(object) && marks_.claim(object, true)) tasks[count++] = {.first_slice = 0, .object = object};
   }
   pool_.give({tasks.data(), count});
 }

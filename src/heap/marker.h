@@ -37,7 +37,7 @@ class Marking {
   // Returns whether nothing is left to scan. The barrier may yet report more.
   bool trace(size_t workers, const Interruption& interruption = {});
   // For a snapshot, from any thread: these objects were reachable.
-  void add(std::span<const HeapReference> objects);
+  void add(std::span<const Ref<Object>> objects);
   // In each pause that may end a snapshot.
   void mark_running_classes();
   // Shortens the pause of finish().

@@ -39,10 +39,11 @@ inline bool has_references(const Class& type) {
 }
 
 // Shows each run of adjacent reference slots as `visit(begin, end)`. A Reference's referent is not among them.
-template <typename Visit>
+// `Stored` is the type that with_stored_type() gives.
+template <typename Stored, typename Visit>
 [[gnu::always_inline]] inline void for_each_run(Ref<Object> object, const Class& type, Visit&& visit) {
   auto visit_run = [&](ReferenceRun run) __attribute__((always_inline)) {
-    HeapReference* begin = &object->at<HeapReference>(run.offset);
+    Stored* begin = &object->at<Stored>(run.offset);
     visit(begin, begin + run.count);
   };
   if (type.kind == ClassKind::object_array) {
@@ -55,13 +56,13 @@ template <typename Visit>
 }
 
 // The same with the referent.
-template <typename Visit>
+template <typename Stored, typename Visit>
 [[gnu::always_inline]] inline void for_each_run_and_referent(Ref<Object> object, uint32_t referent_offset,
                                                              Visit&& visit) {
   const Class& type = object->type();
-  for_each_run(object, type, visit);
+  for_each_run<Stored>(object, type, visit);
   if (type.kind == ClassKind::reference) {
-    HeapReference* referent = &object->at<HeapReference>(referent_offset);
+    Stored* referent = &object->at<Stored>(referent_offset);
     visit(referent, referent + 1);
   }
 }

@@ -58,7 +58,7 @@ Word OldSpace::reaching_into(size_t region) const {
 }
 
 void OldSpace::start_marking() {
-  for (size_t region = Regions::first; region < regions_.end(); region++) facts_[region].live_size = 0;
+  for (size_t region = Regions::first(); region < regions_.end(); region++) facts_[region].live_size = 0;
   is_marking_ = true;
 }
 
@@ -75,7 +75,7 @@ size_t OldSpace::end_marking() {
   starts_.swap(marks_);
   reset_buffers({});
   size_t total = 0;
-  for (size_t region = Regions::first; region < regions_.end(); region++) {
+  for (size_t region = Regions::first(); region < regions_.end(); region++) {
     if (regions_.kind(region) != RegionKind::old) continue;
     if (live_size(region) == 0) regions_.set_kind(region, RegionKind::free);
     total += live_size(region);

@@ -15,13 +15,13 @@ namespace carafe::heap {
 
 // Free memory between old objects starts with one of these.
 struct Hole {
-  HeapReference next;  // In the same region.
+  Word next;  // In the same region.
   uint32_t size;
 };
 
 // The holes of one region.
 struct Holes {
-  HeapReference first = 0;
+  Word first = 0;
   uint32_t total_size = 0;
 };
 
@@ -111,7 +111,7 @@ class OldSpace {
 
   struct Facts {
     uint32_t live_size;
-    HeapReference reaching_in;  // May be out of date.
+    Word reaching_in;  // May be out of date.
   };
 
   void add_live(size_t region, size_t size, bool is_shared) {

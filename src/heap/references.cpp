@@ -18,8 +18,9 @@ Discovery::List* Discovery::list_for(Ref<Object> reference, int64_t soft_deadlin
 }
 
 void Discovery::discover(Ref<Object> reference, Tracer& tracer) {
-  HeapReference* referent = references_.referent_of(reference);
-  List* list = soft_deadline_ && !tracer.has_reached(*referent) ? list_for(reference, *soft_deadline_) : nullptr;
+  ReferenceSlot referent = references_.referent_of(reference);
+  List* list =
+      soft_deadline_ && !tracer.has_reached(referent.load().bits()) ? list_for(reference, *soft_deadline_) : nullptr;
   if (!list) return tracer.trace(referent);
   std::scoped_lock lock(mutex_);
   list->push_back(reference.bits());
@@ -27,15 +28,16 @@ void Discovery::discover(Ref<Object> reference, Tracer& tracer) {
 
 void Discovery::forget_reached(Tracer& tracer) {
   for (List* list : {&weak_, &final_, &phantom_}) {
-    std::erase_if(*list, [&](Word entry) { return tracer.has_reached(*references_.referent_of(object_at(entry))); });
+    std::erase_if(
+        *list, [&](Word entry) { return tracer.has_reached(references_.referent_of(object_at(entry)).load().bits()); });
   }
 }
 
 void Discovery::take_dead(List& list, Tracer& tracer) {
-  std::erase_if(list, [&](HeapReference entry) {
+  std::erase_if(list, [&](Word entry) {
     Ref<Object> reference = object_at(entry);
-    HeapReference* referent = references_.referent_of(reference);
-    if (tracer.has_reached(*referent)) {
+    ReferenceSlot referent = references_.referent_of(reference);
+    if (tracer.has_reached(referent.load().bits())) {
       tracer.trace(referent);
       return true;
     }
@@ -46,7 +48,7 @@ void Discovery::take_dead(List& list, Tracer& tracer) {
 
 void Discovery::clear_dead(List& list, Tracer& tracer) {
   take_dead(list, tracer);
-  for (HeapReference reference : std::exchange(list, {})) *references_.referent_of(object_at(reference)) = 0;
+  for (Word reference : std::exchange(list, {})) references_.referent_of(object_at(reference)).store(nullptr);
 }
 
 void Discovery::process(Tracer& tracer) {
@@ -56,7 +58,7 @@ void Discovery::process(Tracer& tracer) {
 
   // All are judged before any is revived, so objects that lead to each other are finalised together.
   take_dead(final_, tracer);
-  for (HeapReference entry : std::exchange(final_, {})) {
+  for (Word entry : std::exchange(final_, {})) {
     Ref<Object> reference = object_at(entry);
     store_reference(reference, references_.layout.next, reference);
     tracer.trace(references_.referent_of(reference));

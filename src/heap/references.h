@@ -18,7 +18,7 @@ class Tracer {
   // True for null.
   virtual bool has_reached(Word object) = 0;
   // Keeps the object in the slot alive, and updates the slot.
-  virtual void trace(HeapReference* slot) = 0;
+  virtual void trace(ReferenceSlot slot) = 0;
   virtual void drain() = 0;
 
  protected:
@@ -26,7 +26,7 @@ class Tracer {
 };
 
 struct References {
-  HeapReference* referent_of(Ref<Object> reference) const { return &reference->at<HeapReference>(layout.referent); }
+  ReferenceSlot referent_of(Ref<Object> reference) const { return reference->slot_at(layout.referent); }
 
   ReferenceLayout layout;
   Ref<Object> pending;  // A root, linked through `discovered`.
@@ -52,7 +52,7 @@ class Discovery {
   void process(Tracer& tracer);
 
  private:
-  using List = std::vector<HeapReference>;
+  using List = std::vector<Word>;
 
   List* list_for(Ref<Object> reference, int64_t soft_deadline);
   // Updates the references whose referents were reached, and makes the others pending. Only those stay in the list.

@@ -25,19 +25,19 @@ void touch(std::span<char> memory) {
 }
 
 Regions::Regions(size_t heap_size, bool poisons)
-    : limit_(first + (heap_size / region_size)),
+    : limit_(first() + (heap_size / region_size)),
       allowance_(capacity()),
       poisons_(poisons),
       ranks_(limit_),
       details_(limit_ + 1) {
   counts_[static_cast<size_t>(RegionKind::free)] = capacity();
   if (heap_size > small_page_prefix) {
-    os::prefer_huge_pages(start_of(first) + small_page_prefix, heap_size - small_page_prefix);
+    os::prefer_huge_pages(start_of(first()) + small_page_prefix, heap_size - small_page_prefix);
   }
 }
 
 Regions::~Regions() {
-  for (size_t region = first; region < end_; region++) hashes(region).clear();
+  for (size_t region = first(); region < end_; region++) hashes(region).clear();
 }
 
 void Regions::set_kind(size_t region, RegionKind kind) {
@@ -79,7 +79,7 @@ size_t Regions::claim(RegionKind kind) {
 }
 
 void Regions::adopt_mapped(size_t count) {
-  for (; mapped_end_ < first + count; mapped_end_++) set_kind(mapped_end_, RegionKind::old);
+  for (; mapped_end_ < first() + count; mapped_end_++) set_kind(mapped_end_, RegionKind::old);
 }
 
 void Regions::poison(char* start, size_t size) const {

@@ -60,14 +60,14 @@ struct BumpSpace {
 class Regions {
  public:
   static constexpr size_t none = 0;
-  static constexpr size_t first = null_guard_size / region_size;
+  static size_t first() { return heap_start / region_size; }
 
   // With `poisons`, freed memory is overwritten, so that a stale reference fails soon.
   Regions(size_t heap_size, bool poisons);
   Regions(const Regions&) = delete;
   ~Regions();
 
-  size_t capacity() const { return limit_ - first; }
+  size_t capacity() const { return limit_ - first(); }
   // No region from here on has ever been used.
   size_t end() const { return end_; }
   // Where the largest heap ends.
@@ -131,9 +131,9 @@ class Regions {
 
   size_t limit_;
   size_t allowance_;
-  size_t end_ = first;
-  size_t mapped_end_ = first;
-  size_t lowest_free_ = first;  // No region below it is free.
+  size_t end_ = first();
+  size_t mapped_end_ = first();
+  size_t lowest_free_ = first();  // No region below it is free.
   size_t resident_count_ = 0;
   bool poisons_;
   SideTable<Rank> ranks_;

@@ -8,7 +8,8 @@ namespace carafe::heap {
 namespace {
 
 constexpr size_t heap_granule = 2 * mib;
-constexpr size_t largest_heap = addressable_size - null_guard_size;
+constexpr size_t largest_narrow_heap = narrow_reach - null_guard_size;
+constexpr size_t largest_heap = wide_reach - null_guard_size;
 constexpr size_t default_initial_size = 8 * mib;
 // On a small machine the default bound is half of the memory, up to this.
 constexpr size_t small_machine_heap = 128 * mib;
@@ -54,6 +55,7 @@ class Reader {
     }
     check_range("MaxRAMPercentage", flags_.max_ram_percentage, 0, 100);
     check_range("InitialRAMPercentage", flags_.initial_ram_percentage, 0, 100);
+    check_range("HeapStartOffset", flags_.heap_start_offset, 0, largest_heap - default_initial_size);
     check_range("NewRatio", flags_.new_ratio, 1);
     check_range("SurvivorRatio", flags_.survivor_ratio, 1);
     check_range("TargetSurvivorRatio", flags_.target_survivor_ratio, 0, 100);
@@ -119,12 +121,30 @@ class Reader {
 
   size_t default_max_size() const {
     size_t share = percent_of(machine_.memory, flags_.max_ram_percentage);
+    // As in HotSpot, the default gives up narrow references only for a share of memory that was asked for.
+    bool is_asked = is_given("MaxRAMPercentage") || is_given("MaxRAM");
+    bool may_be_wide =
+        !flags_.use_compressed_oops || (is_asked && share > largest_narrow_heap && !is_given("UseCompressedOops"));
+    size_t most = may_be_wide ? largest_heap : largest_narrow_heap;
     if (!is_given("MaxRAMPercentage")) {
       share = machine_.has_memory_limit ? percent_of(machine_.memory, limited_ram_percentage)
                                         : std::max(share, std::min<size_t>(machine_.memory / 2, small_machine_heap));
     }
     size_t young = std::min(std::max(flags_.young_size, flags_.max_young_size), largest_heap);
-    return std::max({std::min(share, largest_heap), flags_.initial_heap_size, 2 * young, default_initial_size});
+    return std::max({std::min(share, most), flags_.initial_heap_size, 2 * young, default_initial_size});
+  }
+
+  // Chooses the width of references, and returns as much of the size as they reach.
+  size_t fit_to_references(size_t size) {
+    flags_.heap_start_offset = align_down(flags_.heap_start_offset, heap_granule);
+    bool needs_wide = size > largest_narrow_heap || flags_.heap_start_offset != 0;
+    if (needs_wide && std::exchange(flags_.use_compressed_oops, false) && is_given("UseCompressedOops")) {
+      outcome_.warnings.emplace_back("Max heap size too large for Compressed Oops");
+    }
+    if (size > wide_reach) {
+      outcome_.warnings.push_back(format("MaxHeapSize (-Xmx) is lowered to {}g, the largest heap", wide_reach / gib));
+    }
+    return std::min(size, largest_heap - flags_.heap_start_offset);
   }
 
   void read_sizes() {
@@ -142,10 +162,7 @@ class Reader {
     if (flags_.max_young_size != 0 && flags_.young_size > flags_.max_young_size) {
       refuse("Young generation set to a larger size than its maximum: NewSize (-Xmn) exceeds MaxNewSize");
     }
-    if (max_size > addressable_size) {
-      outcome_.warnings.emplace_back("heaps above 32g are not implemented: MaxHeapSize (-Xmx) is 32g");
-    }
-    max_size = align_up(std::min(max_size, largest_heap), heap_granule);
+    max_size = align_up(fit_to_references(max_size), heap_granule);
     size_t initial_size = flags_.initial_heap_size;
     if (initial_size == 0) {
       initial_size = std::max(percent_of(machine_.memory, flags_.initial_ram_percentage), default_initial_size);

@@ -31,7 +31,30 @@ TEST(Settings, ContradictionsAreRefusedByName) {
 
 TEST(Settings, WhatIsNotThereSaysSo) {
   EXPECT_THAT(outcome_of({.use_z_gc = true}).warnings, ElementsAre(HasSubstr("UseZGC selects the default")));
-  EXPECT_THAT(outcome_of({.max_heap_size = 64 * gib}).warnings, ElementsAre(HasSubstr("32g")));
+  EXPECT_THAT(outcome_of({.max_heap_size = 2048 * gib}).warnings, ElementsAre(HasSubstr("960g")));
+}
+
+// The bound in whole GiB, and whether references are narrow.
+std::pair<size_t, bool> width_of(Flags flags, const std::vector<std::string>& given = {}, const Machine& on = machine) {
+  size_t size = settle_flags(flags, given, on).settings.max_size;
+  return {size / gib, flags.use_compressed_oops};
+}
+
+TEST(Settings, ReferencesAreWideOnlyIfTheHeapNeedsIt) {
+  using testing::Pair;
+  EXPECT_THAT(width_of({.max_heap_size = 31 * gib}), Pair(31, true));
+  EXPECT_THAT(width_of({.max_heap_size = 32 * gib}), Pair(32, false));
+  EXPECT_THAT(width_of({.initial_heap_size = 500 * gib}), Pair(500, false));
+  EXPECT_THAT(outcome_of({.max_heap_size = 64 * gib}).warnings, ElementsAre());
+  EXPECT_THAT(outcome_of({.max_heap_size = 64 * gib}, {"UseCompressedOops"}).warnings,
+              ElementsAre(HasSubstr("too large")));
+
+  constexpr Machine large{.memory = 1024 * gib};
+  EXPECT_THAT(width_of({}, {}, large), Pair(31, true));
+  EXPECT_THAT(width_of({.use_compressed_oops = false}, {"UseCompressedOops"}, large), Pair(256, false));
+  EXPECT_THAT(width_of({}, {"MaxRAMPercentage"}, large), Pair(256, false));
+  EXPECT_THAT(width_of({}, {"MaxRAMPercentage", "UseCompressedOops"}, large), Pair(31, true));
+  EXPECT_THAT(width_of({}, {"MaxRAM"}, {.memory = 64 * gib, .has_memory_limit = true}), Pair(31, true));
 }
 
 TEST(Settings, TheDefaultBoundFollowsMemoryAndTheInitialSize) {

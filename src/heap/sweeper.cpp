@@ -13,7 +13,7 @@ bool is_worth_sweeping(const Spaces& spaces, size_t region) {
 
 void sweep(Spaces& spaces, size_t region) {
   Holes holes;
-  HeapReference* link = &holes.first;
+  Word* link = &holes.first;
   Word reaching_in = spaces.old.reaching_into(region);
   Word from = reaching_in != 0 ? end_of(reaching_in) : first_word_of(region);
   auto add_gap_up_to = [&](Word to) {

@@ -28,18 +28,20 @@ class Verifier {
     for (Task task; work_.pop(task) || (work_.refill() && work_.pop(task));) {
       Ref<Object> holder = object_at(task.object);
       const Class& type = holder->type();
-      work_.scan(task, type, [&](HeapReference* slot) { check_slot(holder, slot); });
+      with_stored_type([&]<typename Stored>(Stored) {
+        work_.scan<Stored>(task, type, [&](Stored* slot) { check_slot(holder, ReferenceSlot(slot)); });
+      });
       if (type.kind == ClassKind::reference) check_slot(holder, spaces_.references.referent_of(holder));
     }
   }
 
  private:
-  void check_slot(Ref<Object> holder, const HeapReference* slot) {
-    const char* fault = reach(*slot);
+  void check_slot(Ref<Object> holder, ReferenceSlot slot) {
+    const char* fault = reach(slot.load().bits());
     if (!fault) fault = check_card(regions_.rank_at(holder.bits()), slot);
     if (!fault) return;
     fatal("heap verification {}: offset {} of the {} at {:#x} holds {:#x}, which {}", moment_,
-          reinterpret_cast<const char*>(slot) - holder.address(), holder->type().name, holder.bits(), *slot, fault);
+          slot.as<char>() - holder.address(), holder->type().name, holder.bits(), slot.load().bits(), fault);
   }
 
   // Each of these returns what is wrong, if anything.
@@ -53,10 +55,10 @@ class Verifier {
     return nullptr;
   }
 
-  const char* check_card(Rank own, const HeapReference* slot) const {
-    Rank rank = regions_.rank_at(*slot);
+  const char* check_card(Rank own, ReferenceSlot slot) const {
+    Rank rank = regions_.rank_at(slot.load().bits());
     if (rank == no_rank || rank > remembered_ || (own != no_rank && own <= rank)) return nullptr;
-    Rank card = card_of(word_at(slot));
+    Rank card = card_of(word_at(slot.as<char>()));
     if (card != no_rank && card <= rank) return nullptr;
     return rank == young_rank ? "is young, though the slot is old and its card is clean"
                               : "will be evacuated before the slot's card is due";

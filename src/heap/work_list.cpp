@@ -9,14 +9,14 @@ void WorkPool::give(std::span<const Task> tasks) {
   {
     std::scoped_lock lock(mutex_);
     for (Task task : tasks) {
-      if (tasks_.size() < capacity || task.first_element != 0) {
+      if (tasks_.size() < capacity || task.first_slice != 0) {
         tasks_.push_back(task);
         continue;
       }
       if (!overflow_) overflow_ = std::make_unique<Bitmap>(limit_);
       overflow_->add(task.object);
       overflow_count_++;
-      lowest_overflow_ = std::min<Word>(lowest_overflow_, task.object);
+      lowest_overflow_ = std::min(lowest_overflow_, Word{task.object});
     }
     size_ = tasks_.size() + overflow_count_;
   }
@@ -34,7 +34,7 @@ size_t WorkPool::take(std::span<Task> room) {
     for (; overflow_count_ > 0 && count < room.size(); overflow_count_--) {
       lowest_overflow_ = overflow_->first_in(lowest_overflow_, limit_);
       overflow_->remove(lowest_overflow_);
-      room[count++] = {.object = static_cast<HeapReference>(lowest_overflow_), .first_element = 0};
+      room[count++] = {.first_slice = 0, .object = lowest_overflow_};
     }
   }
   size_ = tasks_.size() + overflow_count_;
@@ -82,10 +82,10 @@ void WorkList::leave() {
 }
 
 void WorkList::split(Task task, size_t left) {
-  size_t length = std::bit_ceil(left);
-  if (task.first_element != 0) length = std::min(length, size_t{1} << std::countr_zero(task.first_element));
-  for (auto half = static_cast<uint32_t>(length / 2); half >= slice_length; half /= 2) {
-    push({.object = task.object, .first_element = task.first_element + half});
+  size_t slices = std::bit_ceil(left) / slice_length;
+  if (task.first_slice != 0) slices = std::min(slices, size_t{1} << std::countr_zero(Word{task.first_slice}));
+  for (size_t half = slices / 2; half > 0; half /= 2) {
+    push({.first_slice = task.first_slice + half, .object = task.object});
   }
 }
 

@@ -15,9 +15,9 @@
 namespace carafe::heap {
 
 struct Task {
-  HeapReference object;
   // Not zero for a part of an array. Its lowest set bit is the length of the part, so parts halve and can be shared.
-  uint32_t first_element;
+  Word first_slice : 64 - reference_bits;
+  Word object : reference_bits;
 };
 
 class WorkPool {
@@ -72,7 +72,7 @@ class WorkList {
       give_half();
     stack_[size_++] = task;
   }
-  void push(Word object) { push({.object = static_cast<HeapReference>(object), .first_element = 0}); }
+  void push(Word object) { push({.first_slice = 0, .object = object}); }
 
   bool pop(Task& task) {
     if (size_ == 0) return false;
@@ -86,19 +86,18 @@ class WorkList {
   }
 
   // Calls `visit` with the slots of a task, but for a Reference's referent.
-  template <typename Visit>
+  template <typename Stored, typename Visit>
   [[gnu::always_inline]] void scan(Task task, const Class& type, Visit&& visit) {
-    for_each_run(object_at(task.object), type,
-                 [&](HeapReference* slot, HeapReference* end) __attribute__((always_inline)) {
-                   if (type.kind == ClassKind::object_array) {
-                     slot += task.first_element;
-                     if (end - slot > slice_length) {
-                       split(task, end - slot);
-                       end = slot + slice_length;
-                     }
-                   }
-                   for (; slot < end; slot++) visit(slot);
-                 });
+    for_each_run<Stored>(object_at(task.object), type, [&](Stored* slot, Stored* end) __attribute__((always_inline)) {
+      if (type.kind == ClassKind::object_array) {
+        slot += size_t{task.first_slice} * slice_length;
+        if (end - slot > slice_length) {
+          split(task, end - slot);
+          end = slot + slice_length;
+        }
+      }
+      for (; slot < end; slot++) visit(slot);
+    });
   }
 
  private:

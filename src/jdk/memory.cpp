@@ -15,7 +15,7 @@ bool has_pending_list(Thread&) { return has_pending_references(); }
 bool refers_to(Thread&, Ref<ReferenceObject> reference, Ref<Object> object) { return reference->referent() == object; }
 
 void clear_referent(Thread&, Ref<ReferenceObject> reference) {
-  reference->at<HeapReference>(ReferenceObject::referent_field.offset()) = 0;
+  reference->slot_at(ReferenceObject::referent_field.offset()).store(nullptr);
 }
 
 Result<Ref<String>> intern_string(Thread& thread, Handle<String> string) {

@@ -44,7 +44,7 @@ Result<void> put(Thread& thread, Unused, Ref<Object> base, int64_t offset, T val
 }
 
 Ref<Object> get_reference(Thread&, Unused, Ref<Object> base, int64_t offset) {
-  auto value = Ref<Object>::from_bits(__atomic_load_n(address_of<HeapReference>(base, offset), __ATOMIC_SEQ_CST));
+  Ref<Object> value = ReferenceSlot(address_of(base, offset)).load();
   // The field may be a Reference's referent.
   heap::DirectEmitter emit;
   heap::after_weak_load(emit, value);

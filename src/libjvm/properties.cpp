@@ -59,7 +59,6 @@ void add_vm_properties(const Flags& flags, Vm& vm) {
   vm.set_property("java.vm.vendor", vm_vendor);
   // Libraries parse it as a version of the JDK.
   vm.set_property("java.vm.version", format("{}-carafe", jdk_release));
-  vm.set_property("java.vm.compressedOopsMode", "Non-zero based");
   vm.set_property("jdk.debug", "release");
   if (compiles(flags)) vm.set_property("sun.management.compiler", "Carafe 64-Bit Compiler");
   if (!vm.boot_class_path.empty()) vm.set_property("jdk.boot.class.path.append", vm.boot_class_path);

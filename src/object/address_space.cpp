@@ -5,14 +5,18 @@
 namespace carafe {
 
 char* heap_base = nullptr;
+uint8_t* card_table = nullptr;
+size_t heap_start = null_guard_size;
 
-bool reserve_address_space(size_t heap_size) {
-  if (heap_size > addressable_size - null_guard_size) return false;
-  size_t tables_size = -counter_area_offset;
-  char* start = os::reserve(tables_size + null_guard_size + heap_size, os::Access::read_write, null_guard_size);
+bool reserve_address_space(size_t heap_size, size_t gap) {
+  heap_start = null_guard_size + gap;
+  if (heap_start + heap_size > (are_references_wide() ? wide_reach : narrow_reach)) return false;
+  size_t tables_size = -card_table_offset();
+  char* start = os::reserve(tables_size + heap_start + heap_size, os::Access::read_write, null_guard_size);
   if (!start) return false;
+  card_table = reinterpret_cast<uint8_t*>(start);
   heap_base = start + tables_size;
-  return os::protect(heap_base, null_guard_size, os::Access::none);
+  return os::protect(heap_base, heap_start, os::Access::none);
 }
 
 }  // namespace carafe

@@ -13,14 +13,15 @@ struct Object {
   Class& type() const { return class_at(class_index()); }
   bool is_instance_of(const Class& other) const { return type().is_subtype_of(other); }
 
-  // A primitive field, or a HeapReference.
+  // A primitive field.
   template <typename T>
   T& at(size_t offset) {
     return *reinterpret_cast<T*>(reinterpret_cast<char*>(this) + offset);
   }
+  ReferenceSlot slot_at(size_t offset) { return ReferenceSlot(&at<char>(offset)); }
   template <typename T = Object>
   Ref<T> reference_at(size_t offset) {
-    return Ref<T>::from_bits(__atomic_load_n(&at<HeapReference>(offset), __ATOMIC_RELAXED));
+    return slot_at(offset).load().as<T>();
   }
 
   // Where the fields or elements end: not aligned, and without a stored hash.
@@ -55,7 +56,7 @@ using FloatArray = PrimitiveArray<float>;
 using DoubleArray = PrimitiveArray<double>;
 
 struct ObjectArray : Array {
-  static constexpr size_t offset_of(size_t index) { return elements_offset + (index * sizeof(HeapReference)); }
+  static size_t offset_of(size_t index) { return elements_offset + (index * reference_size); }
 
   template <typename T = Object>
   Ref<T> get(int32_t index) {

@@ -12,11 +12,11 @@ namespace {
 
 class ObjectTest : public testing::Test {
  protected:
-  static void SetUpTestSuite() { ASSERT_TRUE(reserve_address_space(addressable_size - null_guard_size)); }
+  static void SetUpTestSuite() { ASSERT_TRUE(reserve_address_space(narrow_reach - null_guard_size)); }
 };
 
 TEST_F(ObjectTest, AReferenceReachesTheWholeHeapInThirtyTwoBits) {
-  char* last = heap_base + addressable_size - object_alignment;
+  char* last = heap_base + narrow_reach - object_alignment;
   EXPECT_EQ(Ref<>::at(last).bits(), UINT32_MAX);
   EXPECT_EQ(Ref<>::at(last).address(), last);
   EXPECT_FALSE(Ref<>::at(heap_base));

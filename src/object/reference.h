@@ -57,6 +57,30 @@ inline constexpr bool is_ref = false;
 template <typename T>
 inline constexpr bool is_ref<Ref<T>> = true;
 
+// A field or an element that holds a reference, in the width in use. Its accesses are atomic, and take no barrier.
+class ReferenceSlot {
+ public:
+  explicit ReferenceSlot(void* address) : address_(address) {}
+
+  template <typename Stored>
+  Stored* as() const {
+    return static_cast<Stored*>(address_);
+  }
+  Ref<Object> load() const {
+    return with_stored_type([&]<typename Stored>(Stored) {
+      return Ref<Object>::from_bits(__atomic_load_n(as<Stored>(), __ATOMIC_ACQUIRE));
+    });
+  }
+  void store(Ref<Object> value) const {
+    with_stored_type([&]<typename Stored>(Stored) {
+      __atomic_store_n(as<Stored>(), static_cast<Stored>(value.bits()), __ATOMIC_RELEASE);
+    });
+  }
+
+ private:
+  void* address_;
+};
+
 // The collector, as those who hold references outside the heap see it. Each slot is shown once; it may hold null.
 class RootVisitor {
  public:

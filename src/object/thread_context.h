@@ -42,7 +42,7 @@ struct SnapshotBuffer {
   static constexpr uint32_t capacity = 127;
 
   uint32_t count = 0;
-  HeapReference entries[capacity];
+  Ref<Object> entries[capacity];
 };
 
 // The link of a Rooted.

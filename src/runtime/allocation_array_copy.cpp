@@ -80,8 +80,7 @@ Result<void> copy_array(Thread& thread, Ref<Object> from, int32_t from_index, Re
   if (from_type.kind == ClassKind::primitive_array) {
     heap::move_elements(first_to, first_from, bytes(length), bytes(1));
   } else if (&from_type == &to_type || from_type.element->is_subtype_of(*to_type.element)) {
-    heap::move_references(reinterpret_cast<HeapReference*>(first_to),
-                          reinterpret_cast<const HeapReference*>(first_from), length);
+    heap::move_references(first_to, first_from, length);
   } else {
     return copy_checked(thread, from.as<ObjectArray>(), from_index, to.as<ObjectArray>(), to_index, length);
   }

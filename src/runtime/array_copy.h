@@ -39,7 +39,7 @@ inline ArrayCopy try_to_copy_array(Ref<Array> from, int32_t from_index, Ref<Arra
   if (!holds_objects) {
     heap::move_elements(target, source, bytes(length), bytes(1));
   } else if (&type == &to_type || type.element->is_subtype_of(*to_type.element)) {
-    heap::move_references(reinterpret_cast<HeapReference*>(target), reinterpret_cast<HeapReference*>(source), length);
+    heap::move_references(target, source, length);
   } else {
     return copy_checking_each(from.as<ObjectArray>(), from_index, to.as<ObjectArray>(), to_index, length);
   }

@@ -74,7 +74,7 @@ void find_reference_runs(Class& type, std::vector<uint32_t>& offsets) {
   std::sort(offsets.begin(), offsets.end());
   std::vector<ReferenceRun> runs(type.instance_references.begin(), type.instance_references.end());
   for (uint32_t offset : offsets) {
-    if (runs.empty() || runs.back().offset + (runs.back().count * sizeof(HeapReference)) != offset) {
+    if (runs.empty() || runs.back().offset + (runs.back().count * reference_size) != offset) {
       runs.push_back({.offset = offset, .count = 0});
     }
     runs.back().count++;
@@ -122,20 +122,20 @@ void lay_out_instance_fields(Class& type, bool is_privileged) {
   if (RedefinitionReserve::is_in_instances_of(type)) {
     RedefinitionReserve reserve = RedefinitionReserve::of(type);
     type.data_size = align_up(type.data_size, object_alignment) + reserve.primitive_bytes();
-    for (uint32_t i = 0; i < reserve.references; i++, type.data_size += sizeof(HeapReference))
+    for (uint32_t i = 0; i < reserve.references; i++, type.data_size += reference_size)
       offsets.push_back(type.data_size);
   }
   find_reference_runs(type, offsets);
 }
 
 void lay_out_static_fields(Class& type, uint32_t mirror_data_size) {
-  uint32_t end = align_up(mirror_data_size, sizeof(HeapReference));
+  uint32_t end = align_up(mirror_data_size, reference_size);
   type.static_references = {.offset = end, .count = 0};
   std::vector<Slot> primitives;
   for (Field& field : type.fields) {
     if (!field.is_static()) continue;
     if (field.type == BasicType::reference) {
-      field.offset = std::exchange(end, end + sizeof(HeapReference));
+      field.offset = std::exchange(end, end + reference_size);
       type.static_references.count++;
     } else {
       primitives.push_back({.type = field.type, .offset = &field.offset});
@@ -143,7 +143,7 @@ void lay_out_static_fields(Class& type, uint32_t mirror_data_size) {
   }
   RedefinitionReserve reserve = RedefinitionReserve::of(type);
   type.static_references.count += reserve.static_references();
-  type.mirror_size = pack(primitives, end + (reserve.static_references() * sizeof(HeapReference)));
+  type.mirror_size = pack(primitives, end + (reserve.static_references() * reference_size));
   if (reserve.references != 0) type.mirror_size = align_up(type.mirror_size, object_alignment) + reserve.static_bytes();
 }
 

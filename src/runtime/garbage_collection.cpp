@@ -116,7 +116,12 @@ std::optional<std::string> create_heap() {
   auto [settings, fault, warnings] = heap::settle_flags(flags, vm.given_flags, set_up_memory_budget());
   if (fault) return fault;
   for (const std::string& warning : warnings) warn(warning);
-  if (!reserve_address_space(settings.max_size)) {
+  if (flags.use_compressed_oops) {
+    vm.set_property("java.vm.compressedOopsMode", "Non-zero based");
+  } else {
+    reference_size = sizeof(WideReference);
+  }
+  if (!reserve_address_space(settings.max_size, flags.heap_start_offset)) {
     return format("Could not reserve enough space for {}KB object heap: lower MaxHeapSize (-Xmx)",
                   settings.max_size / kib);
   }

@@ -14,18 +14,17 @@ namespace {
 class StringTable {
  public:
   static uint32_t hash_of(CompactText text) {
-    return std::max(static_cast<uint32_t>(std::hash<std::string_view>{}(text.bytes)), uint32_t{1});
+    return std::max(static_cast<uint32_t>(std::hash<std::string_view>{}(text.bytes) >> reference_bits), uint32_t{1});
   }
 
   Ref<String> find(CompactText text, uint32_t hash) const {
     const Entries* entries = load_acquire(entries_);
     if (!entries) return nullptr;
-    for (size_t index = hash;; index++) {
-      const Entry& entry = (*entries)[index & (entries->size() - 1)];
-      uint32_t entry_hash = load_acquire(entry.hash);
-      if (entry_hash == 0) return nullptr;
+    for (size_t index = home_of(hash, *entries);; index++) {
+      Entry entry = load_acquire((*entries)[index & (entries->size() - 1)]);
+      if (entry.hash == 0) return nullptr;
       Ref<String> string = Ref<String>::from_bits(entry.string);
-      if (entry_hash == hash && string && CompactText::of(string) == text) {
+      if (entry.hash == hash && string && CompactText::of(string) == text) {
         heap::DirectEmitter emit;
         heap::after_weak_load(emit, string);
         return string;
@@ -38,7 +37,7 @@ class StringTable {
     std::scoped_lock lock(mutex_);
     if (Ref<String> earlier = find(CompactText::of(string), hash)) return earlier;
     if (!entries_ || used_ >= entries_->size() / 4 * 3) rebuild();
-    insert(*entries_, {.hash = hash, .string = static_cast<HeapReference>(string.bits())});
+    insert(*entries_, {.hash = hash, .string = string.bits()});
     return string;
   }
 
@@ -71,12 +70,14 @@ class StringTable {
 
   static constexpr size_t least_size = 1024;
 
+  // By the upper bits, so that a table may have more entries than there are hashes.
+  static size_t home_of(uint64_t hash, const Entries& entries) { return (hash * entries.size()) >> Entry::hash_bits; }
+
   void insert(Entries& entries, Entry entry) {
     size_t mask = entries.size() - 1;
-    size_t index = entry.hash & mask;
+    size_t index = home_of(entry.hash, entries);
     while (entries[index].hash != 0) index = (index + 1) & mask;
-    entries[index].string = entry.string;
-    store_release(entries[index].hash, entry.hash);
+    store_release(entries[index], entry);
     used_++;
     if (java_heap->is_young(heap::object_at(entry.string))) young_.push_back(index);
   }

@@ -8,9 +8,11 @@
 
 namespace carafe {
 
-struct InternedString {
-  uint32_t hash;
-  HeapReference string;
+struct alignas(uint64_t) InternedString {
+  static constexpr int hash_bits = 64 - reference_bits;
+
+  uint64_t hash : hash_bits;
+  uint64_t string : reference_bits;
 };
 
 // No other thread is running.

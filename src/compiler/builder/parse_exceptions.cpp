@@ -166,12 +166,12 @@ void Parser::exit_monitor(Node* object) {
     return refuse("its monitors are not balanced");
   }
   if (unrefined(object) != std::exchange(frame_.newest_lock, nullptr)) {
-    // The low half of an entry is the reference.
     Node* thread = emit.add(Op::thread, Kind::i64);
     Node* entries =
         emit.load(Kind::i64, thread, {.offset = offsetof(ThreadContext, locks.entries), .type = BasicType::long_});
     Node* top = emit.load(Kind::i32, thread, {.offset = offsetof(ThreadContext, locks.top), .type = BasicType::int_});
-    Node* newest = emit.access(Op::load, Kind::ref, {.type = BasicType::reference, .scale = 3}, {entries, top});
+    Node* newest = emit.access(Op::load, Kind::ref, {.type = BasicType::reference, .scale = 3, .is_lock_entry = true},
+                               {entries, top});
     guard({Condition::equal, newest, object}, Reason::unbalanced_monitors);
   }
   emit.add(Op::monitor_exit);

@@ -47,9 +47,10 @@ constexpr Location location_of(FieldId field) {
 struct Access {
   int32_t offset;
   Location location;
-  BasicType type;  // A load extends booleans and chars with zeros. A reference is a HeapReference...
+  BasicType type;  // A load extends booleans and chars with zeros. A reference is as wide as in a field...
   uint8_t scale;
   bool is_root : 1;             // ...unless it is in a root slot outside the heap, which is a whole word.
+  bool is_lock_entry : 1;       // A load of the object in an entry of the lock stack.
   bool is_ordered : 1;          // Volatile or opaque: never merged or dropped. Fences are nodes of their own.
   bool is_weak : 1;             // A load that needs heap::after_weak_load.
   bool is_unsafe : 1;           // A fault is the program's, and traps.

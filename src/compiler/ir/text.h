@@ -33,6 +33,6 @@ inline constexpr std::string_view kind_names[] = {"none", "i32", "i64", "f32", "
 
 // The members of Access that are words in the text.
 #define CARAFE_ACCESS_FLAGS(X) \
-  X(is_root) X(is_ordered) X(is_weak) X(is_unsafe) X(skips_before_store) X(skips_after_store)
+  X(is_root) X(is_lock_entry) X(is_ordered) X(is_weak) X(is_unsafe) X(skips_before_store) X(skips_after_store)
 
 }  // namespace carafe::compiler

@@ -23,7 +23,7 @@ class BarrierEmitter {
     code_.seldom(Condition::not_equal, [*this, steps]() mutable { steps(*this); });
   }
   Register load(Slot slot) {
-    code_.mov(operand_size(BasicType::reference), temporary_, slot);
+    code_.load_reference(temporary_, slot);
     return temporary_;
   }
   void keep_alive(Register reference) {
@@ -44,8 +44,8 @@ class BarrierEmitter {
     code_.shr(qword, temporary_, count);
     return temporary_;
   }
-  void store_byte(Register offset, int32_t displacement, uint8_t value) {
-    code_.mov(byte, Address{heap_base_register, offset, 0, displacement}, value);
+  void store_card(Register card, uint8_t value) {
+    code_.mov(byte, Address{heap_base_register, card, 0, card_table_offset()}, value);
   }
 
  private:

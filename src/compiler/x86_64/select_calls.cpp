@@ -202,7 +202,7 @@ void Selector::select_monitor_exit() {
     });
     code.mov(dword, scratch.reg(), THREAD_ADDRESS(locks.top));
     code.mov(qword, rax, THREAD_ADDRESS(locks.entries));
-    code.mov(size_of(Kind::ref), object.reg(), Address{rax, scratch.reg(), 3});
+    code.load_locked_object(object.reg(), Address{rax, scratch.reg(), 3});
     code.exit_monitor(object.reg(), scratch.reg(), slow);
     code.bind(done);
   });

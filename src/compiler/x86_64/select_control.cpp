@@ -127,7 +127,7 @@ bool Selector::can_fold_into_test(const Node& node, const Node& user) const {
   }
   const Node* other = user.input(user.input(0) == &node ? 1 : 0);
   if (node.op == Op::bit_and) return !tests_order(user.condition) && other->is_number(0);
-  if (node.state || node.access.is_weak) return false;
+  if (node.state || node.access.is_weak || (node.access.is_lock_entry && are_references_wide())) return false;
   // An instruction has one state.
   if (deferred_null_check_ && user.state && deferred_null_check_->state != user.state) return false;
   if (operand_size(node.access.type) >= dword) return true;

@@ -97,8 +97,10 @@ MemoryOperand Selector::memory_operand(const Node& node, Role role) {
   }
 
   if (base->op == Op::stack_array) {
-    const int widening = value_of(base).frame_references != 0 ? 1 : 0;
-    if (widening != 0) any(base);  // The collector must know of its elements up to here.
+    // In the frame, each reference has a word.
+    const bool has_references = value_of(base).frame_references != 0;
+    const int widening = has_references && !are_references_wide() ? 1 : 0;
+    if (has_references) any(base);  // The collector must know of its elements up to here.
     memory.fixed_base = rbp;
     memory.shift += index ? widening : 0;
     memory.displacement = ((memory.displacement - Array::elements_offset) << widening) + frame_offset_of(*base);
@@ -124,6 +126,7 @@ void Selector::select_load(const Node& node) {
   emit([=, &access = node.access](CodeEmitter& code) {
     code.may_fault();
     if (is_floating(access.type)) return code.fmov(access_size(access), out.xmm(), memory.address());
+    if (access.is_lock_entry) return code.load_locked_object(out.reg(), memory.address());
     code.load_extended(access.type, out.reg(), memory.address());
     if (!access.is_weak) return;
     BarrierEmitter barrier{code, none};

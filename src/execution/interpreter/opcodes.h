@@ -30,10 +30,9 @@ constexpr Top top_of(BasicType type) {
   }
 }
 
-// The bytecode whose template serves this one too.
+// The bytecode whose template serves this one too. Narrow references share all the templates of ints.
 constexpr Bytecode canonical(Bytecode code) {
   using enum Bytecode;
-  static_assert(sizeof(HeapReference) == sizeof(int32_t), "References share the templates of ints.");
   constexpr Bytecode loads[] = {iload, lload, fload, dload, iload};
   constexpr Bytecode stores[] = {istore, lstore, fstore, dstore, istore};
   auto from = [code](Bytecode first) { return static_cast<int>(code) - static_cast<int>(first); };
@@ -58,9 +57,15 @@ constexpr Bytecode canonical(Bytecode code) {
   }
 }
 
+// These get templates of their own where references are wide.
+constexpr bool depends_on_width(Bytecode code) {
+  using enum Bytecode;
+  return code == aaload || code == if_acmpeq || code == if_acmpne || code == ifnull || code == ifnonnull;
+}
+
 constexpr bool is_field_access(Bytecode code) { return code >= Bytecode::getstatic && code <= Bytecode::putfield; }
 constexpr bool has_own_opcode(Bytecode code) {
-  return canonical(code) == code && !is_field_access(code) && code != Bytecode::wide;
+  return (canonical(code) == code || depends_on_width(code)) && !is_field_access(code) && code != Bytecode::wide;
 }
 
 //  name, the bytecode that it is as long as
@@ -78,7 +83,7 @@ constexpr bool has_own_opcode(Bytecode code) {
   X(invoke_handle, invokevirtual)    /* With a receiver and an appendix. */                                  \
   X(construct_object, invokespecial) /* A call of Object's constructor. */                                   \
   X(return_boolean, ireturn)                                                                                 \
-  X(return_narrow, ireturn) /* A byte, char or short. */                                                     \
+  X(return_narrow, ireturn) /* Any other integer that is narrower than a reference. */                       \
   X(return_locked, return_) /* Any return of a method that may hold monitors. */
 
 enum class Quick : uint8_t {
@@ -114,8 +119,9 @@ using enum BasicType;
 // clang-format off
 inline constexpr FieldAccess field_accesses[] = {
     {getfield, byte}, {getfield, char_}, {getfield, short_}, {getfield, int_}, {getfield, long_},
-    {getfield, float_}, {getfield, double_},
+    {getfield, float_}, {getfield, double_}, {getfield, reference},
     {getstatic, byte}, {getstatic, char_}, {getstatic, short_}, {getstatic, int_}, {getstatic, long_},
+    {getstatic, reference},
     {putfield, boolean}, {putfield, byte}, {putfield, short_}, {putfield, int_}, {putfield, long_},
     {putfield, double_}, {putfield, reference},
     {putfield, boolean, true}, {putfield, int_, true}, {putfield, long_, true}, {putfield, reference, true},

@@ -23,7 +23,7 @@ struct Recipe {
 
   uint8_t length;  // Zero where either length varies.
   uint8_t quick_length;
-  Opcode opcode;
+  Opcode opcodes[2];  // For narrow references, and for wide ones.
   Work work;
   uint16_t operand;  // If the bytecode implies one.
   bool takes_bci;
@@ -65,7 +65,7 @@ constexpr auto recipes = [] {
     table[number] = {
         .length = static_cast<uint8_t>(fixed_length(code)),
         .quick_length = static_cast<uint8_t>(quick_length(code)),
-        .opcode = first_opcode(code),
+        .opcodes = {first_opcode(code), depends_on_width(code) ? static_cast<Opcode>(code) : first_opcode(code)},
         .work = work_of(code),
         .operand = implied_operand(code).value_or(0),
         .takes_bci = !implied_operand(code),
@@ -158,10 +158,11 @@ class Translator {
     Opcode* pair = &nowhere;
     Opcode* single = &nowhere;
     uint8_t* start = state_->quick_code();
+    const size_t width = are_references_wide() ? 1 : 0;
     for (Position at; at.bci < code_.size(); at.advance(code_)) {
       const Recipe& recipe = recipes[code_[at.bci]];
       auto& word = *reinterpret_cast<InstructionWord*>(start + at.offset);
-      word = {.opcode = recipe.opcode,
+      word = {.opcode = recipe.opcodes[width],
               .small = single == &(&word)[-1].opcode,
               .operand = recipe.takes_bci ? static_cast<uint16_t>(at.bci) : recipe.operand};
       if (recipe.work != Recipe::Work::none) set_operands(recipe.work, {code_, at.bci}, word);
@@ -230,7 +231,7 @@ class Translator {
 
   void set_return(InstructionWord& word) const {
     BasicType type = method_.result_type;
-    if (word.opcode == opcode_of(ireturn) && size_of(type) < size_of(BasicType::int_)) {
+    if (word.opcode == opcode_of(ireturn) && size_of(type) < size_of(BasicType::reference)) {
       word.opcode = opcode_of(type == BasicType::boolean ? Quick::return_boolean : Quick::return_narrow);
     }
     if (state_->may_lock) word.small = std::exchange(word.opcode, opcode_of(Quick::return_locked));

@@ -43,7 +43,7 @@ BasicType template_type(Bytecode code, const Field& field) {
   switch (field.type) {
     case BasicType::boolean: return is_load ? BasicType::byte : field.type;
     case BasicType::char_: return is_load ? field.type : BasicType::short_;
-    case BasicType::reference: return is_load ? BasicType::int_ : field.type;
+    case BasicType::reference: return is_load && !are_references_wide() ? BasicType::int_ : field.type;
     case BasicType::float_: return code == getfield ? field.type : BasicType::int_;
     case BasicType::double_:
       return field.is_static() || (!is_load && field.is_volatile()) ? BasicType::long_ : field.type;

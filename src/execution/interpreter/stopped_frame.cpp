@@ -73,7 +73,8 @@ const Continuation* StoppedFrame::return_early(Value result) const {
   if (state().may_lock && !release_frame_monitors(thread_, first_lock(), method().is_synchronized()).ok()) {
     thread_.take_exception();
   }
-  if (type == BasicType::reference) result = object.get();
+  if (top_of(type) == Top::word)
+    result = type == BasicType::reference ? Value{object.get()} : Value{result.as<uint32_t>()};
   const Value slots[] = {result, result};
   return run(opcode_of(return_for(type)), std::span(slots).first(slots_of(type)));
 }

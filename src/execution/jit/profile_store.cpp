@@ -54,7 +54,7 @@ int32_t take_counters(size_t count) {
     return offset;
   }
   const int64_t end = next_free + static_cast<int64_t>(count * sizeof(uint32_t));
-  return end <= card_table_offset ? static_cast<int32_t>(std::exchange(next_free, end)) : shared_row;
+  return end <= class_table_offset ? static_cast<int32_t>(std::exchange(next_free, end)) : shared_row;
 }
 
 void give_back_counters(int32_t offset, size_t count) {

@@ -52,8 +52,8 @@ class LinkerGenerator : StubAssembler {
   const void* generate(Linker linker) {
     if (linker == Linker::invoke_basic) {
       load_receiver(shape_.slots);
-      mov(dword, member, field_address(receiver, MethodHandle::form_field.offset()));
-      mov(dword, member, field_address(member, LambdaForm::entry_field.offset()));
+      load_reference(member, field_address(receiver, MethodHandle::form_field.offset()));
+      load_reference(member, field_address(member, LambdaForm::entry_field.offset()));
     } else {
       take_last_argument();
       if (linker != Linker::link_to_static) load_receiver(shape_.slots - 1);
@@ -76,15 +76,15 @@ class LinkerGenerator : StubAssembler {
   void take_last_argument() {
     if (caller_ == Convention::interpreted) {
       pop(rax);
-      mov(dword, member, Address{rsp});
+      mov(qword, member, Address{rsp});
       return mov(qword, Address{rsp}, rax);
     }
     load_last_argument(member, shape_);
   }
 
   void load_receiver(int slots) {
-    if (caller_ == Convention::interpreted) mov(dword, receiver, Address{rsp, 8 * slots});
-    test(dword, receiver, receiver);
+    if (caller_ == Convention::interpreted) mov(qword, receiver, Address{rsp, 8 * slots});
+    test(qword, receiver, receiver);
     jump_if(Condition::zero, null_);
   }
 
@@ -104,7 +104,7 @@ class LinkerGenerator : StubAssembler {
   }
 
   void select_interface() {
-    mov(dword, rax, field_address(member, MemberName::holder_field.offset()));
+    load_reference(rax, field_address(member, MemberName::holder_field.offset()));
     push(field_address(rax, offsetof(MirrorHeader, mirrored)));
     select_through_interface();
   }

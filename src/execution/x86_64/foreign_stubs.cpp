@@ -81,9 +81,9 @@ class DowncallGenerator : StubAssembler {
   }
 
   void load_segment_address(Register to, Address base, Address offset) {
-    mov(dword, r11, base);
+    mov(qword, r11, base);
     lea(qword, to, field_address(r11, 0));
-    test(dword, r11, r11);
+    test(qword, r11, r11);
     cmov(Condition::zero, qword, to, r11);
     add(qword, to, offset);
   }

@@ -21,7 +21,7 @@ const void* generate_leaf_entry(const void* leaf, const CallShape& shape, const 
     a.mov(qword, r10, shape.result == BasicType::reference ? 0 : declined);
     a.cmp(qword, result_register, r10);
     a.jump_if(Condition::equal, has_declined, Reach::short_);
-    a.mov(dword, result_register, result_register);
+    if (shape.result != BasicType::reference) a.mov(dword, result_register, result_register);
   }
   a.return_popping(shape.slots);
   a.bind(has_declined);

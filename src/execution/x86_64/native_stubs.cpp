@@ -88,7 +88,7 @@ class EntryGenerator : StubAssembler {
     ret();
 
     bind(resume);
-    mov(dword, size, field_address(continuation, ContinuationObject::chunk_field.offset()));
+    load_reference(size, field_address(continuation, ContinuationObject::chunk_field.offset()));
     mov(dword, size, field_address(size, StackChunk::room_field.offset()));
     shl(qword, size, 3);
     mov(qword, rax, rsp);

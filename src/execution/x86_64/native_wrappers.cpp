@@ -216,7 +216,7 @@ const void* generate_fast_native_entry(FastNative function, const CallShape& sha
   a.jump_if(Condition::zero, declined, Reach::short_);
   if (is_floating(shape.result)) {
     a.fmov(qword, float_result_register, rax);
-  } else if (slots_of(shape.result) == 1) {
+  } else if (slots_of(shape.result) == 1 && shape.result != BasicType::reference) {
     a.mov(dword, result_register, rax);
   }
   a.return_popping(shape.slots);

@@ -85,7 +85,7 @@ void StubAssembler::load_last_argument(Register to, const CallShape& shape) {
   ArgumentPlace last{};
   shape.for_each_argument([&](BasicType type, int) { last = placer.next(type); });
   bool is_on_stack = last.kind == ArgumentPlace::Kind::stack;
-  mov(dword, to, is_on_stack ? Operand{Address{rsp, 8 + (8 * last.number)}} : Operand{last.general()});
+  mov(qword, to, is_on_stack ? Operand{Address{rsp, 8 + (8 * last.number)}} : Operand{last.general()});
 }
 
 void StubAssembler::return_popping(int slots) {

@@ -189,7 +189,7 @@ class StubGenerator : StubAssembler {
     mov(dword, rcx, THREAD_ADDRESS(snapshot.count));
     cmp(dword, rcx, SnapshotBuffer::capacity);
     jump_if(Condition::equal, full, Reach::short_);
-    mov(dword, Address{thread_register, rcx, 2, offsetof(ThreadContext, snapshot.entries)}, rax);
+    mov(qword, Address{thread_register, rcx, 3, offsetof(ThreadContext, snapshot.entries)}, rax);
     add(dword, rcx, 1);
     mov(dword, THREAD_ADDRESS(snapshot.count), rcx);
     bind(done);

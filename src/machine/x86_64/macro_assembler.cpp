@@ -23,6 +23,11 @@ void MacroAssembler::load_extended(BasicType type, Register to, Operand from) {
   }
 }
 
+void MacroAssembler::load_locked_object(Register to, Operand entry) {
+  load_extended(BasicType::reference, to, entry);
+  if (are_references_wide()) btr(qword, to, reentered_bit);
+}
+
 void MacroAssembler::load_class_index(Register to, Register object) {
   mov(dword, to, header_address(object));
   shr(dword, to, header::class_shift);
@@ -146,12 +151,13 @@ void MacroAssembler::enter_monitor(Register object, Register temporary, Register
   jump_if(Condition::above_equal, slow);
   shl(qword, newest, 3);
   add(qword, newest, THREAD_ADDRESS(locks.entries));
-  mov(dword, entry, object);
-  cmp(dword, entry, Address{newest});
+  load_locked_object(entry, Address{newest});
+  cmp(operand_size(BasicType::reference), entry, object);
   jump_if(Condition::not_equal, first_time, Reach::short_);
   bts(qword, entry, reentered_bit);
   jmp(record, Reach::short_);
   bind(first_time);
+  load_extended(BasicType::reference, entry, object);
   lock();
   bts(dword, header_address(object), locked_bit);
   jump_if(Condition::carry, slow);
@@ -165,7 +171,8 @@ void MacroAssembler::exit_monitor(Register object, Register temporary, Label& sl
   mov(dword, temporary, THREAD_ADDRESS(locks.top));
   mov(qword, rax, THREAD_ADDRESS(locks.entries));
   mov(qword, temporary, Address{rax, temporary, 3});
-  cmp(dword, temporary, object);
+  load_locked_object(rax, temporary);
+  cmp(operand_size(BasicType::reference), rax, object);
   jump_if(Condition::not_equal, slow);
   test(qword, temporary, temporary);
   jump_if(Condition::sign, release, Reach::short_);

@@ -39,6 +39,9 @@ class MacroAssembler : public Assembler {
   void enter();
   // Loads an integer or a reference of that type, extended as the calling convention has it. `from` may be a register.
   void load_extended(BasicType type, Register to, Operand from);
+  void load_reference(Register to, Address from) { load_extended(BasicType::reference, to, from); }
+  // Of an entry of the lock stack.
+  void load_locked_object(Register to, Operand entry);
 
   // In these three, `to` may be the input. The first instruction faults if the object is null.
   void load_class_index(Register to, Register object);

@@ -84,7 +84,7 @@ class Walk {
   }
 
   void reach(Ref<Object> object) {
-    if (reached_.insert(static_cast<uint32_t>(object.bits())).second) pending_.push_back(object);
+    if (reached_.insert(object.bits()).second) pending_.push_back(object);
   }
 
   std::optional<jvmtiHeapReferenceInfo> details_of(const Edge& edge) {
@@ -154,7 +154,7 @@ class Walk {
   const jvmtiHeapCallbacks& callbacks_;
   void* data_;
   ObjectGraph graph_;
-  HashSet<uint32_t> reached_;
+  HashSet<uintptr_t> reached_;
   std::vector<Ref<Object>> pending_;
   bool is_aborted_ = false;
 };

@@ -22,7 +22,6 @@ Range reserve_for(const Class& type, bool is_static, bool is_reference) {
   RedefinitionReserve reserve = RedefinitionReserve::of(type);
   if (reserve.references == 0) return {};
   auto before = [](uint32_t end, uint32_t size) { return Range{end - size, end}; };
-  constexpr uint32_t reference_size = sizeof(HeapReference);
   if (is_static) {
     uint32_t references_end = type.static_references.offset + (type.static_references.count * reference_size);
     return is_reference ? before(references_end, reserve.static_references() * reference_size)

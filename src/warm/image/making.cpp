@@ -69,7 +69,7 @@ void clear_caches(Ref<ClassMirror> mirror) {
   Ref<ModuleObject> module = mirror->module();
   Ref<ClassMirror> component = mirror->component_type();
   for (ReferenceRun run : mirror->type().instance_references) {
-    std::fill_n(&mirror->at<HeapReference>(run.offset), run.count, 0);
+    std::fill_n(&mirror->at<NarrowReference>(run.offset), run.count, 0);
   }
   mirror->set_module(module);
   mirror->set_component_type(component);
@@ -255,7 +255,7 @@ class Maker {
       InternedString old = std::exchange(entry, {});
       auto string = Ref<Object>::from_bits(old.string);
       if (!objects.contains(string)) continue;
-      contents_.strings[count++] = {old.hash, static_cast<HeapReference>(objects.place_of(string).bits())};
+      contents_.strings[count++] = {old.hash, objects.place_of(string).bits()};
     }
     contents_.strings = contents_.strings.first(count);
   }

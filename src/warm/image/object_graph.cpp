@@ -14,8 +14,9 @@ uint32_t header_of_copy(Ref<Object> object) {
 
 template <typename Visit>
 void for_each_slot(Ref<Object> object, Visit visit) {
-  heap::for_each_run_and_referent(object, ReferenceObject::referent_field.offset(),
-                                  [&](HeapReference* begin, HeapReference* end) { std::for_each(begin, end, visit); });
+  heap::for_each_run_and_referent<NarrowReference>(
+      object, ReferenceObject::referent_field.offset(),
+      [&](NarrowReference* begin, NarrowReference* end) { std::for_each(begin, end, visit); });
 }
 
 }  // namespace
@@ -30,7 +31,7 @@ void ObjectGraph::close() {
   for (; closed_count_ < objects_.size(); closed_count_++) {
     Ref<Object> object = objects_[closed_count_];
     if (mirrors_ == Mirrors::not_followed && object->type().kind == ClassKind::mirror) continue;
-    for_each_slot(object, [&](HeapReference slot) { add(Ref<Object>::from_bits(slot)); });
+    for_each_slot(object, [&](NarrowReference slot) { add(Ref<Object>::from_bits(slot)); });
   }
 }
 
@@ -49,8 +50,8 @@ std::vector<uint8_t> ObjectGraph::copy(FunctionRef<void(Ref<Object>, Object&)> a
     if ((copy.header & header::hashed) != 0) {
       copy.at<int32_t>(heap::hash_offset(object->data_size())) = identity_hash(object);
     }
-    for_each_slot(object, [&](HeapReference& slot) {
-      copy.at<HeapReference>(reinterpret_cast<char*>(&slot) - object.address()) =
+    for_each_slot(object, [&](NarrowReference& slot) {
+      copy.at<NarrowReference>(reinterpret_cast<char*>(&slot) - object.address()) =
           place_of(Ref<Object>::from_bits(slot)).bits();
     });
     adjust(object, copy);

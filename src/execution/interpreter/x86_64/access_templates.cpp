@@ -58,7 +58,7 @@ BasicType element_type(Bytecode code) {
 // The array is in rdx and the value in rax.
 void check_element_type(TemplateAssembler& a) {
   Label allowed;
-  a.test(dword, rax, rax);
+  a.test(qword, rax, rax);
   a.jump_if(Condition::zero, allowed);
   a.load_class(r8, rax);
   a.load_class(r9, rdx);

@@ -17,12 +17,12 @@ constexpr Register receiver = argument_registers[0];
 // Leaves the number of slots above it in rcx.
 void load_receiver(TemplateAssembler& a) {
   a.movzx(byte, rcx, a.small_operand());
-  a.mov(dword, receiver, Address{rsp, rcx, 3});
+  a.mov(qword, receiver, Address{rsp, rcx, 3});
 }
 
 void check_receiver(TemplateAssembler& a) {
   load_receiver(a);
-  a.test(dword, receiver, receiver);
+  a.test(qword, receiver, receiver);
   a.jump_if(Condition::zero, a.shared.null_pointer);
 }
 
@@ -75,7 +75,7 @@ void select_checked(TemplateAssembler& a) {
 }
 
 void construct_object(TemplateAssembler& a) {
-  a.mov(dword, rsi, Address{rsp});
+  a.mov(qword, rsi, Address{rsp});
   a.load_class(rdx, rsi);
   a.cmp(byte, MEMBER_ADDRESS(rdx, Class, has_finalizer), 0);
   a.seldom(Condition::not_equal, [&a] { a.call_runtime(function_address(register_finalizer)); });
@@ -97,6 +97,7 @@ void load_method(TemplateAssembler& a, Register to) {
   a.mov(qword, to, MEMBER_ADDRESS(to, MethodState, method));
 }
 
+// Even a move that is not taken clears the upper half, which is all that an int needs.
 void emit_return_narrow(TemplateAssembler& a) {
   load_method(a, rdx);
   for (BasicType type : {BasicType::byte, BasicType::char_, BasicType::short_}) {
@@ -130,7 +131,7 @@ void emit_return_locked(TemplateAssembler& a) {
   a.test(dword, rax, rax);
   a.jump_if(Condition::zero, released);
   a.mov(qword, rdx, THREAD_ADDRESS(locks.entries));
-  a.mov(dword, rsi, Address{rdx, rcx, 3});
+  a.load_locked_object(rsi, Address{rdx, rcx, 3});
   a.exit_monitor(rsi, rdx, slow);
   a.bind(released);
   a.movzx(byte, rcx, a.small_operand());
@@ -180,7 +181,7 @@ void emit_quick_invoke(TemplateAssembler& a, Quick form) {
 }
 
 void emit_return(TemplateAssembler& a, Bytecode code) {
-  if (code == ireturn) a.mov(dword, rax, rax);
+  if (code == ireturn) a.load_extended(BasicType::reference, rax, rax);
   leave_method(a);
 }
 

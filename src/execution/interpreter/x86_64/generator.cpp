@@ -63,7 +63,7 @@ void emit_bytecode(TemplateAssembler& a, Bytecode code) {
   if ((code >= iaload && code <= saload) || (code >= iastore && code <= sastore)) return emit_array_access(a, code);
   if (code <= swap || code == iinc) return emit_move(a, code);
   if (code <= dcmpg) return emit_arithmetic(a, code);
-  if (code <= lookupswitch) return emit_jump(a, code);
+  if (canonical(code) <= lookupswitch) return emit_jump(a, code);
   if (code <= return_) return emit_return(a, code);
   if (code <= invokedynamic) return emit_invoke(a, code);
   emit_object_operation(a, code);
@@ -224,7 +224,7 @@ class Generator {
     Label has_object;
     publish(routines.lock_method);
     a_.begin_template(Top::in_memory);
-    a_.mov(dword, rsi, Address{locals_register});
+    a_.mov(qword, rsi, Address{locals_register});
     a_.mov(qword, rax, MEMBER_ADDRESS(method_register, Method, info));
     a_.test(byte, MEMBER_ADDRESS(rax, MemberInfo, access), acc_static);
     a_.jump_if(Condition::zero, has_object, Reach::short_);

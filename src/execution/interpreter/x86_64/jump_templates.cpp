@@ -24,11 +24,13 @@ void take_branch(TemplateAssembler& a) {
 void emit_conditional(TemplateAssembler& a, Bytecode code) {
   constexpr Condition conditions[] = {Condition::equal,         Condition::not_equal, Condition::less,
                                       Condition::greater_equal, Condition::greater,   Condition::less_equal};
+  const Size size = depends_on_width(code) ? qword : dword;
+  code = canonical(code);
   if (code >= if_icmpeq) {
     a.pop(rdx);
-    a.cmp(dword, rdx, rax);
+    a.cmp(size, rdx, rax);
   } else {
-    a.test(dword, rax, rax);
+    a.test(size, rax, rax);
   }
   a.top = Top::in_memory;
   a.jump_if(conditions[(static_cast<int>(code) - static_cast<int>(ifeq)) % std::size(conditions)], a.out_of_line([&a] {

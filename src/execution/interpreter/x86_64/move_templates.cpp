@@ -20,10 +20,13 @@ void emit_constant(TemplateAssembler& a, Bytecode code) {
   a.move_top(is_double ? Top::double_ : Top::float_);
 }
 
-// An int is read as 32 bits, since a wider load would have to wait for an iinc to reach the cache.
+// Ints share their loads with references. A load that is wider than the iinc before it would have to wait for that to
+// reach the cache.
+Size local_size(BasicType type) { return operand_size(type == BasicType::int_ ? BasicType::reference : type); }
+
 void emit_load(TemplateAssembler& a, BasicType type) {
   Address local = a.local_operand(slots_of(type) - 1);
-  is_floating(type) ? a.fmov(operand_size(type), xmm0, local) : a.mov(operand_size(type), rax, local);
+  is_floating(type) ? a.fmov(operand_size(type), xmm0, local) : a.mov(local_size(type), rax, local);
   a.top = top_of(type);
 }
 
@@ -57,7 +60,9 @@ void emit_move(TemplateAssembler& a, Bytecode code) {
       a.mov(code == ldc ? dword : qword, rax, a.pointer_operand());
       a.top = code == ldc ? Top::word : Top::pair;
       return;
-    case iinc: a.movsx(dword, byte, rdx, a.small_operand()); return a.add(dword, a.local_operand(), rdx);
+    case iinc:
+      a.movsx(dword, byte, rdx, a.small_operand());
+      return a.add(local_size(BasicType::int_), a.local_operand(), rdx);
     // These two take their operand in the register.
     case pop: a.top = Top::in_memory; return;
     case dup: return a.push(rax);
@@ -80,7 +85,7 @@ void emit_ldc_object(TemplateAssembler& a) {
 
 void emit_iinc_wide(TemplateAssembler& a) {
   a.mov(dword, rdx, a.word_operand() + sizeof(InstructionWord));
-  a.add(dword, a.local_operand(), rdx);
+  a.add(local_size(BasicType::int_), a.local_operand(), rdx);
 }
 
 }  // namespace carafe::x86_64

@@ -46,7 +46,7 @@ void emit_type_test(TemplateAssembler& a, Bytecode code) {
     a.mov(qword, rdx, a.pointer_operand());
   };
   Label done;
-  a.test(dword, rax, rax);
+  a.test(qword, rax, rax);
   a.jump_if(Condition::zero, done);
   load_classes();
   if (code == instanceof) {
@@ -64,8 +64,8 @@ void emit_type_test(TemplateAssembler& a, Bytecode code) {
 
 // Takes it from the top of the stack into rsi.
 void take_object(TemplateAssembler& a) {
-  a.mov(dword, rsi, rax);
-  a.test(dword, rax, rax);
+  a.mov(qword, rsi, rax);
+  a.test(qword, rax, rax);
   a.jump_if(Condition::zero, a.shared.null_pointer);
   a.top = Top::in_memory;
 }
@@ -90,7 +90,7 @@ void emit_throw(TemplateAssembler& a) {
 }  // namespace
 
 void emit_unresolved_test(TemplateAssembler& a) {
-  a.test(dword, rax, rax);
+  a.test(qword, rax, rax);
   a.jump_if(Condition::not_zero, a.out_of_line([&a] {
     a.move_top(Top::in_memory);
     a.jmp(a.shared.unresolved);
