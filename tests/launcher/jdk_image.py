@@ -127,6 +127,25 @@ def test_module_options_that_only_add_are_applied_to_its_layer(box: Sandbox) -> 
     assert box.tool("java", *wrong) == box.tool("java", "-XX:-WarmCache", *wrong)
 
 
+def test_native_access_is_granted_in_its_layer(box: Sandbox) -> None:
+    source = """
+        class Native {
+          public static void main(String[] a) throws Exception {
+            var test = Module.class.getDeclaredMethod(a[0]);
+            test.setAccessible(true);
+            System.out.println(test.invoke(Native.class.getModule()));
+            System.out.println(test.invoke(java.sql.Date.class.getModule()));
+          }
+        }
+    """
+    box.compile(".", {"Native": source})
+    method = "implIsEnableNativeAccess" if system.RELEASE == 17 else "isNativeAccessEnabled"
+    program = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "Native", method]
+    for modules in ("ALL-UNNAMED", "java.sql,absent"):
+        assert box.like_hotspot("java", f"--enable-native-access={modules}", *program).count("true") >= 1
+    assert probe(box, "--enable-native-access=ALL-UNNAMED") == USED
+
+
 def test_options_withhold_the_objects(box: Sandbox) -> None:
     box.compile(".", {"Own": "public class Own extends ClassLoader { public Own(ClassLoader up) { super(up); } }"})
     for option, reason in [

@@ -18,10 +18,14 @@ struct ModuleBootstrap : Object {
   JAVA_CLASS("jdk/internal/module/ModuleBootstrap");
   JAVA_METHOD(take_added_modules, "addModules", "()Ljava/util/Set;");
   JAVA_METHOD(add_reads, "addExtraReads", "(Ljava/lang/ModuleLayer;)V");
+  JAVA_METHOD(enable_native_access, "addEnableNativeAccess", "(Ljava/lang/ModuleLayer;)V");
 };
 
 constexpr std::string_view added_modules_prefix = "jdk.module.addmods.";
 constexpr std::string_view default_roots = "ALL-DEFAULT";
+// These leave the set of modules alone.
+constexpr std::string_view applied_later[] = {"jdk.module.addreads.", "jdk.module.addexports.", "jdk.module.addopens.",
+                                              "jdk.module.enable.native.access.", "jdk.module.illegal.native.access"};
 
 bool has_archived_boot_layer = false;
 
@@ -53,8 +57,15 @@ bool fits(const Contents& contents, const SystemProperty& option) {
     return !any_item(option.value,
                      [&](std::string_view name) { return name != default_roots && !is_in_layer(contents, name); });
   }
-  return option.key.starts_with("jdk.module.addreads.") || option.key.starts_with("jdk.module.addexports.") ||
-         option.key.starts_with("jdk.module.addopens.");
+  return std::ranges::any_of(applied_later, [&](std::string_view prefix) { return option.key.starts_with(prefix); });
+}
+
+// The method's result type differs between releases.
+Result<void> add_exports_and_opens(Thread& thread, Handle<Object> layer) {
+  for (Method& method : ModuleBootstrap::java_class.get().methods) {
+    if (method.name() == "addExtraExportsAndOpens") return call(thread, method, layer);
+  }
+  fatal("this JDK's ModuleBootstrap has no addExtraExportsAndOpens");
 }
 
 }  // namespace
@@ -75,11 +86,8 @@ Result<void> apply_module_options(Thread& thread) {
   Rooted layer{thread, boot_layer()};
   TRY(call(thread, ModuleBootstrap::take_added_modules));
   TRY(call(thread, ModuleBootstrap::add_reads, layer));
-  // Its result type differs between releases.
-  for (Method& method : ModuleBootstrap::java_class.get().methods) {
-    if (method.name() == "addExtraExportsAndOpens") return call(thread, method, layer);
-  }
-  fatal("this JDK's ModuleBootstrap has no addExtraExportsAndOpens");
+  TRY(add_exports_and_opens(thread, layer));
+  return call(thread, ModuleBootstrap::enable_native_access, layer);
 }
 
 }  // namespace carafe::image
