@@ -30,6 +30,7 @@ constexpr size_t logged_region_size = mib;
 struct OpenPhase {
   std::string_view name;
   int64_t start = 0;
+  rusage usage_at_start{};
 };
 
 Dialect dialect;
@@ -50,15 +51,30 @@ double seconds_between(timeval start, timeval end) {
   return static_cast<double>(end.tv_sec - start.tv_sec) + (static_cast<double>(end.tv_usec - start.tv_usec) / 1e6);
 }
 
+rusage usage_now() {
+  rusage usage{};
+  if (is_logged(LogTopic::gc_cpu)) getrusage(RUSAGE_SELF, &usage);
+  return usage;
+}
+
+// Of the whole process. Analysers take this line for the end of an event.
+void log_processor_time(uint64_t number, const rusage& start, double millis) {
+  rusage now = usage_now();
+  log(LogTopic::gc_cpu, "GC({}) User={:.2f}s Sys={:.2f}s Real={:.2f}s", number,
+      seconds_between(start.ru_utime, now.ru_utime), seconds_between(start.ru_stime, now.ru_stime), millis / 1e3);
+}
+
 void open(std::string_view name) {
-  open_phase = {.name = name, .start = os::monotonic_nanos()};
+  open_phase = {.name = name, .start = os::monotonic_nanos(), .usage_at_start = usage_now()};
   log(LogTopic::gc, "GC({}) Concurrent {}", cycle_number, name);
 }
 
 void close() {
-  auto [name, start] = std::exchange(open_phase, {});
-  if (name.empty()) return;
-  log(LogTopic::gc, "GC({}) Concurrent {} {:.3f}ms", cycle_number, name, millis_between(start, os::monotonic_nanos()));
+  OpenPhase phase = std::exchange(open_phase, {});
+  if (phase.name.empty()) return;
+  double millis = millis_between(phase.start, os::monotonic_nanos());
+  log(LogTopic::gc, "GC({}) Concurrent {} {:.3f}ms", cycle_number, phase.name, millis);
+  if (!counts_regions()) log_processor_time(cycle_number, phase.usage_at_start, millis);
 }
 
 std::string title_of(std::string_view name, std::string_view cause) {
@@ -109,15 +125,6 @@ void log_spaces(uint64_t number, const PoolUsages& before, const PoolUsages& aft
       std::max(size, metadata_at_start / kib));
 }
 
-void log_processor_time(uint64_t number, double millis) {
-  if (!is_logged(LogTopic::gc_cpu)) return;
-  rusage now{};
-  getrusage(RUSAGE_SELF, &now);
-  log(LogTopic::gc_cpu, "GC({}) User={:.2f}s Sys={:.2f}s Real={:.2f}s", number,
-      seconds_between(usage_at_start.ru_utime, now.ru_utime), seconds_between(usage_at_start.ru_stime, now.ru_stime),
-      millis / 1e3);
-}
-
 void log_pause(uint64_t number, std::string_view name, const CollectionHistory& history, const Tenuring& next) {
   const PoolUsages& before = history.before_last;
   const PoolUsages& after = history.after_last;
@@ -132,7 +139,7 @@ void log_pause(uint64_t number, std::string_view name, const CollectionHistory& 
   double millis = millis_between(history.last_start, history.last_end);
   log(LogTopic::gc, "{} {}M->{}M({}M) {:.3f}ms", title, before.total.used / mib, after.total.used / mib,
       after.total.committed / mib, millis);
-  log_processor_time(number, millis);
+  log_processor_time(number, usage_at_start, millis);
 }
 
 bool is_any_logged() {
@@ -162,7 +169,7 @@ void heap_created(const Settings& settings) {
 
 void pause_begins() {
   survivors.reset();
-  if (is_logged(LogTopic::gc_cpu)) getrusage(RUSAGE_SELF, &usage_at_start);
+  usage_at_start = usage_now();
   if (metadata_size) metadata_at_start = metadata_size();
 }
 
@@ -178,7 +185,7 @@ void pause_ended(std::string_view name, const CollectionHistory& history, const 
   if (is_remark || starts_cycle || name == "Full") close();
   if (starts_cycle) {
     cycle_number = next_number++;
-    open(counts_regions() ? "Mark Cycle" : "Mark");
+    open(counts_regions() ? "Cycle" : "Mark");
   }
   if (is_remark && !counts_regions()) open("Sweep");
 }

@@ -32,11 +32,28 @@ constexpr std::string_view not_implemented = "it is not implemented";
 // These ask for output, a file or an event, and do not just tune a mechanism of HotSpot's.
 bool promises_behaviour(std::string_view name) {
   return starts_with_any(name, {"Print", "Trace", "Log", "Dump", "AbortVMOn", "PauseAt", "DTrace", "Diagnose", "Verify",
-                                "CIPrint", "Replay"}) ||
-         is_among(name, {"AllocateHeapAt", "CompilerDirectivesFile", "ExtendedDTraceProbes", "G1PeriodicGCInterval",
-                         "PreserveAllAnnotations", "SafepointTimeout", "ShowCarrierFrames", "ShowMessageBoxOnError",
-                         "SoftMaxHeapSize", "ThreadPriorityPolicy", "TrimNativeHeapInterval", "UseEpsilonGC",
-                         "UseOprofile", "WhiteBoxAPI"});
+                                "CIPrint"}) ||
+         is_among(name, {"AdjustStackSizeForTLS",
+                         "AggressiveHeap",
+                         "AllowParallelDefineClass",
+                         "AlwaysLockClassLoader",
+                         "AlwaysRestoreFPU",
+                         "AllocateHeapAt",
+                         "RelaxAccessControlCheck",
+                         "RestoreMXCSROnJNICalls",
+                         "CompilerDirectivesFile",
+                         "ExtendedDTraceProbes",
+                         "G1PeriodicGCInterval",
+                         "PreserveAllAnnotations",
+                         "SafepointTimeout",
+                         "ShowCarrierFrames",
+                         "ShowMessageBoxOnError",
+                         "SoftMaxHeapSize",
+                         "ThreadPriorityPolicy",
+                         "TrimNativeHeapInterval",
+                         "UseEpsilonGC",
+                         "UseOprofile",
+                         "WhiteBoxAPI"});
 }
 
 // archive_options.h answers these.

@@ -95,3 +95,20 @@ def test_crash_report_names_the_method_being_compiled(box: Sandbox) -> None:
         finally:
             java.kill()
     assert "SIGILL" in report and re.search(r"(?i)compiling:? \S*(java|jdk|sun)[./]", report), report
+
+
+def test_crash_report_outlasts_a_lock_that_is_held(box: Sandbox) -> None:
+    # A pause stops with the heap's lock once its log has filled the pipe.
+    box.compile(".", {"Collect": "class Collect { public static void main(String[] a) { for (;;) System.gc(); } }"})
+    command = [str(box.subject.home / "bin/java"), "-Xlog:gc*", "-XX:ErrorLogTimeout=8", "Collect"]
+    environment = system.child_environment(box.subject.environment)
+    with subprocess.Popen(
+        command, cwd=box.folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as java:
+        try:
+            os.kill(thread_writing_to_stdout(java.pid), signal.SIGSEGV)
+            java.wait(60)
+        finally:
+            java.kill()
+    report = (box.folder / f"hs_err_pid{java.pid}.log").read_text()
+    assert report.endswith("or by ErrorLogTimeout]\n\nEND.\n") and f"Sent by process {os.getpid()}" in report, report

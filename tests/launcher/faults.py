@@ -1,5 +1,9 @@
 """The signals that instructions cause, and the stack's depth."""
 
+import re
+import signal
+import stat
+
 from tests.scenarios import Sandbox
 from tools import system
 
@@ -23,9 +27,32 @@ STARTED = """
 DEPTH = """
     class Depth {
       static int depth;
-      static void recurse(int a, long b, Object c) { depth++; recurse(a, b, c); }
+      static void small() { depth++; small(); }
+      static void plain(int a, long b, Object c) { depth++; plain(a, b, c); }
+      static long busy(int a, long b, Object c) {
+        depth++;
+        long x = a * 31L + b, y = b ^ a;
+        return busy(a + 1, x, c) + x * y + c.hashCode();
+      }
+      static int reach(Runnable recursion) {
+        depth = 0;
+        try { recursion.run(); } catch (StackOverflowError e) {}
+        return depth;
+      }
       public static void main(String[] args) {
-        try { recurse(0, 0, args); } catch (StackOverflowError e) { System.out.println(depth); }
+        for (Runnable recursion : new Runnable[] {Depth::small, () -> plain(0, 0, args), () -> busy(0, 0, args)}) {
+          System.out.println(reach(recursion));
+          for (int i = 0; i < 20; i++) reach(recursion);
+          System.out.println(reach(recursion));
+        }
+      }
+    }
+"""
+GREEDY = """
+    class Greedy {
+      public static void main(String[] args) {
+        Thread.currentThread().setName("$(touch injected) %p\\n# forged");
+        System.out.println(new long[10_000_000].length);
       }
     }
 """
@@ -57,6 +84,61 @@ def test_each_signal_is_reported(box: Sandbox) -> None:
             assert part in outcome.stderr, f"no {part} in {outcome}"
 
 
+def test_the_report_file(box: Sandbox) -> None:
+    build_crash(box, "*(volatile int*)16 = 1;")
+    outcome = box.tool("java", "-Djava.library.path=.", "-Xmx48m", "-XX:OnError=cp hs_err_pid%p.log seen", "Crash")
+    (file,) = box.folder.glob("hs_err_pid*.log")
+    assert outcome.status == -signal.SIGABRT and file.name in outcome.stderr, outcome
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    report = (box.folder / "seen").read_text()
+    for line in (
+        r"#  SIGSEGV \(0xb\) at pc=0x\w+, pid=" + file.stem.removeprefix("hs_err_pid"),
+        r"#  Faulting address: 0x10$",
+        r"# Problematic frame:\n# C  \[libcrash\.so\+0x\w+\]  Java_Crash_fault$",
+        r"j  Crash\.main\(\[Ljava/lang/String;\)V\+5  \(line 5\)$",
+        r"rsp=0x00007",
+        r'=> JavaThread "main" .*\n   JavaThread "Reference Handler" daemon',
+        r"Command Line: .*-Xmx48m .*Crash$",
+        r".* r-xp .*/libcrash\.so$",
+        r" +size_t MaxHeapSize += 50331648 ",
+        r" Java heap +total \d+K, used \d+K, max 49152K",
+        r"END\.$",
+    ):
+        assert re.search(f"^{line}", report, re.MULTILINE), f"no {line} in {report}"
+    assert "cut short" not in report, report
+
+
+def test_where_the_report_goes(box: Sandbox) -> None:
+    build_crash(box, "*(volatile int*)16 = 1;")
+
+    def crash(flag: str) -> system.Outcome:
+        outcome = box.tool("java", "-Djava.library.path=.", "-XX:-CreateCoredumpOnCrash", flag, "Crash")
+        assert outcome.status == 1, outcome
+        return outcome
+
+    crash("-XX:ErrorFile=crash ü 100%%-%p.txt")
+    (file,) = box.folder.glob("crash ü 100%-[0-9]*.txt")
+    assert file.read_text().endswith("END.\n")
+    assert crash("-XX:+ErrorFileToStdout").stdout.endswith("END.\n")
+    assert crash("-XX:+ErrorFileToStderr").stderr.count("Problematic frame") == 1
+    assert "room for only a part" in crash("-XX:ErrorFile=/dev/full").stderr
+    assert crash("-XX:+SuppressFatalErrorMessage").stderr == ""
+    assert not list(box.folder.glob("hs_err*"))
+    crash("-XX:ErrorFile=absent/crash.txt")
+    assert len(list(box.folder.glob("hs_err*"))) == 1
+
+
+def test_names_stay_text_when_memory_runs_out(box: Sandbox) -> None:
+    box.compile("a; touch injected", {"Greedy": GREEDY})
+    commands = [f"-XX:{flag}=echo '%%p %t' >> ran" for flag in ("OnOutOfMemoryError", "OnError")]
+    outcome = box.tool(
+        "java", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", *commands, "-cp", "a; touch injected", "Greedy"
+    )
+    assert (box.folder / "ran").read_text() == "%p %t\n" * 2 and not (box.folder / "injected").exists(), outcome
+    report = next(box.folder.glob("hs_err_pid*.log")).read_text()
+    assert '"$(touch injected) %p\\x0a# forged"' in report and "OutOfMemory encountered: Java heap" in report, report
+
+
 def test_native_stack_overflow_is_reported(box: Sandbox) -> None:
     build_crash(box, "for (;;) *(volatile char*)__builtin_alloca(256) = 1;")
     box.compile(".", {"Started": STARTED})
@@ -77,6 +159,12 @@ def test_an_earlier_handler_gets_its_faults(box: Sandbox) -> None:
 
 def test_recursion_goes_as_deep_as_on_hotspot(box: Sandbox) -> None:
     box.compile(".", {"Depth": DEPTH})
-    expected = int(system.run_checked([system.HOTSPOT / "bin/java", "-Xint", "Depth"], box.folder))
-    actual = int(box.output("java", "-Xint", "Depth"))
-    assert actual >= expected, f"{actual} frames, and {expected} on HotSpot"
+    for tier in range(5):
+        options = ["-Xbatch", f"-XX:TieredStopAtLevel={tier}", "Depth"]
+        expected = system.run_checked([system.HOTSPOT / "bin/java", *options], box.folder).split()
+        actual = box.output("java", *options).split()
+        assert all(int(ours) >= int(theirs) for ours, theirs in zip(actual, expected, strict=True)), (
+            tier,
+            actual,
+            expected,
+        )

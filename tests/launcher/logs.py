@@ -1,4 +1,4 @@
-"""Where the lines of -Xlog go, and what stands before them."""
+"""Where the lines of -Xlog go, what stands before them, and what each topic says."""
 
 import re
 
@@ -6,6 +6,19 @@ from tests.scenarios import Sandbox
 
 COLLECT = "class Collect { public static void main(String[] a) { for (int i = 0; i < 10; i++) System.gc(); } }"
 EXPLICIT = r"GC\(\d+\) Pause Full \(System\.gc\(\)\) \d+M->\d+M\(\d+M\) \d+\.\d{3}ms$"
+BUSY = """
+    class Busy {
+      static Object kept;
+
+      public static void main(String[] args) throws Exception {
+        for (int i = 0; i < 3000; i++) kept = new byte[1000];
+        Thread thread = new Thread("two\\nlines");
+        thread.start();
+        thread.join();
+        System.out.println("done");
+      }
+    }
+"""
 
 
 def test_standard_streams(box: Sandbox) -> None:
@@ -21,7 +34,7 @@ def test_file(box: Sandbox) -> None:
     outcome = box.tool("java", "-Xlog:gc*,safepoint:file=gç %p %t.log:tags,pid,utctime:filesize=64m", "Collect")
     assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "", ""), outcome
     (log,) = box.folder.glob("gç * ????-??-??_??-??-??.log")
-    prefix = rf"^\[\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{{3}}\+0000\]\[{log.name.split()[1]}\]\[gc\] "
+    prefix = rf"^\[\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{{3}}\+0000\]\[{log.name.split()[1]}\]\[gc +\] "
     assert len(re.findall(prefix + EXPLICIT, log.read_text(), re.MULTILINE)) == 10, log.read_text()
 
 
@@ -37,3 +50,35 @@ def test_rotation(box: Sandbox) -> None:
 def test_file_that_cannot_be_opened(box: Sandbox) -> None:
     outcome = box.tool("java", "-Xlog:gc:absent/gc.log", "-version")
     assert outcome.status == 1 and "'absent/gc.log': No such file" in outcome.stderr, outcome
+
+
+def test_full_disk(box: Sandbox) -> None:
+    box.compile(".", {"Busy": BUSY})
+    outcome = box.tool("java", "-Xmn1m", "-Xlog:gc*:/dev/full", "Busy")
+    message = "Could not write log file '/dev/full': No space left on device\n"
+    assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "done\n", message), outcome
+
+
+def test_each_topic_of_the_help_is_logged(box: Sandbox) -> None:
+    box.compile(".", {"Busy": BUSY})
+    topics = set(re.findall(r"^  ([a-z+]+)=([a-z]+) ", box.output("java", "-Xlog:help"), re.MULTILINE))
+    lines = box.output("java", "-Xmn1m", "-Xlog:all=trace::level,tags", "Busy").replace("done\n", "").splitlines()
+    seen = set()
+    for line in lines:
+        parts = re.match(r"\[(\w+) *\]\[([a-z,]+) *\] ", line)
+        assert parts, line
+        seen.add((parts[2].replace(",", "+"), parts[1]))
+    assert topics - seen == {("class+unload", "info")} and seen < topics, (topics, seen)
+
+
+def test_verbose_options(box: Sandbox) -> None:
+    box.compile(".", {"Busy": BUSY})
+    for option, line in {
+        "-verbose:class": r"\[class,load\] Busy source: file:",
+        "-verbose:module": r"\[module,load\] java\.sql location: jrt:/java\.sql$",
+        "-verbose:jni": r"\[debug\]\[jni,resolve\] \[Registering JNI native method java\.lang\.Thread\.start0\]$",
+        "-XX:+PrintGCDetails": r"\[gc,heap *\] GC\(0\) Eden regions: 1->0\(\d+\)$",
+        "-Xlog:class+init": r"\[class,init\] Initializing 'Busy'\(no method\)$",
+    }.items():
+        output = box.output("java", "-Xmn1m", option, "Busy")
+        assert re.search(line, output, re.MULTILINE), (option, output[-2000:])

@@ -150,3 +150,32 @@ def test_jmh_finds_compiler_blackholes(box: Sandbox) -> None:
     probe = ["-XX:CompileCommand=blackhole,some/Class.method", "-version"]
     assert box.output("java", "-Xmixed", *probe).startswith("CompileCommand: blackhole some/Class.method")
     assert box.output("java", "-Xmixed", "-XX:CompileCommand=quiet", *probe) == ""
+
+
+def test_a_blackhole_keeps_its_argument_alive(box: Sandbox) -> None:
+    source = """
+        class Hole {
+          static void consume(Object object) {}
+          static void work() { consume(new long[4]); }
+
+          public static void main(String[] args) {
+            var threads = (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
+            for (int i = 0; i < 2_000_000; i++) work();
+            long before = threads.getCurrentThreadAllocatedBytes();
+            for (int i = 0; i < 100_000; i++) work();
+            System.out.println(threads.getCurrentThreadAllocatedBytes() - before >= 100_000 * 32);
+          }
+        }
+    """
+    box.compile(".", {"Hole": source})
+    options = ["-Xmixed", "-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Hole.work"]
+    assert box.output("java", *options, "Hole") == "false\n"
+    assert box.output("java", *options, "-XX:CompileCommand=blackhole,Hole.consume", "Hole") == "true\n"
+
+
+def test_nothing_is_printed_unasked(box: Sandbox) -> None:
+    """Warnings, notes and errors keep off standard output, over which build tools speak their protocols."""
+    noisy = ["-XX:+UseZGC", "-XX:MaxPermSize=1m", "-Xlog:cds", "-XX:StartFlightRecording", "-XX:WarmCacheDir=/dev/null"]
+    for last in ("-version", "-XX:+Unknown", "-Xms1t"):
+        outcome = box.tool("java", *noisy, "-Xmx64m", last, "-version", env={"JAVA_TOOL_OPTIONS": "-Xss2m"})
+        assert outcome.stdout == "" and "warning" in outcome.stderr, outcome
