@@ -24,6 +24,7 @@ MODES = {
     "mixed": [],
     "warm": ["-Xbatch", "-XX:WarmCacheDir=../warm-cache"],
     "stress": ["-XX:GCStressInterval={stress}", "-XX:+VerifyHeap"],
+    "wide": ["-Xbatch", "-XX:HeapStartOffset=32g"],
 }
 DEFAULTS = {
     "flags": "",

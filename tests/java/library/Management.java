@@ -1,4 +1,5 @@
 // The VM's properties and management beans answer as monitoring libraries expect.
+// modes: bytecode template compiled mixed stress
 // stress: 1009
 import static support.Show.*;
 

@@ -1,4 +1,5 @@
 // The platform MBean server starts, and monitoring finds pools, collectors and options by name.
+// modes: bytecode template compiled mixed stress
 // flags: -Xmx64m -XX:+UseSerialGC
 // stress: 50021
 import static support.Show.*;
