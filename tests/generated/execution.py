@@ -29,6 +29,7 @@ MODES = {
     "narrow": f"{COMPILED} -XX:-TieredCompilation -XX:MaxVectorSize=32 -XX:LoopStripMiningIter=16",
     "deoptimizing": f"{TIERS} -XX:DeoptimizationStressInterval=300",
     "template": "-Xint",
+    "wide": f"{TIERS} -XX:HeapStartOffset=32g -XX:DeoptimizationStressInterval=3000",
 }
 DEFAULT_MODES = ["early", "loops", "compiled", "inlining", "tiers", "optimized"]
 ORACLES = {"bytecode": "-XX:+UseBytecodeInterpreter", "template": "-Xint", "hotspot": "-Xint"}
