@@ -138,7 +138,8 @@ def test_references_that_differ_only_in_their_upper_half(box: Sandbox) -> None:
 
 def test_each_collector_moves_high_objects(box: Sandbox) -> None:
     box.compile("classes", {"Churn": CHURN})
-    for place, (collector, (names, logged)) in zip([HIGH, "-XX:HeapStartOffset=900g"] * 3, COLLECTORS.items()):
+    for number, (collector, (names, logged)) in enumerate(COLLECTORS.items()):
+        place = HIGH if number % 2 == 0 else "-XX:HeapStartOffset=900g"
         flags = [f"-XX:+{collector}", place, "-Xmx48m", "-Xmn4m", "-XX:+VerifyHeap", "-verbose:gc"]
         output = box.output("java", *flags, "-cp", "classes", "Churn")
         assert names in output and logged in output, output
