@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/flags.h"
+#include "execution/compiled/code_cache.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/crash_report.h"
 #include "execution/generated_code.h"
@@ -22,6 +23,11 @@ bool redirect(const siginfo_t& signal, SignalContext& context) {
   if (!code) return false;
   if (const void* return_address = fault_return_address(context.pc())) {
     context.call(address_of(Stub::deoptimize), return_address);
+    return true;
+  }
+  InstalledCode* compiled = InstalledCode::at(context.pc());
+  if (const void* recovery = compiled ? compiled->recover_from_llvm_fault(context.pc()) : nullptr) {
+    context.jump(recovery);
     return true;
   }
   bool is_null_access = static_cast<size_t>(static_cast<char*>(signal.si_addr) - heap_base) < null_guard_size;

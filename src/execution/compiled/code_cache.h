@@ -65,6 +65,15 @@ class InstalledCode : public CodeBlob {
     if (budget_) *budget_ = static_cast<uint32_t>(amount);
   }
 
+  bool has_llvm_loops() const { return llvm_recovery_ != 0; }
+  // Where a thread goes on whose fault at `pc` is in a loop from LLVM that may have one, or else null. The code does
+  // without such loops from then on. May be called in a signal handler.
+  const void* recover_from_llvm_fault(const void* pc) {
+    if (!has_llvm_loops() || pc < start + llvm_recovery_) return nullptr;
+    set_budget(-1);
+    return start + llvm_recovery_;
+  }
+
   const uint8_t* entry() const { return start; }
   uint32_t frame_size() const { return frame_size_; }
   void* owner() const { return owner_; }
@@ -92,10 +101,14 @@ class InstalledCode : public CodeBlob {
   JointRoots roots_;
   SiteTable sites_;
   void* owner_ = nullptr;
+  uint32_t llvm_recovery_ = 0;
   bool is_valid_ = true;
   bool is_used_ = true;
   bool is_condemned_ = false;
 };
+
+// Where compiled code last stopped at the poll of a loop.
+inline std::atomic<const void*> last_polled_pc = nullptr;
 
 struct TakenTrap {
   InstalledCode& code;
