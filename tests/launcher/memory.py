@@ -3,6 +3,7 @@
 import re
 
 from tests.scenarios import Sandbox
+from tools import system
 
 STATUS = """
     import java.nio.file.*;
@@ -104,3 +105,82 @@ def test_cgroup_that_other_processes_have_filled(box: Sandbox) -> None:
     box.write("cgroup/memory/memory.usage_in_bytes", f"{250 << 20}")
     _, ((size, error),), _ = fill(box, "-XX:CgroupRoot=cgroup", "Fill", "heap")
     assert size < 16 and re.search(r"other processes 2\d\d", error), error
+
+
+def test_sizes_of_common_objects(box: Sandbox) -> None:
+    source = """
+        import java.lang.management.ManagementFactory;
+        import java.util.function.IntFunction;
+
+        class Sizes {
+          static long bytesEach(IntFunction<Object> make) {
+            var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+            Object[] held = new Object[100_000];
+            long before = threads.getCurrentThreadAllocatedBytes();
+            for (int i = 0; i < held.length; i++) held[i] = make.apply(1_000_000_000 + i);
+            return (threads.getCurrentThreadAllocatedBytes() - before) / held.length;
+          }
+
+          public static void main(String[] args) {
+            System.out.println(bytesEach(Integer::valueOf) + " " + bytesEach(Integer::toString));
+          }
+        }
+    """
+    box.compile(".", {"Sizes": source})
+    assert box.output("java", "Sizes") == "8 40\n"
+
+
+def test_the_default_bound_is_constant_and_no_less_than_hotspots(box: Sandbox) -> None:
+    source = """
+        class Bound {
+          static Object held;
+
+          public static void main(String[] args) {
+            long bound = Runtime.getRuntime().maxMemory();
+            held = new long[10_000][125];
+            long filled = Runtime.getRuntime().maxMemory();
+            held = null;
+            System.gc();
+            System.out.println(bound + " " + filled + " " + Runtime.getRuntime().maxMemory());
+          }
+        }
+    """
+    box.compile(".", {"Bound": source})
+    for flags in ([], ["-XX:MaxRAM=100m"], ["-XX:MaxRAM=2g", "-XX:MaxRAMPercentage=60"]):
+        (own,) = set(map(int, box.output("java", *flags, "Bound").split()))
+        peer = box.run(system.HOTSPOT / "bin/java", *flags, "Bound").stdout.split()[0]
+        assert own >= int(peer), (flags, own, peer)
+
+
+def test_running_out_of_threads(box: Sandbox) -> None:
+    source = """
+        import java.util.*;
+        import java.util.concurrent.Semaphore;
+
+        class Crowd {
+          public static void main(String[] args) throws Exception {
+            var gate = new Semaphore(0);
+            List<Thread> threads = new ArrayList<>();
+            for (int round = 0; round < 2; round++) {
+              try {
+                while (true) {
+                  var thread = new Thread(null, gate::acquireUninterruptibly, "waiter", Long.parseLong(args[0]));
+                  thread.start();
+                  threads.add(thread);
+                }
+              } catch (OutOfMemoryError error) {
+                gate.release(threads.size());
+                for (Thread thread : threads) thread.join();
+                System.out.println((threads.size() > 2) + " " + error.getMessage());
+                threads.clear();
+              }
+            }
+          }
+        }
+    """
+    box.compile(".", {"Crowd": source})
+    java = box.subject.home / "bin/java"
+    outcome = box.run("prlimit", f"--as={64 << 30}", java, "-Xmx32m", "Crowd", f"{1 << 30}")
+    assert outcome.stdout.count("true unable to create native thread") == 2, outcome
+    output = box.output("java", "-XX:MaxRAM=48m", "Crowd", "0")
+    assert len(re.findall(r"true .* the stacks of \d{3,} threads", output)) == 2, output
