@@ -9,6 +9,8 @@ constexpr size_t smallest_buffer = 1 * kib;
 // Small enough to be in the cache still when the program comes to use what was zeroed.
 constexpr size_t largest_buffer = 32 * kib;
 constexpr size_t error_reserve = 1;
+// Of the margin below a memory limit, for making errors.
+constexpr int64_t most_overdraft = 2 * mib;
 // Any program may start, however full its cgroup is.
 constexpr size_t smallest_allowance = regions_for(8 * mib);
 // The tables beside the heap take one part in so many, at their peak in a full collection.
@@ -176,7 +178,9 @@ Heap::Grant Heap::collect_and_claim(ThreadContext& thread, size_t size) {
     run_collection(Scope::full, cause);
     if (Grant grant = claim(thread, size)) return grant;
   }
-  if (std::exchange(reserve_, 0) != 0 && settings_.has_memory_limit) {
+  bool had_reserve = std::exchange(reserve_, 0) != 0;
+  // Under a limit an allocation is tried again, which may have used the reserve up before any error was made.
+  if (settings_.has_memory_limit && (had_reserve || spaces_.host.spare_memory() > -most_overdraft)) {
     least_allowance_ = spaces_.regions.used_count() + (2 * error_reserve);
     spaces_.regions.set_allowance(std::max(spaces_.regions.allowance(), least_allowance_));
   }

@@ -88,13 +88,21 @@ bool Heap::work_on_cycle() {
 // changes no byte, and the regions may be in use by then. Returns false if there was nothing to do.
 bool Heap::touch_ahead() {
   std::span<char> memory;
+  std::array<std::span<char>, 2> tables;
   {
     std::scoped_lock lock(mutex_);
     if (spaces_.regions.resident_count() < resident_goal_) memory = spaces_.regions.grow_by(touch_step);
-    if (memory.empty()) resident_goal_ = 0;
+    if (memory.empty()) {
+      resident_goal_ = 0;
+      return false;
+    }
+    Word from = word_at(memory.data());
+    Word to = from + words_in(memory.size());
+    tables = {spaces_.old.starts().memory_of(from, to), spaces_.old.marks().memory_of(from, to)};
   }
   touch(memory);
-  return !memory.empty();
+  for (std::span<char> table : tables) touch(table);
+  return true;
 }
 
 // Returns whether there is more to give back.

@@ -130,6 +130,8 @@ class Reader {
       share = machine_.has_memory_limit ? percent_of(machine_.memory, limited_ram_percentage)
                                         : std::max(share, std::min<size_t>(machine_.memory / 2, small_machine_heap));
     }
+    // HotSpot rounds up to whole regions, of which it has 1024 or more.
+    share = align_up(share, std::bit_ceil(share / 1024));
     size_t young = std::min(std::max(flags_.young_size, flags_.max_young_size), largest_heap);
     return std::max({std::min(share, most), flags_.initial_heap_size, 2 * young, default_initial_size});
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/bits.h"
@@ -77,6 +78,9 @@ class Bitmap {
   void clear() { groups_.clear(); }
   // Both bounds are multiples of the group size.
   void clear(Word from, Word to) { std::fill(&groups_[from / group_size], &groups_[to / group_size], 0); }
+  std::span<char> memory_of(Word from, Word to) const {
+    return {reinterpret_cast<char*>(&groups_[from / group_size]), reinterpret_cast<char*>(&groups_[to / group_size])};
+  }
   void swap(Bitmap& other) { groups_.swap(other.groups_); }
 
   // Calls `visit` with each member of [from, to), in order. `to` is a multiple of the group size.

@@ -27,7 +27,8 @@ size_t WorkPool::take(std::span<Task> room) {
   std::scoped_lock lock(mutex_);
   size_t count = 0;
   if (!tasks_.empty()) {
-    count = std::min(room.size(), (tasks_.size() + idle_) / (idle_ + 1));
+    size_t takers = idle_ + 1;
+    count = std::min(room.size(), (tasks_.size() + takers - 1) / takers);
     std::copy(tasks_.end() - static_cast<ptrdiff_t>(count), tasks_.end(), room.begin());
     tasks_.resize(tasks_.size() - count);
   } else {
