@@ -1,6 +1,7 @@
 #include "heap/heap.h"
 
 #include "heap/card_table.h"
+#include "heap/gc_log.h"
 
 namespace carafe::heap {
 namespace {
@@ -21,6 +22,7 @@ constexpr int64_t table_ratio = 16;
 Heap::Heap(Host& host, const Settings& settings)
     : settings_(settings), spaces_(host, settings_), collector_(spaces_, settings_), reserve_(error_reserve) {
   for (CollectionHistory& history : histories_) history.last_start = history.last_end = start_nanos_;
+  gc_log::heap_created(settings_);
   if (settings_.touches_early) touch(spaces_.regions.grow_by(regions_for(settings_.initial_size)));
 }
 

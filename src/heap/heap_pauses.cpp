@@ -1,4 +1,5 @@
 // What happens while the world is stopped, around the collector's own work.
+#include "heap/gc_log.h"
 #include "heap/heap.h"
 #include "heap/verifier.h"
 
@@ -108,6 +109,7 @@ void Heap::run_young(Cause cause, bool starts_cycle) {
   bool is_garbage_first = settings_.composition.kind == CollectorKind::garbage_first;
   const std::array names{is_garbage_first ? "Young (Normal)" : "Young", "Young (Concurrent Start)", "Young (Mixed)"};
   event.name = names[static_cast<size_t>(outcome.kind)];
+  gc_log::note_survivors(outcome.evacuation);
   event.workers = std::max<size_t>(outcome.evacuation.workers, 1);
   end(event);
   if (outcome.evacuation.ran_out_of_room) run_full(cause);
@@ -138,6 +140,7 @@ void Heap::advance_cycle() {
 
 Heap::Event Heap::begin(Scope scope, Cause cause) {
   Event event{.scope = scope, .cause = cause, .start = os::monotonic_nanos(), .before = measure()};
+  gc_log::pause_begins();
   verify("before a collection");
   update_allowance();
   return event;
