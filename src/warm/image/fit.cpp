@@ -36,7 +36,7 @@ std::string_view find_option_against_classes() {
   // These would see that classes are loaded before they are asked for.
   if (has_agent_that_sees_loading()) return "an agent";
   if (is_logged(LogTopic::class_load)) return "a log of loaded classes";
-  return vm.traces_jni ? "-verbose:jni" : "";
+  return is_logged(LogTopic::jni_resolve) ? "-verbose:jni" : "";
 }
 
 std::string_view find_option_against_objects() {
