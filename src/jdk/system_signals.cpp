@@ -51,38 +51,41 @@ bool is_ignored_for_good(int number) {
 
 bool is_left_alone(int number) { return flags.reduce_signal_usage && (ends_the_process(number) || number == SIGQUIT); }
 
-void dispatch(Thread& thread, int number) {
+void dispatch(Thread& thread, int number, const DispatcherDuties& duties) {
   if (number == SIGQUIT) {
-    if (!quit_listener || !quit_listener(thread)) print("{}", dump_threads(thread));
+    duties.on_quit(thread);
   } else if (!call(thread, Signal::dispatch, number).ok()) {
     print_error("Signal {} could not be dispatched to its handler:\n", number);
     print_throwable(thread.take_exception());
   }
 }
 
-[[noreturn]] void dispatch_forever(Thread& thread) {
+[[noreturn]] void dispatch_forever(Thread& thread, DispatcherDuties duties) {
   while (true) {
     uint32_t seen = arrivals;
     for (int number = 1; number < NSIG; number++) {
-      for (uint32_t count = pending[number].exchange(0); count > 0; count--) dispatch(thread, number);
+      for (uint32_t count = pending[number].exchange(0); count > 0; count--) dispatch(thread, number, duties);
+    }
+    if (os::monotonic_nanos() >= duties.errand_time) {
+      duties.errand_time = os::forever;
+      duties.errand(thread);
     }
     SafeRegion asleep{thread};
-    os::futex_wait(arrivals, seen);
+    os::futex_wait(arrivals, seen, duties.errand_time);
   }
 }
 
 }  // namespace
 
-Result<void> start_signal_dispatcher(Thread& thread) {
-  if (flags.reduce_signal_usage) return {};
+Result<void> start_signal_dispatcher(Thread& thread, DispatcherDuties duties) {
   set_handler(SIGQUIT, note_signal);
   // A parent process may have blocked them.
   sigset_t wanted;
   sigemptyset(&wanted);
   for (int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&wanted, number);
-  return start_vm_thread(thread, "Signal Dispatcher", vm.system_thread_group, [wanted](Thread& dispatcher) {
+  return start_vm_thread(thread, "Signal Dispatcher", vm.system_thread_group, [wanted, duties](Thread& dispatcher) {
     pthread_sigmask(SIG_UNBLOCK, &wanted, nullptr);
-    dispatch_forever(dispatcher);
+    dispatch_forever(dispatcher, duties);
   });
 }
 

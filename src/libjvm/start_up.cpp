@@ -5,7 +5,6 @@
 #include "base/flags.h"
 #include "execution/engines.h"
 #include "execution/faults.h"
-#include "jdk/system_signals.h"
 #include "jni/functions.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
@@ -16,6 +15,7 @@
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
+#include "tooling/monitoring.h"
 #include "warm/image/image.h"
 #include "warm/warm_cache.h"
 
@@ -106,7 +106,7 @@ Result<void> start_modules(Thread& thread) {
 
 Result<void> start_java(Thread& thread) {
   TRY(start_library(thread));
-  TRY(start_signal_dispatcher(thread));
+  TRY(start_monitoring(thread));
   TRY(start_modules(thread));
   reach(thread, VmPhase::modules_ready);
   TRY(call(thread, System::set_up_system_loader));
@@ -134,6 +134,7 @@ Thread& start_vm() {
     print_throwable(thread.take_exception());
     std::_Exit(1);
   }
+  open_to_tools(thread);
   return thread;
 }
 

@@ -11,6 +11,7 @@
 #include "runtime/engine.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
+#include "tooling/monitoring.h"
 
 namespace carafe::management {
 namespace {
@@ -18,12 +19,15 @@ namespace {
 jint interface_version() { return jdk_has(Change::management_version_4) ? 0x20040000 : 0x20030000; }
 
 enum class Feature : uint32_t {
+  low_memory_detection = 1 << 0,
   compilation_time = 1 << 1,
+  contention = 1 << 2,
   current_thread_cpu_time = 1 << 3,
   other_thread_cpu_time = 1 << 4,
   monitor_usage = 1 << 5,
   synchronizer_usage = 1 << 6,
   allocated_memory = 1 << 7,
+  diagnostic_commands = 1 << 8,
 };
 
 enum class Counter : int32_t {
@@ -45,7 +49,7 @@ enum class Counter : int32_t {
 
 enum class Switch : int32_t { verbose_gc = 21, verbose_class, contention_monitoring, cpu_time, allocated_memory };
 
-enum class Statistic : int32_t { peak_threads = 801, peak_pool_usage = 805 };
+enum class Statistic : int32_t { peak_threads = 801, contention_counts, contention_times, peak_pool_usage = 805 };
 
 Thrown raise_unsupported(Thread& thread, std::string_view what) {
   return thread.raise<UnsupportedOperationException>("Carafe does not support {}", what);
@@ -55,21 +59,17 @@ jint version(JNIEnv*) { return interface_version(); }
 
 jint optional_features(JNIEnv*, uint32_t* features) {
   *features = 0;
-  for (Feature feature : {Feature::compilation_time, Feature::current_thread_cpu_time, Feature::other_thread_cpu_time,
-                          Feature::monitor_usage, Feature::synchronizer_usage, Feature::allocated_memory}) {
+  for (Feature feature : {Feature::low_memory_detection, Feature::compilation_time, Feature::contention,
+                          Feature::current_thread_cpu_time, Feature::other_thread_cpu_time, Feature::monitor_usage,
+                          Feature::synchronizer_usage, Feature::allocated_memory, Feature::diagnostic_commands}) {
     *features |= static_cast<uint32_t>(feature);
   }
   return 0;
 }
 
-// Of those that have ever been loaded, without arrays.
-int64_t count_classes() {
-  return std::ranges::count_if(registered_classes(), &Class::has_class_file) + unloaded_class_count();
-}
-
 Result<int64_t> read_counter(Thread& thread, Ref<Object> collector, Counter counter) {
   switch (counter) {
-    case Counter::loaded_classes: return count_classes();
+    case Counter::loaded_classes: return loaded_class_count(thread);
     case Counter::unloaded_classes: return unloaded_class_count();
     case Counter::started_threads: return ThreadList::counts().started;
     case Counter::live_threads: return ThreadList::counts().live;
@@ -87,7 +87,7 @@ Result<int64_t> read_counter(Thread& thread, Ref<Object> collector, Counter coun
   return raise_unsupported(thread, format("HotSpot's internal counter {}", static_cast<int>(counter)));
 }
 
-// Null for what cannot be switched on. The class library itself obeys the last two.
+// Null for contention monitoring. The class library itself obeys the last two.
 bool* setting_of(Switch which) {
   static bool measures_cpu_time = true;
   static bool measures_allocation = true;
@@ -100,23 +100,24 @@ bool* setting_of(Switch which) {
   }
 }
 
-bool read_switch(Thread&, Switch which) { return setting_of(which) && *setting_of(which); }
+bool read_switch(Thread&, Switch which) { return setting_of(which) ? *setting_of(which) : measures_contention.load(); }
 
-Result<bool> set_switch(Thread& thread, Switch which, bool is_on) {
-  if (!setting_of(which)) return raise_unsupported(thread, "thread contention monitoring");
-  return std::exchange(*setting_of(which), is_on);
+bool set_switch(Thread&, Switch which, bool is_on) {
+  return setting_of(which) ? std::exchange(*setting_of(which), is_on) : measures_contention.exchange(is_on);
 }
 
 Result<bool> reset_statistic(Thread& thread, jvalue subject, Statistic statistic) {
-  if (statistic == Statistic::peak_threads) {
-    ThreadList::reset_peak();
-  } else if (statistic == Statistic::peak_pool_usage) {
-    TRY(reset_peak_pool_usage(thread, resolve_handle(subject.l)));
-  } else {
-    return raise_unsupported(thread, "thread contention monitoring");
+  switch (statistic) {
+    case Statistic::peak_threads: ThreadList::reset_peak(); return true;
+    case Statistic::contention_counts: reset_contention(thread, subject.j, /*of_times=*/false); return true;
+    case Statistic::contention_times: reset_contention(thread, subject.j, /*of_times=*/true); return true;
+    case Statistic::peak_pool_usage: TRY(reset_peak_pool_usage(thread, resolve_handle(subject.l))); return true;
   }
-  return true;
+  return raise_unsupported(thread, format("resetting HotSpot's statistic {}", static_cast<int>(statistic)));
 }
+
+// The bean would tell its listeners of new commands, and there are never any.
+void watch_commands(JNIEnv*, jboolean) {}
 
 Result<Ref<ObjectArray>> find_monitor_deadlocks(Thread& thread) { return find_deadlocks(thread, true); }
 
@@ -163,24 +164,24 @@ std::vector<void*> make_table() {
       entry<describe_vm_options>(),
       entry<unsupported<"the CPU times of internal threads">>(),
       entry<reset_statistic>(),
-      entry<unsupported<"memory sensors">>(),
-      entry<unsupported<"memory thresholds">>(),
+      entry<set_pool_sensor>(),
+      entry<set_pool_threshold>(),
       entry<pool_usage_after_collection>(),
       entry<describe_collector_attributes>(),
       entry<describe_last_collection>(),
       entry<cpu_nanos>(),
       entry<cpu_nanos_of_each>(),
-      entry<unsupported<"heap dumps">>(),
+      entry<write_heap_dump>(),
       entry<find_deadlocks>(),
-      entry<unsupported<"changing options at run time">>(),
+      entry<set_vm_option>(),
       entry<total_allocated_bytes>(),
       entry<dump_threads>(),
-      entry<unsupported<"notifications of collections">>(),
-      entry<unsupported<"diagnostic commands">>(),  // Listing them,
-      entry<unsupported<"diagnostic commands">>(),  // describing them
-      entry<unsupported<"diagnostic commands">>(),  // and their arguments,
-      entry<unsupported<"diagnostic commands">>(),  // running one,
-      entry<unsupported<"diagnostic commands">>(),  // and hearing of new ones.
+      entry<enable_notifications>(),
+      entry<command_names>(),
+      entry<describe_commands>(),
+      entry<describe_parameters>(),
+      entry<execute_command>(),
+      reinterpret_cast<void*>(watch_commands),
   };
   constexpr int place_in_version_4 = 9;
   if (jdk_has(Change::management_version_4))

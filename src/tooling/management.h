@@ -40,6 +40,12 @@ Result<Ref<Object>> peak_pool_usage(Thread& thread, Ref<Object> pool);
 Result<Ref<Object>> pool_usage_after_collection(Thread& thread, Ref<Object> pool);
 Result<void> reset_peak_pool_usage(Thread& thread, Ref<Object> pool);
 
+enum class ThresholdType : int32_t { usage_high = 901, usage_low, collection_high, collection_low };
+
+Result<void> set_pool_sensor(Thread& thread, Ref<Object> pool, ThresholdType type, Ref<Object> sensor);
+Result<int64_t> set_pool_threshold(Thread& thread, Ref<Object> pool, ThresholdType type, int64_t bytes);
+
+Result<void> enable_notifications(Thread& thread, Handle<Object> collector, bool is_enabled);
 Result<int64_t> collection_count(Thread& thread, Ref<Object> collector);
 Result<int64_t> collection_millis(Thread& thread, Ref<Object> collector);
 int32_t describe_collector_attributes(Thread& thread, Unused collector, CollectorAttribute* attributes, int32_t count);
@@ -47,12 +53,14 @@ Result<void> describe_last_collection(Thread& thread, Ref<Object> collector, Las
 
 // Threads: thread_counters.cpp and thread_dumps.cpp.
 
-inline bool is_alive(const Thread& thread) { return thread.object() && thread.object()->thread() == &thread; }
-
 // Among the attached threads, which must not come or go meanwhile.
 Thread* find_thread(std::span<Thread* const> threads, int64_t id);
 
+// Here an id of zero is all threads.
+void reset_contention(Thread& thread, int64_t id, bool of_times);
+
 // Each gives -1 for a thread that is not alive.
+int64_t read_cpu_clock(const Thread& thread, bool with_system_time);
 int64_t cpu_nanos(Thread& thread, int64_t id, bool with_system_time);
 void cpu_nanos_of_each(Thread& thread, Handle<LongArray> ids, Handle<LongArray> times, bool with_system_time);
 int64_t allocated_bytes(Thread& thread, int64_t id);
@@ -70,7 +78,7 @@ Result<Ref<ObjectArray>> find_deadlocks(Thread& thread, bool only_monitors);
 
 struct VmOption {
   enum class Type : int32_t { boolean = 1, string, long_, double_ };
-  enum class Origin : int32_t { default_ = 1, command_line = 2 };
+  enum class Origin : int32_t { default_ = 1, command_line, management, environment, config_file, ergonomic, attach };
 
   jobject name;
   jvalue value;
@@ -85,5 +93,36 @@ int64_t vm_option_count();
 Result<Ref<ObjectArray>> vm_option_names(Thread& thread);
 // With null names, all of them. An unknown name leaves its entry empty. Returns how many were found.
 Result<int32_t> describe_vm_options(Thread& thread, Handle<ObjectArray> names, VmOption* options, int32_t count);
+Result<void> set_vm_option(Thread& thread, Ref<String> name, jvalue value);
+
+// The DiagnosticCommand bean, and heap dumps: diagnostic_beans.cpp.
+
+struct CommandInfo {
+  const char* name;
+  const char* description;
+  const char* impact;
+  const char* permission_class;
+  const char* permission_name;
+  const char* permission_action;
+  int32_t parameter_count;
+  bool is_enabled;
+};
+
+struct ParameterInfo {
+  const char* name;
+  const char* description;
+  const char* type;
+  const char* default_value;
+  bool is_mandatory;
+  bool is_option;
+  bool is_repeatable;
+  int32_t position;
+};
+
+Result<Ref<ObjectArray>> command_names(Thread& thread);
+Result<void> describe_commands(Thread& thread, Handle<ObjectArray> names, CommandInfo* infos);
+Result<void> describe_parameters(Thread& thread, Ref<String> command, ParameterInfo* infos);
+Result<Ref<String>> execute_command(Thread& thread, Ref<String> line);
+Result<int32_t> write_heap_dump(Thread& thread, Ref<String> path, bool is_live);
 
 }  // namespace carafe::management

@@ -1,19 +1,15 @@
-// Memory pools and their managers. Monitoring libraries know them by HotSpot's names, which differ by collector.
+// The beans of the memory pools and their managers.
 #include "base/flags.h"
 #include "runtime/garbage_collection.h"
-#include "runtime/lifetime.h"
 #include "runtime/reflection.h"
 #include "runtime/strings.h"
 #include "runtime/vm.h"
 #include "tooling/management.h"
+#include "tooling/memory_pools.h"
+#include "tooling/notifications.h"
 
 namespace carafe::management {
 namespace {
-
-struct MemoryUsage : Object {
-  JAVA_CLASS("java/lang/management/MemoryUsage");
-  JAVA_METHOD(constructor, "<init>", "(JJJJ)V");
-};
 
 struct PoolBean : Object {
   JAVA_CLASS("java/lang/management/MemoryPoolMXBean");
@@ -39,37 +35,6 @@ struct ExtendedCollector : Object {
   JAVA_METHOD(make_collector, "createGarbageCollector", make_collector_descriptor);
 };
 
-// The heap's pools come first, in the order of heap::Pool.
-enum PoolIndex : uint8_t { eden, survivor, old, metadata, code, pool_count };
-
-struct Names {
-  std::string_view young_collector;
-  std::string_view old_collector;
-  std::string_view young_pool_prefix;
-  std::string_view old_pool;
-};
-
-Names names() {
-  using enum heap::CollectorKind;
-  switch (collector_kind()) {
-    case adaptive: return {"Copy", "MarkSweepCompact", "", "Old Gen"};
-    case serial: return {"Copy", "MarkSweepCompact", "", "Tenured Gen"};
-    case parallel_young: return {"ParNew", "MarkSweepCompact", "Par ", "Tenured Gen"};
-    case parallel: return {"PS Scavenge", "PS MarkSweep", "PS ", "PS Old Gen"};
-    case mark_sweep:
-      if (!flags.use_par_new_gc) return {"Copy", "ConcurrentMarkSweep", "", "CMS Old Gen"};
-      return {"ParNew", "ConcurrentMarkSweep", "Par ", "CMS Old Gen"};
-    case garbage_first: return {"G1 Young Generation", "G1 Old Generation", "G1 ", "G1 Old Gen"};
-  }
-  UNREACHABLE();
-}
-
-std::string pool_name(size_t pool) {
-  if (pool <= survivor) return format("{}{} Space", names().young_pool_prefix, pool == eden ? "Eden" : "Survivor");
-  if (pool == old) return std::string(names().old_pool);
-  return pool == metadata ? "Metaspace" : "CodeCache";
-}
-
 struct Manager {
   bool manages(size_t pool) const { return pool >= first_pool && pool <= last_pool; }
 
@@ -84,8 +49,11 @@ constexpr size_t manager_count = 4;
 Manager manager_at(size_t index) {
   PoolIndex last_young = collector_kind() == heap::CollectorKind::garbage_first ? old : survivor;
   const std::array<Manager, manager_count> managers{{
-      {.name = names().young_collector, .first_pool = eden, .last_pool = last_young, .scope = heap::Scope::young},
-      {.name = names().old_collector, .first_pool = eden, .last_pool = old, .scope = heap::Scope::full},
+      {.name = collector_name(heap::Scope::young),
+       .first_pool = eden,
+       .last_pool = last_young,
+       .scope = heap::Scope::young},
+      {.name = collector_name(heap::Scope::full), .first_pool = eden, .last_pool = old, .scope = heap::Scope::full},
       {.name = "Metaspace Manager", .first_pool = metadata, .last_pool = metadata},
       {.name = "CodeCacheManager", .first_pool = code, .last_pool = code},
   }};
@@ -96,8 +64,6 @@ Manager manager_at(size_t index) {
 using BeanSlot = std::atomic<jobject>;
 std::array<BeanSlot, pool_count> pool_beans;
 std::array<BeanSlot, manager_count> manager_beans;
-
-bool is_in_heap(size_t pool) { return pool < heap::pool_count; }
 
 template <typename Make>
 Result<Ref<Object>> bean_in(Thread& thread, BeanSlot& slot, std::string_view name, Make make) {
@@ -110,9 +76,12 @@ Result<Ref<Object>> bean_in(Thread& thread, BeanSlot& slot, std::string_view nam
 }
 
 Result<Ref<Object>> pool_bean(Thread& thread, size_t pool) {
-  constexpr int64_t no_threshold = -1;
+  // Zero is a threshold that is off, and -1 one that the pool cannot have.
+  const int64_t usage_threshold = pool >= old ? 0 : -1;
+  const int64_t collection_threshold = is_in_heap(pool) ? 0 : -1;
   return bean_in(thread, pool_beans[pool], pool_name(pool), [&](Handle<String> name) {
-    return call<Ref<Object>>(thread, BeanFactory::make_pool, name, is_in_heap(pool), no_threshold, no_threshold);
+    return call<Ref<Object>>(thread, BeanFactory::make_pool, name, is_in_heap(pool), usage_threshold,
+                             collection_threshold);
   });
 }
 
@@ -135,31 +104,6 @@ Result<size_t> index_of(Thread& thread, std::span<BeanSlot> beans, Ref<Object> b
 
 Result<heap::CollectionHistory> history_of(Thread& thread, Ref<Object> collector) {
   return collection_history(*manager_at(TRY(index_of(thread, manager_beans, collector))).scope);
-}
-
-// The pools outside the heap are measured only when they are asked about, and these are the most that was seen.
-std::atomic<size_t>& peak_outside_heap(size_t pool) {
-  static std::atomic<size_t> peaks[2];
-  return peaks[pool == code ? 1 : 0];
-}
-
-// A maximum of zero is undefined.
-heap::Usage usage_outside_heap(size_t pool, size_t used) {
-  const size_t committed = align_up(used, os::page_size);
-  const size_t bound = pool == code ? flags.reserved_code_cache_size : flags.max_metaspace_size;
-  return {.used = used, .committed = committed, .max = bound == UINT64_MAX ? 0 : std::max(bound, committed)};
-}
-
-heap::Usage usage_in(const heap::PoolUsages& heap_pools, size_t pool) {
-  if (is_in_heap(pool)) return heap_pools.pools[pool];
-  const size_t used = pool == metadata ? Lifetimes::metadata_bytes() : engine->statistics().code_bytes;
-  if (used > peak_outside_heap(pool)) peak_outside_heap(pool) = used;
-  return usage_outside_heap(pool, used);
-}
-
-Result<Ref<Object>> make_usage(Thread& thread, heap::Usage usage, size_t initial = 0) {
-  int64_t max = usage.max != 0 ? static_cast<int64_t>(usage.max) : -1;
-  return construct(thread, MemoryUsage::constructor, initial, usage.used, usage.committed, max);
 }
 
 Result<void> fill_usages(Thread& thread, jobjectArray array, const heap::PoolUsages& heap_pools) {
@@ -200,8 +144,7 @@ Result<Ref<Object>> pool_usage(Thread& thread, Ref<Object> pool) {
 
 Result<Ref<Object>> peak_pool_usage(Thread& thread, Ref<Object> pool) {
   const size_t index = TRY(index_of(thread, pool_beans, pool));
-  const heap::Usage usage = usage_in(peak_heap_usage(), index);
-  return make_usage(thread, is_in_heap(index) ? usage : usage_outside_heap(index, peak_outside_heap(index)));
+  return make_usage(thread, is_in_heap(index) ? peak_heap_usage().pools[index] : peak_usage_outside_heap(index));
 }
 
 Result<Ref<Object>> pool_usage_after_collection(Thread& thread, Ref<Object> pool) {
@@ -218,9 +161,27 @@ Result<void> reset_peak_pool_usage(Thread& thread, Ref<Object> pool) {
   if (is_in_heap(index)) {
     reset_peak_heap_usage(static_cast<heap::Pool>(index));
   } else {
-    peak_outside_heap(index) = 0;
+    reset_peak_outside_heap(index);
   }
   return {};
+}
+
+Result<void> set_pool_sensor(Thread& thread, Ref<Object> pool, ThresholdType type, Ref<Object> sensor) {
+  set_sensor(TRY(index_of(thread, pool_beans, pool)), type >= ThresholdType::collection_high, sensor);
+  return {};
+}
+
+Result<int64_t> set_pool_threshold(Thread& thread, Ref<Object> pool, ThresholdType type, int64_t bytes) {
+  const size_t index = TRY(index_of(thread, pool_beans, pool));
+  if (bytes < 0) return thread.raise<IllegalArgumentException>("Invalid threshold value");
+  // The library always gives the low threshold the value of the high one.
+  if (type == ThresholdType::usage_low || type == ThresholdType::collection_low) return 0;
+  return set_threshold(thread, index, type == ThresholdType::collection_high, bytes);
+}
+
+Result<void> enable_notifications(Thread& thread, Handle<Object> collector, bool is_enabled) {
+  const heap::Scope scope = *manager_at(TRY(index_of(thread, manager_beans, collector.get()))).scope;
+  return notify_of_collections(thread, scope, is_enabled ? collector : nullptr);
 }
 
 Result<int64_t> collection_count(Thread& thread, Ref<Object> collector) {

@@ -1,4 +1,4 @@
-// The CPU time that threads have used, and the bytes that they have allocated.
+// The time that threads have used or waited, and the bytes that they have allocated.
 #include <pthread.h>
 
 #include <ctime>
@@ -6,12 +6,15 @@
 #include "runtime/garbage_collection.h"
 #include "runtime/safepoint.h"
 #include "runtime/threads.h"
+#include "tooling/lock_graph.h"
 #include "tooling/management.h"
 
 namespace carafe::management {
 namespace {
 
 bool has_id(const Thread& thread, int64_t id) { return is_alive(thread) && thread.object()->id() == id; }
+
+}  // namespace
 
 int64_t read_cpu_clock(const Thread& thread, bool with_system_time) {
   // In Linux, the low bits of a CPU clock's id say what it counts.
@@ -23,8 +26,6 @@ int64_t read_cpu_clock(const Thread& thread, bool with_system_time) {
   if (clock_gettime(with_system_time ? clock : (clock & ~kind_bits) | user_time, &time) != 0) return -1;
   return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
 }
-
-}  // namespace
 
 Thread* find_thread(std::span<Thread* const> threads, int64_t id) {
   auto found = std::find_if(threads.begin(), threads.end(), [&](const Thread* thread) { return has_id(*thread, id); });
@@ -43,6 +44,18 @@ int64_t cpu_nanos(Thread& thread, int64_t id, bool with_system_time) {
 void cpu_nanos_of_each(Thread& thread, Handle<LongArray> ids, Handle<LongArray> times, bool with_system_time) {
   for (int32_t i = 0; i < ids->length(); i++) {
     times->elements()[i] = cpu_nanos(thread, ids->elements()[i], with_system_time);
+  }
+}
+
+void reset_contention(Thread& thread, int64_t id, bool of_times) {
+  StoppedWorld world{thread};
+  for (Thread* other : world.threads()) {
+    if (id != 0 && !has_id(*other, id)) continue;
+    if (of_times) {
+      other->contention = {.measured_until = os::monotonic_nanos()};
+    } else {
+      other->blocked_count = other->waited_count = 0;
+    }
   }
 }
 

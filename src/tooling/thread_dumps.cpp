@@ -1,12 +1,11 @@
 // ThreadInfo and deadlocks. The facts are gathered while the world is stopped, with local handles for the objects, and
 // made into Java objects once it runs again.
-#include "base/hash_map.h"
 #include "runtime/backtrace.h"
-#include "runtime/garbage_collection.h"
 #include "runtime/lifetime.h"
-#include "runtime/monitors.h"
 #include "runtime/reflection.h"
 #include "runtime/safepoint.h"
+#include "runtime/threads.h"
+#include "tooling/lock_graph.h"
 #include "tooling/management.h"
 
 namespace carafe::management {
@@ -19,16 +18,9 @@ struct ThreadInfo : Object {
               "[Ljava/lang/Object;[I[Ljava/lang/Object;)V");
 };
 
-struct Synchronizer : Object {
-  JAVA_CLASS("java/util/concurrent/locks/AbstractOwnableSynchronizer");
-  JAVA_FIELD(Ref<ThreadObject>, owner, "exclusiveOwnerThread");
-};
-
 // Added to Thread.threadStatus.
 constexpr int32_t suspended_flag = 0x100000;
 constexpr int32_t native_flag = 0x400000;
-
-using Threads = std::span<Thread* const>;
 
 struct Request {
   size_t depth;
@@ -43,31 +35,13 @@ struct Snapshot {
   jobject awaited_owner = nullptr;
   uint64_t blocked_count = 0;
   uint64_t waited_count = 0;
+  int64_t blocked_millis = -1;  // Unless it is measured.
+  int64_t waited_millis = -1;
   std::vector<CodePosition> frames;
   std::vector<jobject> monitors;
   std::vector<int32_t> monitor_depths;  // -1 for one that JNI entered.
   std::vector<jobject> synchronizers;
 };
-
-ThreadStatus status_of(const Thread& thread) { return static_cast<ThreadStatus>(thread.object()->status()); }
-
-// The monitor that a thread enters or waits on, or what it is parked for.
-struct Awaited {
-  Ref<Object> object;
-  Ref<ThreadObject> owner;
-};
-
-Awaited awaited_by(const Thread& thread, Threads threads) {
-  if (thread.blocker) {
-    auto owner = std::find_if(threads.begin(), threads.end(),
-                              [&](const Thread* other) { return owns_monitor(*other, thread.blocker); });
-    return {.object = thread.blocker, .owner = owner != threads.end() ? (*owner)->object().get() : nullptr};
-  }
-  if (status_of(thread) != ThreadStatus::parked && status_of(thread) != ThreadStatus::timed_parked) return {};
-  Ref<Object> blocker = thread.object()->park_blocker();
-  return {.object = blocker,
-          .owner = Synchronizer::java_class.has_instance(blocker) ? blocker.as<Synchronizer>()->owner() : nullptr};
-}
 
 void add_frames_and_monitors(Thread& current, Thread& target, const Request& request, Snapshot& snapshot) {
   auto add_monitor = [&](uint64_t entry, int32_t depth) {
@@ -93,46 +67,45 @@ void add_frames_and_monitors(Thread& current, Thread& target, const Request& req
   }
 }
 
-Snapshot take_snapshot(Thread& current, Thread& target, Threads threads, const Request& request) {
-  Awaited awaited = awaited_by(target, threads);
+Snapshot take_snapshot(Thread& current, Thread& target, const LockGraph& graph, const Request& request) {
+  LockGraph::Awaited awaited = graph.awaited_by(target);
   Snapshot snapshot{.thread = make_local_handle(current, target.object().get()),
                     .state = target.object()->status() | (target.is_suspended ? suspended_flag : 0),
                     .awaited = make_local_handle(current, awaited.object),
                     .awaited_owner = make_local_handle(current, awaited.owner),
                     .blocked_count = target.blocked_count,
                     .waited_count = target.waited_count};
+  if (measures_contention) {
+    const Thread::ContentionTimes times = contention_until_now(target);
+    snapshot.blocked_millis = millis_in(times.blocked_nanos);
+    snapshot.waited_millis = millis_in(times.waited_nanos);
+  }
   add_frames_and_monitors(current, target, request, snapshot);
   return snapshot;
 }
 
-// Only the heap knows which synchronizers there are. The handles are made afterwards, as they are roots of the walk.
+// The handles are made after the walk, as they are its roots.
 void add_synchronizers(Thread& thread, std::span<Snapshot> snapshots) {
-  const Class* type = Synchronizer::java_class.if_loaded();
-  if (!type) return;
-  std::vector<Ref<Synchronizer>> owned;
-  for_each_object(thread, [&](Ref<Object> object) {
-    if (object->is_instance_of(*type) && object.as<Synchronizer>()->owner()) owned.push_back(object.as<Synchronizer>());
-  });
+  auto owned = owned_synchronizers(thread, /*with_dead=*/false);
   for (Snapshot& snapshot : snapshots) {
-    for (Ref<Synchronizer> synchronizer : owned) {
-      if (synchronizer->owner() == resolve_handle(snapshot.thread)) {
-        snapshot.synchronizers.push_back(make_local_handle(thread, synchronizer));
-      }
+    for (Ref<Object> synchronizer : owned[resolve_handle(snapshot.thread).bits()]) {
+      snapshot.synchronizers.push_back(make_local_handle(thread, synchronizer));
     }
   }
 }
 
 std::vector<Snapshot> take_snapshots(Thread& thread, Handle<LongArray> ids, const Request& request) {
   StoppedWorld world{thread};
+  const LockGraph graph(world.threads());
   std::vector<Snapshot> snapshots;
   if (ids) {
     for (int64_t id : ids->elements()) {
       Thread* target = find_thread(world.threads(), id);
-      snapshots.push_back(target ? take_snapshot(thread, *target, world.threads(), request) : Snapshot{});
+      snapshots.push_back(target ? take_snapshot(thread, *target, graph, request) : Snapshot{});
     }
   } else {
     for (Thread* target : world.threads()) {
-      if (is_alive(*target)) snapshots.push_back(take_snapshot(thread, *target, world.threads(), request));
+      if (is_alive(*target)) snapshots.push_back(take_snapshot(thread, *target, graph, request));
     }
   }
   if (request.with_synchronizers) add_synchronizers(thread, snapshots);
@@ -147,7 +120,6 @@ Result<Ref<ObjectArray>> array_of(Thread& thread, std::span<const jobject> handl
 
 Result<Ref<Object>> make_info(Thread& thread, const Snapshot& snapshot) {
   if (!snapshot.thread) return nullptr;
-  constexpr int64_t unmeasured = -1;
   Rooted target{thread, resolve_handle(snapshot.thread)};
   Rooted awaited{thread, resolve_handle(snapshot.awaited)};
   Rooted owner{thread, resolve_handle(snapshot.awaited_owner)};
@@ -157,30 +129,15 @@ Result<Ref<Object>> make_info(Thread& thread, const Snapshot& snapshot) {
   std::copy(snapshot.monitor_depths.begin(), snapshot.monitor_depths.end(), depths->elements().begin());
   Rooted synchronizers{thread, TRY(array_of<JavaLangObject>(thread, snapshot.synchronizers))};
   return construct(thread, ThreadInfo::constructor, target, snapshot.state, awaited, owner, snapshot.blocked_count,
-                   unmeasured, snapshot.waited_count, unmeasured, trace, monitors, depths, synchronizers);
+                   snapshot.blocked_millis, snapshot.waited_count, snapshot.waited_millis, trace, monitors, depths,
+                   synchronizers);
 }
 
-// The thread that must release something before this one can go on, if any.
-Thread* holder_of(const Thread& thread, Threads threads, bool only_monitors) {
-  if (!is_alive(thread)) return nullptr;
-  if (thread.blocker ? status_of(thread) != ThreadStatus::blocked : only_monitors) return nullptr;
-  Ref<ThreadObject> owner = awaited_by(thread, threads).owner;
-  return owner ? owner->thread() : nullptr;
-}
-
-// A thread waits for at most one other, so each walk along those edges either ends or runs into a cycle.
 std::vector<jobject> threads_in_cycles(Thread& thread, bool only_monitors) {
   StoppedWorld world{thread};
   std::vector<jobject> found;
-  HashSet<Thread*> seen;
-  for (Thread* next : world.threads()) {
-    std::vector<Thread*> path;
-    for (; next && seen.insert(next).second; next = holder_of(*next, world.threads(), only_monitors)) {
-      path.push_back(next);
-    }
-    for (auto member = std::find(path.begin(), path.end(), next); member != path.end(); member++) {
-      found.push_back(make_local_handle(thread, (*member)->object().get()));
-    }
+  for (const std::vector<Thread*>& cycle : LockGraph(world.threads()).deadlocks(only_monitors)) {
+    for (const Thread* member : cycle) found.push_back(make_local_handle(thread, member->object().get()));
   }
   return found;
 }

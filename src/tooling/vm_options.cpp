@@ -1,4 +1,4 @@
-// HotSpotDiagnosticMXBean.getVMOption(). No option can be changed at run time.
+// HotSpotDiagnosticMXBean.getVMOption() and setVMOption().
 #include <algorithm>
 #include <cstdlib>
 
@@ -6,13 +6,36 @@
 #include "runtime/strings.h"
 #include "runtime/vm_flags.h"
 #include "tooling/management.h"
+#include "tooling/monitoring.h"
+#include "tooling/text.h"
 
 namespace carafe::management {
 namespace {
 
+VmOption::Origin origin_of(const FlagValue& flag) {
+  switch (flag.origin) {
+    case FlagOrigin::default_: return VmOption::Origin::default_;
+    case FlagOrigin::command_line: return VmOption::Origin::command_line;
+    case FlagOrigin::environment: return VmOption::Origin::environment;
+    case FlagOrigin::config_file: return VmOption::Origin::config_file;
+    case FlagOrigin::management: return VmOption::Origin::management;
+    case FlagOrigin::ergonomic: return VmOption::Origin::ergonomic;
+    case FlagOrigin::attach: return VmOption::Origin::attach;
+  }
+  UNREACHABLE();
+}
+
+std::string text_of(const FlagValue& flag, jvalue value) {
+  if (flag.type == "bool") return value.z != 0 ? "true" : "false";
+  if (flag.type.starts_with("ccstr")) return standard_utf8(to_modified_utf8(resolve_handle<String>(value.l)));
+  return flag.type == "double" ? format("{}", value.d) : format("{}", value.j);
+}
+
 Result<VmOption> describe(Thread& thread, const FlagValue& flag) {
   VmOption option{.name = make_local_handle(thread, TRY(make_string(thread, flag.name))),
-                  .origin = flag.is_given ? VmOption::Origin::command_line : VmOption::Origin::default_};
+                  .origin = origin_of(flag),
+                  .is_writeable = flag.is_manageable,
+                  .is_external = flag.is_manageable};
   if (flag.type == "bool") {
     option.type = VmOption::Type::boolean;
     option.value.z = flag.value == "true" ? JNI_TRUE : JNI_FALSE;
@@ -54,6 +77,14 @@ Result<int32_t> describe_vm_options(Thread& thread, Handle<ObjectArray> names, V
     found++;
   }
   return found;
+}
+
+// The library has checked that the option exists and that the value has its type.
+Result<void> set_vm_option(Thread& thread, Ref<String> name, jvalue value) {
+  const FlagValue flag = *find_flag(to_modified_utf8(name));
+  const std::optional<std::string> error = change_flag(flag.name, text_of(flag, value), FlagOrigin::management);
+  if (error) return thread.raise<IllegalArgumentException>("{}", *error);
+  return {};
 }
 
 }  // namespace carafe::management

@@ -12,7 +12,7 @@
 #include <tuple>
 
 #include "base/flags.h"
-#include "jdk/system_signals.h"
+#include "runtime/safepoint.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
 #include "tooling/attach/operations.h"
@@ -25,8 +25,10 @@ constexpr int bad_version_status = 101;
 // A tool that stalls must not keep the others out.
 constexpr timeval patience{.tv_sec = 10};
 
-// Only one thread at a time starts a listener: the main one during start-up, and then the one that handles signals.
+// Guards the other two, for the main thread and the one that handles signals.
+std::mutex starting_mutex;
 int listening_socket = -1;
+bool is_awaited = false;
 
 std::string socket_path() { return format("/tmp/.java_pid{}", getpid()); }
 
@@ -130,22 +132,27 @@ void start_listener(Thread& thread) {
   unlink(socket_path().c_str());
 }
 
-bool on_quit_signal(Thread& thread) {
-  std::string trigger = format(".attach_pid{}", getpid());
-  if (!is_trusted_file(trigger) && !is_trusted_file("/tmp/" + trigger)) return false;
-  if (listening_socket < 0 || !is_trusted_file(socket_path())) start_listener(thread);
-  return true;
-}
-
 }  // namespace
 
 void allow_attaching(Thread& thread) {
+  std::unique_lock lock = lock_safely(thread, starting_mutex);
+  if (listening_socket >= 0) return;
   // An earlier process with this id may have left one, which tools would try in vain.
   unlink(socket_path().c_str());
   if (flags.disable_attach_mechanism) return;
   // Under -Xrs no signal could start it.
-  if (flags.start_attach_listener || flags.reduce_signal_usage) start_listener(thread);
-  store_release(quit_listener, &on_quit_signal);
+  if (flags.start_attach_listener || flags.reduce_signal_usage || is_awaited) start_listener(thread);
+}
+
+bool answer_signal(Thread& thread) {
+  std::string trigger = format(".attach_pid{}", getpid());
+  if (flags.disable_attach_mechanism || (!is_trusted_file(trigger) && !is_trusted_file("/tmp/" + trigger)))
+    return false;
+  std::unique_lock lock = lock_safely(thread, starting_mutex);
+  is_awaited = true;
+  if (vm.has_reached(VmPhase::live) && (listening_socket < 0 || !is_trusted_file(socket_path())))
+    start_listener(thread);
+  return true;
 }
 
 }  // namespace carafe::attach

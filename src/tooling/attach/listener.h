@@ -12,4 +12,7 @@ namespace carafe::attach {
 // The class library is up. This starts the listener only if the flags ask for that.
 void allow_attaching(Thread& thread);
 
+// Returns whether a tool that wants to attach has sent the SIGQUIT. During start-up, that tool has to wait.
+bool answer_signal(Thread& thread);
+
 }  // namespace carafe::attach

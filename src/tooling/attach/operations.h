@@ -21,6 +21,6 @@ Reply perform(Thread& thread, std::string_view operation, const Arguments& argum
 
 // These serve both. The options of a Java agent are its jar, and perhaps "=" and more.
 Result<Reply> load_agent(Thread& thread, const std::string& library, bool is_path, const std::string& options);
-Result<Reply> list_system_properties(Thread& thread);
+Result<std::string> list_system_properties(Thread& thread);
 
 }  // namespace carafe::attach

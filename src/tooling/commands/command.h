@@ -53,7 +53,7 @@ struct alignas(16) Command {
   Result<std::string> (*run)(Thread& thread, const Arguments& arguments);
   std::span<const Parameter> parameters = {};
   const char* impact = "Low";
-  // Whether the bean offers it. One that loads code or writes a file of the caller's choice is for attached tools only.
+  // Whether the bean offers it. One that loads code, opens a port or writes a dump is for attached tools only.
   bool is_remote = true;
   // Null if every JDK and every set of modules has what it needs.
   bool (*is_available)(Thread& thread) = nullptr;
