@@ -1,6 +1,6 @@
 #include "execution/activation.h"
 
-#include "classfile/frame_map.h"
+#include "classfile/stack_effect.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/generated_code.h"
 #include "execution/interpreter/interpreted_frame.h"
@@ -65,11 +65,34 @@ bool Activation::has_java_caller() const {
   return !walker.frame().is(CodeKind::entry);
 }
 
-std::vector<bool> Activation::reference_locals() const {
-  Arena arena;
+FrameMap Activation::frame_map(Arena& arena) const {
   // Only code with subroutines has its slots read, and that is never compiled.
   auto read = [&](uint32_t slot) { return InterpretedFrame{frame_.fp}.slot(slot).as<uint64_t>(); };
-  FrameMap map = compute_frame_map(method->holder->file, *method->info, bci, read, arena);
+  return compute_frame_map(method->holder->file, *method->info, bci, read, arena);
+}
+
+void Activation::for_each_slot(FunctionRef<void(Value, bool)> visit) const {
+  Arena arena;
+  const FrameMap map = frame_map(arena);
+  const uint32_t taken = operand_slots(method->holder->file, {method->code().instructions(), bci});
+  std::vector<Value> values(method->code().max_locals() + map.stack_depth - taken, Value{0});
+  if (is_interpreted()) {
+    for (uint32_t slot = 0; slot < values.size(); slot++) values[slot] = InterpretedFrame{frame_.fp}.slot(slot);
+  } else {
+    const CompiledFrame compiled = compiled_frame_of(frame_);
+    size_t slot = 0;
+    compiled.code().sites().for_each_value(scope_, [&](ValueSource source) {
+      const bool is_there = slot < values.size() && source.kind != ValueSource::Kind::virtual_object;
+      if (is_there) values[slot] = compiled.read(source, frame_.registers);
+      slot++;
+    });
+  }
+  for (uint32_t slot = 0; slot < values.size(); slot++) visit(values[slot], map.references.contains(slot));
+}
+
+std::vector<bool> Activation::reference_locals() const {
+  Arena arena;
+  const FrameMap map = frame_map(arena);
   std::vector<bool> references(method->code().max_locals());
   for (size_t slot = 0; slot < references.size(); slot++) references[slot] = map.references.contains(slot);
   return references;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "classfile/frame_map.h"
 #include "execution/frame.h"
 #include "machine/compiled_code.h"
 #include "runtime/engine.h"
@@ -32,6 +33,8 @@ class Activation : public JavaFrame {
   std::vector<bool> reference_locals() const;
   // Null for an object that compiled code has not allocated. A native method has only its receiver.
   std::optional<Value> local(uint16_t slot) const;
+  // The locals, and then the operands that the present instruction leaves alone. Not for a native method.
+  void for_each_slot(FunctionRef<void(Value value, bool is_reference)> visit) const;
   // The number of that object.
   size_t unbuilt_object(uint16_t slot) const { return source_of(slot).number; }
   // Only if it is interpreted.
@@ -42,6 +45,7 @@ class Activation : public JavaFrame {
       : JavaFrame(java), frame_(frame), scope_(scope) {}
 
   static bool for_each_in(const Frame& frame, uint32_t& lock_top, FunctionRef<bool(const Activation&)> visit);
+  FrameMap frame_map(Arena& arena) const;
   ValueSource source_of(uint16_t slot) const;
 
   Frame frame_;

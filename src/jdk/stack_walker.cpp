@@ -8,6 +8,7 @@
 #include <cstdarg>
 
 #include "base/flags.h"
+#include "jdk/live_frames.h"
 #include "jni/entry.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
@@ -98,7 +99,7 @@ class Walk {
   void turn_to(Ref<ContinuationObject> continuation) {
     frames_.clear();
     next_ = 0;
-    has_all_frames_ = true;
+    has_all_frames_ = is_parked_ = true;
     ParkedMonitors monitors;
     engine->walk_parked_frames(continuation->chunk(), monitors, [&](const JavaFrame& frame) {
       frames_.push_back({.method = frame.method, .bci = frame.bci});
@@ -144,7 +145,11 @@ class Walk {
       fill_member_name(batch->get<StackFrameInfo>(index)->member(), method, *method.holder, false);
     }
     if (!has(classes_only)) batch->get<StackFrameInfo>(index)->set_bci(static_cast<int32_t>(frame.bci));
-    return {};
+    if (!has(with_live_frames)) return {};
+    if (is_parked_)
+      return thread_.raise<UnsupportedOperationException>("Carafe has no LiveStackFrame of a parked thread");
+    Rooted info{thread_, batch->get(index)};
+    return fill_live_frame(thread_, walk_own_frames([](const JavaFrame&) { return false; }) + next_ - 1, info);
   }
 
   Result<Ref<Object>> make_resolved(Method& method) {
@@ -159,18 +164,26 @@ class Walk {
     return next_ < frames_.size();
   }
 
-  void copy_more_frames() {
+  // Shows the frames that are older than this walk's start, and returns how many are not.
+  size_t walk_own_frames(FrameVisitor visit) {
     int starts_to_pass = 1;
     for (Walk* walk = newest; walk != this; walk = walk->older_) starts_to_pass++;
+    size_t passed = 0;
+    walk_frames_in_scope(thread_, scope_, [&](const JavaFrame& frame) {
+      if (starts_to_pass == 0) return visit(frame);
+      if (is_start_of_walk(*frame.method)) starts_to_pass--;
+      passed++;
+      return true;
+    });
+    return passed;
+  }
+
+  void copy_more_frames() {
     size_t wanted = std::max(first_copy_size, 2 * frames_.size());
     frames_.clear();
     frames_.reserve(wanted);
-    walk_frames_in_scope(thread_, scope_, [&](const JavaFrame& frame) {
-      if (starts_to_pass == 0) {
-        frames_.push_back({.method = frame.method, .bci = frame.bci});
-      } else if (is_start_of_walk(*frame.method)) {
-        starts_to_pass--;
-      }
+    walk_own_frames([&](const JavaFrame& frame) {
+      frames_.push_back({.method = frame.method, .bci = frame.bci});
       return frames_.size() < wanted;
     });
     has_all_frames_ = frames_.size() < wanted;
@@ -183,14 +196,12 @@ class Walk {
   std::vector<CodePosition> frames_;
   size_t next_ = 0;
   bool has_all_frames_ = false;
+  bool is_parked_ = false;
 };
 
 Result<Ref<Object>> start_walk(Thread& thread, Handle<Object> walker, int32_t mode, int32_t skipped,
                                Handle<Object> scope, Ref<ContinuationObject> continuation, int32_t size, int32_t start,
                                Handle<ObjectArray> batch) {
-  if ((mode & with_live_frames) != 0) {
-    return thread.raise<UnsupportedOperationException>("Carafe does not implement LiveStackFrame");
-  }
   Walk walk(thread, mode, scope);
   if (continuation) walk.turn_to(continuation);
   walk.skip_walker_and(skipped);
