@@ -37,6 +37,21 @@ Result<void> make_room(Thread& thread, Handle<StackChunk> chunk, size_t word_cou
   return {};
 }
 
+// Carriers park into neighbouring arrays all the time, and would fight over a line of the card table.
+struct TestingEmitter : heap::DirectEmitter {
+  static void store_card(uintptr_t card, uint8_t byte) {
+    if (card_table[card] != byte) card_table[card] = byte;
+  }
+};
+
+// The element is null, so a marker need not hear of it.
+void add_reference(Ref<ObjectArray> references, int32_t index, Ref<Object> value) {
+  TestingEmitter emit;
+  const ReferenceSlot slot = references->slot_at(ObjectArray::offset_of(index));
+  slot.store(value);
+  heap::after_store(emit, slot);
+}
+
 // Frames say where their monitors start in the lock stack, and another carrier may hold more or fewer of its own.
 void move_first_locks(const Frame& newest, const uint64_t* end, uint32_t distance) {
   for (FrameWalker walker{newest}; walker.frame().above_record() <= end; walker.advance()) {
@@ -108,26 +123,31 @@ Result<void> fill_chunk(Thread& thread, Handle<StackChunk> chunk, const ChunkCon
   for (uint32_t i = 0; i < preamble.lock_count; i++) {
     uint64_t entry = thread.locks.entries[preamble.first_lock + 1 + i];
     words[preamble_words + i] = entry & LockStack::reentered;
-    heap::store_element(references, count++, Ref<Object>::from_bits(entry & ~LockStack::reentered));
+    add_reference(references, count++, Ref<Object>::from_bits(entry & ~LockStack::reentered));
   }
   auto* links = reinterpret_cast<uint32_t*>(words);
   uint32_t last = 0;
   for (const uint64_t* root : survey.roots) {
     auto object = Ref<Object>::from_bits(*root);
     if (!object) continue;
-    heap::store_element(references, count++, object);
+    add_reference(references, count++, object);
     auto place = static_cast<uint32_t>(2 * (start + (root - frames.data())));
     links[std::exchange(last, place)] = place;
   }
   links[last] = 0;
-  for (const Class* type : survey.unloadable) heap::store_element(references, count++, type->mirror);
+  for (const Class* type : survey.unloadable) add_reference(references, count++, type->mirror);
   return {};
 }
 
 void empty_chunk(Ref<StackChunk> chunk) {
   chunk->set_newest_frame(0);
   Ref<ObjectArray> references = chunk->references();
-  for (int32_t i = 0; i < references->length() && references->get(i); i++) heap::store_element(references, i, nullptr);
+  heap::DirectEmitter emit;
+  for (int32_t i = 0; i < references->length() && references->get(i); i++) {
+    const ReferenceSlot slot = references->slot_at(ObjectArray::offset_of(i));
+    heap::before_store(emit, slot);
+    slot.store(nullptr);
+  }
 }
 
 // The links are read from the chunk, as a load from the fresh copy would wait for the copying.

@@ -15,7 +15,10 @@ class BarrierEmitter {
  public:
   using Slot = Address;
 
-  BarrierEmitter(Code& code, Register temporary) : code_(code), temporary_(temporary) {}
+  // Threads that store into nearby objects fight over a line of the card table, unless each tests its card first. That
+  // is longer, so it is for the hottest code. A dirty card is cleaned only in a pause.
+  BarrierEmitter(Code& code, Register temporary, bool tests_card = false)
+      : code_(code), temporary_(temporary), tests_card_(tests_card) {}
 
   template <typename Steps>
   void if_marking(Steps steps) {
@@ -45,12 +48,19 @@ class BarrierEmitter {
     return temporary_;
   }
   void store_card(Register card, uint8_t value) {
-    code_.mov(byte, Address{heap_base_register, card, 0, card_table_offset()}, value);
+    const Address entry{heap_base_register, card, 0, card_table_offset()};
+    if (!tests_card_) return code_.mov(byte, entry, value);
+    Label done;
+    code_.cmp(byte, entry, value);
+    code_.jump_if(Condition::equal, done, Reach::short_);
+    code_.mov(byte, entry, value);
+    code_.bind(done);
   }
 
  private:
   Code& code_;
   Register temporary_;
+  bool tests_card_;
 };
 
 }  // namespace carafe::x86_64

@@ -34,9 +34,9 @@ bool faults_if_null(const Node& node, const Node& check) {
 }
 
 template <typename Write>
-void with_barrier(CodeEmitter& code, const Access& access, Address slot, Use temporary, Write write) {
+void with_barrier(CodeEmitter& code, const Access& access, Address slot, Use temporary, bool is_hot, Write write) {
   if (!has_barrier(access)) return write();
-  BarrierEmitter barrier{code, temporary.reg()};
+  BarrierEmitter barrier{code, temporary.reg(), is_hot};
   if (has_before_store(access)) heap::before_store(barrier, slot);
   write();
   if (has_after_store(access)) heap::after_store(barrier, slot);
@@ -142,10 +142,10 @@ void Selector::select_store(const Node& node) {
                         : register_or_immediate(stored);
   const Use scratch = has_barrier(node.access) ? temporary() : Use{};
   add_fault_site(node);
-  emit([=, &access = node.access](CodeEmitter& code) {
+  emit([=, &access = node.access, is_hot = graph_.is_optimizing](CodeEmitter& code) {
     const Address slot = memory.address();
     const Size size = access_size(access);
-    with_barrier(code, access, slot, scratch, [&] {
+    with_barrier(code, access, slot, scratch, is_hot, [&] {
       code.may_fault();
       if (value.is_immediate()) return code.mov(size, slot, value.immediate);
       is_floating(stored->kind()) ? code.fmov(size, slot, value.xmm()) : code.mov(size, slot, value.reg());
@@ -183,11 +183,11 @@ void Selector::select_atomic(const Node& node) {
   const Use out = result(node, place_of(rax));
   clobber(registers(rax));
   add_fault_site(node);
-  emit([=, &node](CodeEmitter& code) {
+  emit([=, &node, is_hot = graph_.is_optimizing](CodeEmitter& code) {
     const Address slot = memory.address();
     const Size size = access_size(node.access);
     code.move(rax, first);
-    with_barrier(code, node.access, slot, scratch, [&] {
+    with_barrier(code, node.access, slot, scratch, is_hot, [&] {
       code.may_fault();
       if (node.op == Op::exchange) return code.xchg(size, slot, rax);
       code.lock();
