@@ -28,3 +28,6 @@ include(cmake/home.cmake)
 # After the home, whose library takes in every layer that exists by then.
 carafe_layer(command USES warm)
 include(cmake/command.cmake)
+
+carafe_layer(llvm USES compiler)
+include(cmake/llvm.cmake)

@@ -18,6 +18,14 @@ bool can_generate(const VectorStep& step, int lanes);
 // In bytes; zero if there are no vectors.
 int widest_vector();
 
+// LLVM's attributes for a function that is to run on this processor, and its name for the function's convention and
+// parameters: %values, %heap_base, %thread, and %origin, which is address zero.
+struct LlvmTarget {
+  std::string attributes;
+  std::string_view signature;
+};
+LlvmTarget llvm_target();
+
 // Fills `code`, whose links name classes, methods and objects by the graph's ids. May change the graph.
 void generate_code(Graph& graph, CompiledCode& code);
 

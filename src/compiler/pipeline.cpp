@@ -8,16 +8,17 @@
 #include "compiler/ir/explainer.h"
 #include "compiler/ir/text.h"
 #include "compiler/ir/validator.h"
+#include "compiler/llvm/llvm_loops.h"
 #include "compiler/passes/passes.h"
 
 namespace carafe::compiler {
 namespace {
 
 #define X(name) name,
-enum class Phase : uint8_t { build_graph, CARAFE_PASSES(X) generate_code };
+enum class Phase : uint8_t { build_graph, CARAFE_PASSES(X) llvm, generate_code };
 #undef X
 #define X(name) #name,
-constexpr std::string_view phase_names[] = {"build_graph", CARAFE_PASSES(X) "generate_code"};
+constexpr std::string_view phase_names[] = {"build_graph", CARAFE_PASSES(X) "llvm", "generate_code"};
 #undef X
 
 constexpr int most_unswitched = 3;
@@ -50,7 +51,7 @@ class Stopwatch {
   int64_t start_;
 };
 
-#define RUN(pass) run(Phase::pass, pass)
+#define RUN(pass) run(Phase::pass, [](Graph& graph) { return pass(graph); })
 
 class Pipeline {
  public:
@@ -68,6 +69,9 @@ class Pipeline {
     timed(Phase::order_blocks, [&] { order_blocks(*graph_); });
     optimize();
     if (limits_.are_exceeded()) return {.refusal = limits_.refusal()};
+    if (!llvm_failure_.empty()) return {.refusal = "LLVM failed", .llvm_failure = llvm_failure_};
+    result.has_llvm_loops = !graph_->llvm_loops.empty();
+    if (task_.needs_llvm && !result.has_llvm_loops) return {.refusal = "no loop would repay LLVM"};
     timed(Phase::generate_code, [&] { generate_code(*graph_, result.code); });
     if (flags.print_assembly || task_.prints_assembly) print("{}\n{}", heading(), disassemble(vm, result.code));
     statistics_.methods++;
@@ -127,7 +131,18 @@ class Pipeline {
     RUN(move_arrays_to_stack);
   }
 
+  void give_loops_to_llvm() {
+    run(Phase::llvm, [&](Graph& graph) {
+      llvm_failure_ = compile_loops_with_llvm(graph);
+      if (!llvm_failure_.empty()) order_blocks(graph);
+      return true;
+    });
+    RUN(remove_dead_code);
+    RUN(merge_blocks);
+  }
+
   void optimize_final_blocks() {
+    if (task_.uses_llvm && has_loops()) give_loops_to_llvm();
     if (has_loops()) {
       const bool has_vectorized = flags.vectorize_loops && RUN(vectorize_loops);
       if (RUN(unroll_loops) || has_vectorized) {
@@ -145,7 +160,7 @@ class Pipeline {
   bool has_loops() const { return std::ranges::any_of(graph_->blocks, &Block::is_loop_header); }
 
   // Beyond the limits it does nothing, as there will be no code.
-  bool run(Phase phase, bool (*pass)(Graph&)) {
+  bool run(Phase phase, FunctionRef<bool(Graph&)> pass) {
     if (graph_->is_optimizing ? limits_.are_exceeded() : limits_.are_exceeded_on_growth()) return false;
     const bool has_changed = timed(phase, [&] { return pass(*graph_); });
     const std::string_view name = phase_names[static_cast<int>(phase)];
@@ -178,6 +193,7 @@ class Pipeline {
   Arena arena_;
   Limits limits_{arena_};
   Graph* graph_ = nullptr;
+  std::string llvm_failure_;
   std::unique_ptr<Explainer> explainer_;
 };
 

@@ -1,5 +1,7 @@
 #include "execution/stub_functions.h"
 
+#include "execution/compiled/code_cache.h"
+#include "execution/frame.h"
 #include "execution/parked_frames.h"
 #include "execution/reserved_stack.h"
 #include "execution/unwinder.h"
@@ -26,7 +28,10 @@ const Continuation* repeatable(Thread& thread, Value* pushed) {
   return body(thread, pushed).ok() && !thread.must_deoptimize ? nullptr : deoptimize_caller(thread, pushed);
 }
 
-Result<void> poll(Thread& thread, Value*) { return thread.poll_in_java(); }
+Result<void> poll(Thread& thread, Value*) {
+  last_polled_pc.store(caller_of_runtime(thread).pc, std::memory_order_relaxed);
+  return thread.poll_in_java();
+}
 
 Result<void> new_instance(Thread& thread, Value* pushed) {
   pushed[0] = TRY(allocate_instance(thread, class_in(pushed[0])));

@@ -28,6 +28,8 @@ MODES = {
     "optimized": f"{COMPILED} -XX:-TieredCompilation",
     "narrow": f"{COMPILED} -XX:-TieredCompilation -XX:MaxVectorSize=32 -XX:LoopStripMiningIter=16",
     "deoptimizing": f"{TIERS} -XX:DeoptimizationStressInterval=300",
+    "llvm": f"{COMPILED} -XX:-TieredCompilation -XX:+ForceLLVM -XX:LoopStripMiningIter=2",
+    "llvm-tiers": f"{TIERS} -XX:+ForceLLVM",
     "template": "-Xint",
     "wide": f"{TIERS} -XX:HeapStartOffset=32g -XX:DeoptimizationStressInterval=3000",
 }

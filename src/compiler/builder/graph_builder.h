@@ -26,6 +26,9 @@ struct CompileTask {
   int32_t stress_counter = 0;
   // Whether an optimising compilation should rather give no code than do without a profile that it could have.
   bool may_ask_for_profile = false;
+  bool uses_llvm = false;  // With Tier::optimizing, this is tier 5.
+  // Whether that should rather give no code than code without a loop from LLVM.
+  bool needs_llvm = false;
   // As -XX:+PrintIR and -XX:+PrintAssembly, for this method alone.
   bool prints_ir = false;
   bool prints_assembly = false;

@@ -17,12 +17,24 @@ namespace carafe::compiler {
 
 class Explainer;
 
+// The machine code that LLVM has made of a loop; see compiler/llvm/llvm_loops.h.
+struct LlvmLoop {
+  // It takes its inputs and leaves its results in words on the stack, after so many that are the back end's own.
+  static constexpr uint32_t first_value = 2;
+  static constexpr uint32_t alignment = 64;
+
+  std::span<const uint8_t> code;  // Entered at the start.
+  uint32_t value_count;
+  // It writes nothing, and takes exit zero if it faults, as it does at once from then on.
+  bool is_restartable;
+};
+
 class Graph {
  public:
   static constexpr int32_t no_osr = -1;
 
   Graph(Arena& arena, VmQuery& vm, MethodId method, int32_t osr_bci = no_osr)
-      : arena(arena), vm(vm), method(method), osr_bci(osr_bci), blocks(arena), constants_(arena) {}
+      : arena(arena), vm(vm), method(method), osr_bci(osr_bci), blocks(arena), llvm_loops(arena), constants_(arena) {}
 
   Arena& arena;
   VmQuery& vm;
@@ -33,6 +45,7 @@ class Graph {
   bool is_optimizing = false;  // Tier 4.
   ArenaVector<Block*> blocks;  // The entry is the first.
 
+  ArenaVector<LlvmLoop> llvm_loops;
   Gates* gates = nullptr;          // If the code is to be stored.
   Explainer* explainer = nullptr;  // If somebody wants to know what becomes of the method.
 

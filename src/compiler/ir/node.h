@@ -145,7 +145,7 @@ struct Node {
   bool is_number() const { return op == Op::constant; }
   bool is_number(int64_t value) const { return op == Op::constant && bits == value; }
   bool is_null() const { return op == Op::object && object == ObjectId::null; }
-  bool is_call() const { return op >= Op::call_direct && op <= Op::call_leaf; }
+  bool is_call() const { return op >= Op::call_direct && op <= Op::call_llvm; }
   // Whether deoptimisation has to make the object.
   bool is_rebuilt() const { return op == Op::virtual_object || op == Op::stack_array; }
   // Of an access.

@@ -122,6 +122,10 @@ namespace carafe::compiler {
   /* pending. A leaf takes just the inputs. Both take and give a ref as the encoded word. */                           \
   X(call_runtime,   -1, function,  java_call)                                                                          \
   X(call_leaf,      -1, function,  pinned | reads | writes)                                                            \
+  /* Runs Graph::llvm_loops[index] on the inputs, and gives the number of the exit that it took. */                    \
+  X(call_llvm,      -1, index,     pinned | reads | writes | orders)                                                   \
+  /* A value that the input, a `call_llvm`, has left at that exit. No other call comes between them. */                \
+  X(llvm_result,     1, index,     pinned)                                                                             \
                                                                                                                        \
   /* These end a block. */                                                                                             \
   X(jump,            0, none,      ends)                                                                               \

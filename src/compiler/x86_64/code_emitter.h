@@ -110,6 +110,12 @@ class CodeEmitter : public MacroAssembler {
   }
   void call_stub(Stub stub) { call(stub_labels_[static_cast<int>(stub)]); }
   void jump_to_stub(Stub stub) { jmp(stub_labels_[static_cast<int>(stub)]); }
+  // Until append_llvm_loops() has placed the loop, the call has a relocation with its number.
+  void call_llvm_loop(uint32_t number) {
+    data(byte, 0xe8);
+    data(dword, 0);
+    code_.relocations.push_back({.offset = offset() - 4, .link = number, .kind = Relocation::Kind::llvm_loops});
+  }
   // For the four bytes that were assembled last.
   void relocate(Relocation::Kind kind, ClassId id);
 

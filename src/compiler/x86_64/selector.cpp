@@ -274,6 +274,8 @@ void Selector::select(const Node& node) {
     case Op::call_interface:
     case Op::call_runtime:
     case Op::call_leaf: return select_call(node);
+    case Op::call_llvm: return select_call_llvm(node);
+    case Op::llvm_result: return select_llvm_result(node);
 
     case Op::jump: return select_jump(block_->ir);
     case Op::branch: return select_branch(node);
@@ -310,6 +312,7 @@ void generate_code(Graph& graph, CompiledCode& code) {
   allocate_registers(function, x86_64::allocatable_registers);
   assign_spill_slots(function);
   x86_64::CodeEmitter{function, needs, code}.emit_function();
+  if (!graph.llvm_loops.empty()) x86_64::append_llvm_loops(graph, code);
 }
 
 }  // namespace carafe::compiler

@@ -155,6 +155,10 @@ class Selector {
   // select_vector_loop.cpp
   void select_vector_loop(const Node& node);
 
+  // select_llvm_loop.cpp
+  void select_call_llvm(const Node& node);
+  void select_llvm_result(const Node& node);
+
   // select_control.cpp
   bool can_fold_into_test(const Node& node, const Node& user) const;
   const Test* make_test(const Node& node);
@@ -199,5 +203,8 @@ class Selector {
   const Node* deferred_null_check_ = nullptr;  // Left to the next access.
   const Node* folded_ = nullptr;               // Left to the next test.
 };
+
+// Appends the graph's loops from LLVM to the code that calls them.
+void append_llvm_loops(const compiler::Graph& graph, CompiledCode& code);
 
 }  // namespace carafe::x86_64

@@ -159,6 +159,7 @@ void InstalledCode::relocate(const Relocation& relocation, LinkSubjects& subject
     case Relocation::Kind::stub_code: number = distance(field, link); break;
     case Relocation::Kind::class_index: number = std::bit_cast<Class*>(link)->index; break;
     case Relocation::Kind::class_header: number = std::bit_cast<Class*>(link)->index << header::class_shift; break;
+    case Relocation::Kind::llvm_loops: llvm_recovery_ = relocation.offset; return;
     case Relocation::Kind::gate:
       if (!subjects.is_open(relocation.link)) call_deoptimizer_at(relocation.offset - 1);
       return;

@@ -9,6 +9,7 @@
 #include "execution/faults.h"
 #include "execution/jit/code_memory.h"
 #include "execution/jit/directives.h"
+#include "execution/jit/llvm_tier.h"
 #include "execution/jit/recall.h"
 #include "execution/jit/runtime_query.h"
 #include "execution/jit/sweeper.h"
@@ -34,6 +35,11 @@ uint32_t compilations_begun = 0;
 std::atomic<int64_t> compile_nanos = 0;
 Outcomes outcomes_so_far;
 const int64_t start_nanos = os::monotonic_nanos();
+
+// The compiler takes tier 5 for a kind of tier 4.
+constexpr auto llvm_tier = static_cast<Tier>(5);
+
+Tier tier_of(const InstalledCode& code, Tier tier) { return code.has_llvm_loops() ? llvm_tier : tier; }
 
 void log(const Entry& entry, uint32_t id, Tier tier, std::string_view remark) {
   if (!flags.print_compilation) return;
@@ -68,6 +74,7 @@ void publish(Entry& entry, uint32_t id, Tier tier, InstalledCode& code) {
   refill_budget(entry);
   entry.rounds = 0;
   entry.is_refining = false;
+  entry.heat.is_unrefined = false;
   entry.traps = 0;
   entry.has_news = false;
   if (entry.is_loop()) {
@@ -98,6 +105,14 @@ void refuse(Entry& entry, uint32_t id, std::string_view why) {
 void put_off(Entry& entry) {
   std::scoped_lock lock(records_mutex());
   entry.status = Entry::Status::idle;
+  entry.heat.wants_llvm = false;
+}
+
+// The entry keeps the code of tier 4 that it has.
+void decline_llvm(Entry& entry) {
+  std::scoped_lock lock(records_mutex());
+  entry.status = Entry::Status::idle;
+  entry.is_refining = false;
 }
 
 // Gives false if there is no room.
@@ -126,6 +141,9 @@ void wait_for_work(std::unique_lock<std::mutex>& lock) {
     } else if (has_work.wait_for(lock, calm) == std::cv_status::timeout) {
       for (Entry* entry : std::exchange(unrefined, {})) {
         if (!entry->code || entry->tier != Tier::optimizing || entry->status != Entry::Status::idle) continue;
+        // Only a loop that stays hot is worth starting LLVM for.
+        entry->heat.is_unrefined = entry->code->has_llvm_loops();
+        if (entry->heat.is_unrefined) continue;
         entry->is_refining = true;
         entry->stored.record = {};
         request_compilation(*entry, 0);
@@ -167,6 +185,20 @@ compiler::Compilation compile_timed(RuntimeQuery& query, const compiler::Compile
   return result;
 }
 
+// Where LLVM fails, a task that can do without it does so.
+compiler::Compilation compile_task(RuntimeQuery& query, compiler::CompileTask& task, const Entry& entry, uint32_t id) {
+  query.begin(task);
+  compiler::Compilation result = compile_timed(query, task, entry.record.method);
+  const bool has_failed = !result.llvm_failure.empty();
+  if (has_failed || (task.needs_llvm && !result.has_llvm_loops)) {
+    log(entry, id, llvm_tier, format("not compiled: {}", has_failed ? result.llvm_failure : result.refusal));
+  }
+  if (result.has_llvm_loops && !task.needs_llvm) log(entry, id, llvm_tier, "");
+  if (!has_failed || task.needs_llvm) return result;
+  task.uses_llvm = false;
+  return compile_task(query, task, entry, id);
+}
+
 std::unique_ptr<RuntimeQuery> make_query(Thread& thread, Entry& entry) {
   return code_memory ? code_memory->make_query(thread, entry) : std::make_unique<RuntimeQuery>(thread, entry);
 }
@@ -181,7 +213,12 @@ void start_compiler_threads(Thread& thread) {
   if (have_started.load() || have_started.exchange(true)) return;
   for (int64_t i = 0; i < compiler_thread_count(); i++) {
     Result<void> started = start_vm_thread(thread, format("C1 CompilerThread{}", i), nullptr, [](Thread& compiler) {
-      for (;;) compile_now(compiler, take_most_urgent(compiler));
+      for (;;) {
+        Entry& entry = take_most_urgent(compiler);
+        const bool is_optimized = entry.next_tier == Tier::optimizing;
+        compile_now(compiler, entry);
+        if (is_optimized) start_sampling(compiler);
+      }
     });
     if (started.ok()) continue;
     // The program can do without a compiler for now; the next request tries again.
@@ -197,7 +234,7 @@ void adopt_stored_code(Entry& entry, InstalledCode& code, StoredTraits traits) {
   if (code_witness) code_witness->code_installed(code, static_cast<int>(traits.tier), true, nullptr);
   std::scoped_lock lock(records_mutex());
   const uint32_t id = ++compilations_begun;
-  log(entry, id, traits.tier, "stored");
+  log(entry, id, tier_of(code, traits.tier), "stored");
   if (traits.expects_exceptions) entry.record.note_trap(whole_method, compiler::Reason::exception, id);
   entry.next_tier = traits.tier;
   if (traits.tier == Tier::optimizing) entry.profile_rounds = std::max(entry.profile_rounds, 1U);
@@ -231,15 +268,14 @@ void compile_now(Thread& thread, Entry& entry) {
       id = ++compilations_begun;
       entry.compilations++;
       task = plan_compilation(entry);
-      log(entry, id, task.tier, "");
+      log(entry, id, task.needs_llvm ? llvm_tier : task.tier, "");
     }
     task.method = query.id_of(&entry.record.method);
     task.profiles = &query;
     task.explanation = is_watched ? &explanation : nullptr;
-    query.begin(task);
-    result = compile_timed(query, task, entry.record.method);
+    result = compile_task(query, task, entry, id);
   } while (result.wants_profile);
-  if (!result.refusal.empty()) return refuse(entry, id, result.refusal);
+  if (!result.refusal.empty()) return task.needs_llvm ? decline_llvm(entry) : refuse(entry, id, result.refusal);
   if (try_to_install(thread, query, entry, id, task, result.code)) return query.remember(task, result);
   if (result.code.bytes.size() + result.code.sites.records().size() > code_space::capacity() / 2) {
     return refuse(entry, id, "it is too large for the code cache");
@@ -302,8 +338,9 @@ void drop_needless_requests() {
 uint32_t next_compile_id() { return compilations_begun + 1; }
 
 void retire_code(Entry& entry, std::string_view why) {
-  if (!std::exchange(entry.code, nullptr)) return;
-  log(entry, entry.compile_id, entry.tier, format("made not entrant: {}", why));
+  const InstalledCode* code = std::exchange(entry.code, nullptr);
+  if (!code) return;
+  log(entry, entry.compile_id, tier_of(*code, entry.tier), format("made not entrant: {}", why));
   if (!entry.is_loop()) set_compiled_code(entry.record.method, nullptr);
 }
 

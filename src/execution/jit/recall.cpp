@@ -3,8 +3,10 @@
 #include "base/flags.h"
 #include "execution/jit/code_memory.h"
 #include "execution/jit/compile_queue.h"
+#include "execution/jit/llvm_tier.h"
 #include "execution/jit/thresholds.h"
 #include "execution/method_state.h"
+#include "runtime/loader.h"
 
 namespace carafe::jit {
 namespace {
@@ -38,8 +40,12 @@ bool recall_or_wait(Thread& thread, std::unique_lock<std::mutex> lock, Entry& en
   lock.lock();
   if (is_installed) {
     const bool needs_compiler = flags.background_compilation && is_any_code_unrefined();
+    // Every program runs some of the JDK's optimised code, however short it is.
+    const bool may_be_hot =
+        entry.tier == compiler::Tier::optimizing && !entry.record.method.holder->loader->is_bootstrap();
     lock.unlock();
     if (needs_compiler) start_compiler_threads(thread);
+    if (may_be_hot) start_sampling(thread);
     return true;
   }
   entry.status = Entry::Status::idle;

@@ -43,6 +43,16 @@ struct Entry {
   Stored stored;
   bool is_refining = false;  // The next code is for this run alone.
 
+  // The way to tier 5; see llvm_tier.h.
+  struct Heat {
+    int64_t since = 0;
+    int64_t nanos = 0;  // That samples have found in its loops since then.
+    uint32_t attempts = 0;
+    uint32_t declined_id = 0;   // The compile_id of code that tier 5 could not improve.
+    bool is_unrefined = false;  // The present code is tier 5's, and folds fewer constants than it could.
+    bool wants_llvm = false;    // For the next compilation.
+  } heat;
+
   // Of the present code.
   uint32_t compile_id = 0;
   compiler::Tier tier = compiler::Tier::plain;

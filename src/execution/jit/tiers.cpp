@@ -61,6 +61,9 @@ compiler::CompileTask plan_compilation(Entry& entry) {
   entry.profile_rounds += task.tier == Tier::profiling ? 1 : 0;
   task.may_ask_for_profile =
       task.tier == Tier::optimizing && entry.tier == Tier::profiling && entry.profile_rounds < max_deepening_rounds;
+  task.needs_llvm = std::exchange(entry.heat.wants_llvm, false);
+  const bool is_eager = flags.use_llvm && (flags.force_llvm || flags.llvm_threshold == 0);
+  task.uses_llvm = task.tier == Tier::optimizing && (task.needs_llvm || is_eager);
   if (flags.deoptimization_stress_interval > 0 && entry.record.stress_traps_left > 0)
     task.stress_counter = start_stress(entry.record);
   return task;

@@ -1,0 +1,80 @@
+#include "llvm/object_linker.h"
+
+#include <elf.h>
+
+#include <vector>
+
+#include "base/bits.h"
+#include "base/format.h"
+#include "compiler/ir/graph.h"
+
+namespace carafe {
+namespace {
+
+using compiler::Message;
+
+class ObjectLinker {
+ public:
+  explicit ObjectLinker(std::string_view object)
+      : object_(object),
+        sections_(at<Elf64_Shdr>(at<Elf64_Ehdr>(0)->e_shoff), at<Elf64_Ehdr>(0)->e_shnum),
+        starts_(sections_.size()) {}
+
+  Message link() {
+    place_sections(SHF_ALLOC | SHF_EXECINSTR);
+    place_sections(SHF_ALLOC);
+    for (const Elf64_Shdr& section : sections_) {
+      if (section.sh_type != SHT_RELA || !starts_[section.sh_info]) continue;
+      for (const Elf64_Rela& relocation : entries<Elf64_Rela>(section)) {
+        const Elf64_Shdr& symbols = sections_[section.sh_link];
+        const Elf64_Sym& symbol = entries<Elf64_Sym>(symbols)[ELF64_R_SYM(relocation.r_info)];
+        if (apply(relocation, symbol, *starts_[section.sh_info])) continue;
+        const char* name = at<char>(sections_[symbols.sh_link].sh_offset + symbol.st_name);
+        return Message::failure(format("LLVM's code needs the address of \"{}\"", name));
+      }
+    }
+    return {.content = std::move(code_)};
+  }
+
+ private:
+  template <typename T>
+  const T* at(size_t offset) const {
+    return reinterpret_cast<const T*>(object_.data() + offset);
+  }
+  template <typename T>
+  std::span<const T> entries(const Elf64_Shdr& section) const {
+    return {at<T>(section.sh_offset), section.sh_size / sizeof(T)};
+  }
+
+  void place_sections(uint64_t kind) {
+    for (size_t index = 0; index < sections_.size(); index++) {
+      const Elf64_Shdr& section = sections_[index];
+      if (section.sh_type != SHT_PROGBITS || (section.sh_flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_WRITE)) != kind)
+        continue;
+      CHECK(section.sh_addralign <= compiler::LlvmLoop::alignment);
+      code_.resize(align_up(code_.size(), std::max<size_t>(section.sh_addralign, 1)));
+      starts_[index] = code_.size();
+      code_ += object_.substr(section.sh_offset, section.sh_size);
+    }
+  }
+
+  bool apply(const Elf64_Rela& relocation, const Elf64_Sym& symbol, size_t start) {
+    if (ELF64_R_TYPE(relocation.r_info) != R_X86_64_PC32) return false;
+    if (symbol.st_shndx >= starts_.size() || !starts_[symbol.st_shndx]) return false;
+    const size_t field = start + relocation.r_offset;
+    const size_t target = *starts_[symbol.st_shndx] + symbol.st_value + relocation.r_addend;
+    store_unaligned(&code_[field], static_cast<uint32_t>(target - field));
+    return true;
+  }
+
+  std::string_view object_;
+  std::span<const Elf64_Shdr> sections_;
+  std::vector<std::optional<size_t>> starts_;  // In the code, by section.
+  std::string code_;
+};
+
+}  // namespace
+
+Message link_object(std::string_view object) { return ObjectLinker(object).link(); }
+
+}  // namespace carafe
