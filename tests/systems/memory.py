@@ -1,11 +1,12 @@
 """What a process gives back under each collector, and several processes under one limit."""
 
+import os
 import re
 import select
 import subprocess
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from tests.harness import TESTS
@@ -84,23 +85,34 @@ def test_dead_classes_leave_no_names_strings_or_code(box: Sandbox) -> None:
 
 
 class SharedLimit:
-    """Stands in for a cgroup: keeps its usage up to date with what the VMs hold."""
+    """Stands in for a cgroup. Each VM reads the usage from a pipe, so that it is never out of date."""
 
     def __init__(self, box: Sandbox, mebibytes: int) -> None:
         self.box = box
+        self.limit = mebibytes << 20
         self.tenants: list[subprocess.Popen[str]] = []
         self.peak = 0
-        box.write("cgroup/memory.max", f"{mebibytes << 20}")
 
-    def account(self) -> None:
+    def usage(self) -> int:
         figures = [Path(f"/proc/{tenant.pid}/statm").read_text().split() for tenant in self.tenants]
         used = sum(int(pages[1]) - int(pages[2]) for pages in figures) << 12
-        self.peak = max(self.peak, used >> 20)
-        self.box.write("cgroup/next", f"{used}").replace(self.box.folder / "cgroup/memory.current")
+        self.peak = max(self.peak, used)
+        return used
+
+    def serve(self, path: Path) -> None:
+        """Gives each reader a pipe of its own."""
+        while path.is_fifo():
+            with suppress(OSError), path.open("w") as pipe:
+                os.mkfifo(path.with_name("next"))
+                path.with_name("next").replace(path)
+                pipe.write(f"{self.usage()}\n")
 
     def admit(self, *arguments: str) -> str:
         """What a new tenant says."""
-        java = [str(self.box.subject.home / "bin/java"), *self.box.subject.flags, "-XX:CgroupRoot=cgroup"]
+        folder = self.box.write(f"cgroup{len(self.tenants)}/memory.max", f"{self.limit}").parent
+        os.mkfifo(folder / "memory.current")
+        threading.Thread(target=self.serve, args=[folder / "memory.current"], daemon=True).start()
+        java = [str(self.box.subject.home / "bin/java"), *self.box.subject.flags, f"-XX:CgroupRoot={folder}"]
         tenant = subprocess.Popen(
             [*java, "Tenant", *arguments],
             cwd=self.box.folder,
@@ -110,11 +122,7 @@ class SharedLimit:
             text=True,
         )
         self.tenants.append(tenant)
-        assert tenant.stdout
-        deadline = time.monotonic() + TIMEOUT
-        while not select.select([tenant.stdout], [], [], 0.001)[0]:
-            assert time.monotonic() < deadline
-            self.account()
+        assert tenant.stdout and select.select([tenant.stdout], [], [], TIMEOUT)[0], "no answer"
         return str(tenant.stdout.readline())
 
     def close(self) -> None:
@@ -131,4 +139,4 @@ def test_several_vms_share_one_limit(box: Sandbox) -> None:
         assert limit.admit("220", "keep") == "done\n"
         refusal = limit.admit("220")
         assert re.search(r"limit of 400 MiB.* other processes [23]\d\d", refusal), refusal
-        assert limit.peak < 400, limit.peak
+        assert limit.peak < limit.limit, limit.peak
