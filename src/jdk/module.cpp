@@ -104,29 +104,31 @@ Result<void> add_read(Thread& thread, Handle<ModuleObject> from, Handle<ModuleOb
   return {};
 }
 
-// A system package is one of the bootstrap loader that has a loaded class.
-bool is_system_class(const Class& type) {
-  return type.has_class_file() && type.package && type.package->module->loader->is_bootstrap();
+// A system package is one of the bootstrap loader with a class that it found itself. Agents define others there.
+std::optional<std::string> system_location(const Class& type) {
+  if (!type.has_class_file() || !type.package || !type.package->module->loader->is_bootstrap()) return std::nullopt;
+  if (!type.package->module->location.empty()) return std::string(type.package->module->location);
+  const std::optional<BootClassBytes> found = find_boot_class(type.name);
+  return found ? std::optional<std::string>(found->source) : std::nullopt;
 }
 
 Result<Ref<String>> system_package_location(Thread& thread, Ref<String> name) {
   const Package* package = find_package(Loader::bootstrap(), to_modified_utf8(name));
   if (!package) return nullptr;
   for (const Class* type : registered_classes()) {
-    if (type->package != package || !is_system_class(*type)) continue;
-    if (!package->module->location.empty()) return make_string(thread, package->module->location);
-    if (auto found = find_boot_class(type->name)) return make_string(thread, found->source);
+    if (type->package != package) continue;
+    if (const std::optional<std::string> location = system_location(*type)) return make_string(thread, *location);
   }
   return nullptr;
 }
 
 Result<Ref<ObjectArray>> system_package_names(Thread& thread) {
-  HashSet<const Package*> seen;
+  HashSet<const Package*> listed;
   std::vector<std::string_view> names;
   for (const Class* type : registered_classes()) {
-    if (is_system_class(*type) && !type->package->name.empty() && seen.insert(type->package).second) {
-      names.push_back(type->package->name);
-    }
+    if (listed.contains(type->package) || !system_location(*type) || type->package->name.empty()) continue;
+    listed.insert(type->package);
+    names.push_back(type->package->name);
   }
   return make_string_array(thread, names);
 }
