@@ -3,8 +3,10 @@
 
 #include "warm/code/class_registry.h"
 
+#include <algorithm>
 #include <vector>
 
+#include "base/hash_map.h"
 #include "runtime/loader.h"
 #include "warm/classes/identity.h"
 
@@ -12,31 +14,40 @@ namespace carafe::warm {
 namespace {
 
 struct Slot {
-  uint32_t key;  // Its upper half.
-  uint32_t class_index;
+  uint32_t key;      // Its upper half.
+  uint32_t content;  // A class index, or `has_twins` and a place in `twins`.
 };
+constexpr uint32_t has_twins = 1U << 31;
 
 // Open addressing. Never destroyed, as other threads may outlive the one that exits.
 auto& slots = *new std::vector<Slot>;
-size_t used_slots = 0;
+// A program may generate one class any number of times.
+auto& twins = *new std::vector<HashSet<uint32_t>>;
+size_t entry_count = 0;
 
 void for_each_key(Class& type, FunctionRef<void(uint64_t)> visit) {
   if (!type.is_hidden) visit(name_key_of(type));
   if (type.is_hidden || !type.loader->is_bootstrap()) visit(content_key_of(type));
 }
 
-size_t first_slot(uint64_t key) { return key & (slots.size() - 1); }
-size_t next_slot(size_t slot) { return (slot + 1) & (slots.size() - 1); }
+// The key's own, or the free one that it would take.
+Slot& slot_of(uint64_t key) {
+  for (size_t place = key;; place++) {
+    Slot& slot = slots[place & (slots.size() - 1)];
+    if (slot.content == 0 || slot.key == key >> 32) return slot;
+  }
+}
 
 void insert(Class& type) {
   for_each_key(type, [&](uint64_t key) {
-    const Slot wanted{.key = static_cast<uint32_t>(key >> 32), .class_index = type.index};
-    size_t slot = first_slot(key);
-    for (; slots[slot].class_index != 0; slot = next_slot(slot)) {
-      if (slots[slot].key == wanted.key && slots[slot].class_index == wanted.class_index) return;
+    Slot& slot = slot_of(key);
+    entry_count++;
+    if (slot.content == 0 || slot.content == type.index) {
+      slot = {.key = static_cast<uint32_t>(key >> 32), .content = type.index};
+      return;
     }
-    slots[slot] = wanted;
-    used_slots++;
+    if ((slot.content & has_twins) == 0) twins.push_back({std::exchange(slot.content, has_twins | twins.size())});
+    twins[slot.content & ~has_twins].insert(type.index);
   });
 }
 
@@ -44,7 +55,8 @@ void rebuild() {
   constexpr size_t slots_per_class = 8;
   const std::span<Class* const> classes = registered_classes();
   slots.assign(std::bit_ceil(classes.size() * slots_per_class), {});
-  used_slots = 0;
+  twins.clear();
+  entry_count = 0;
   for (Class* type : classes) {
     if (is_defined(type)) insert(*type);
   }
@@ -60,18 +72,24 @@ uint64_t content_key_of(Class& type) {
 
 void for_each_class_with(uint64_t key, FunctionRef<void(Class&)> visit) {
   if (slots.empty()) rebuild();
-  for (size_t slot = first_slot(key); slots[slot].class_index != 0; slot = next_slot(slot)) {
-    Class* type = class_table()[slots[slot].class_index];
-    if (slots[slot].key != key >> 32 || !is_defined(type)) continue;
+  auto check = [&](uint32_t index) {
+    Class* type = class_table()[index];
+    if (!is_defined(type)) return;
     for_each_key(*type, [&](uint64_t own) {
       if (own == key) visit(*type);
     });
+  };
+  const uint32_t content = slot_of(key).content;
+  if ((content & has_twins) != 0) {
+    std::ranges::for_each(twins[content & ~has_twins], check);
+  } else if (content != 0) {
+    check(content);
   }
 }
 
 void add_to_registry(Class& type, FunctionRef<void(uint64_t)> visit) {
   if (slots.empty() || !type.has_class_file()) return;
-  if (used_slots * 3 > slots.size() * 2) rebuild();
+  if (entry_count * 3 > slots.size() * 2) rebuild();
   insert(type);
   for_each_key(type, visit);
 }
