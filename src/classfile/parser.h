@@ -28,6 +28,7 @@ struct ClassFileError {
 
   Kind kind = Kind::class_format;
   std::string message;
+  bool has_malformed_stack_map = false;  // Type inference then gets no second try, as on HotSpot.
 };
 
 struct ParseOptions {

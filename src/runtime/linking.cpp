@@ -68,7 +68,8 @@ Result<void> verify(Thread& thread, Class& type, Verifiers& verifiers) {
   LoadingHierarchy hierarchy(thread, type);
   ClassFileError error;
   if (verifiers.check_types(type, hierarchy, error).ok()) return {};
-  if (type.file.major_version == first_version_with_stack_maps && !thread.pending_exception) {
+  if (type.file.major_version == first_version_with_stack_maps && !thread.pending_exception &&
+      !error.has_malformed_stack_map) {
     return verifiers.infer_types(thread, type);
   }
   return raise_class_file_error(thread, error);

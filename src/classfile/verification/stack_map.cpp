@@ -108,6 +108,7 @@ Result<uint16_t> StackMapReader::read_number(size_t size) {
 }
 
 Thrown StackMapReader::refuse(std::string_view cause) {
+  error_.has_malformed_stack_map = true;
   return error_.raise(ClassFileError::Kind::class_format, format("StackMapTable format error: {}", cause));
 }
 
