@@ -62,7 +62,7 @@ Result<uint16_t> StackMapReader::read_frame(Frame& frame) {
 
 Result<void> StackMapReader::chop(Frame& frame, int count) {
   for (; count > 0; count--) {
-    if (frame.locals.empty()) return refuse("bad type array size");
+    if (frame.locals.empty()) return refuse_frame("bad type array size");
     frame.locals = frame.locals.first(frame.locals.size() - (frame.locals.back().is_second_half() ? 2 : 1));
   }
   return {};
@@ -76,7 +76,7 @@ Result<std::span<const Type>> StackMapReader::read_types(std::span<const Type> k
     Type type = slots[size++] = TRY(read_type());
     if (type.is_first_half()) slots[size++] = type.second_half();
   }
-  if (size > max_slots) return refuse("bad type array size");
+  if (size > max_slots) return refuse_frame("bad type array size");
   return slots.first(size);
 }
 
@@ -95,7 +95,7 @@ Result<Type> StackMapReader::read_type() {
   if (kind != Type::uninitialized) return kind;
   uint16_t bci = TRY(read_number(2));
   if (!is_instruction(bci) || Bytecode{code_.instructions()[bci]} != Bytecode::new_) {
-    return refuse("bad offset for Uninitialized");
+    return refuse_frame("bad offset for Uninitialized");
   }
   return Type(kind, bci);
 }
@@ -109,6 +109,10 @@ Result<uint16_t> StackMapReader::read_number(size_t size) {
 
 Thrown StackMapReader::refuse(std::string_view cause) {
   error_.has_malformed_stack_map = true;
+  return refuse_frame(cause);
+}
+
+Thrown StackMapReader::refuse_frame(std::string_view cause) {
   return error_.raise(ClassFileError::Kind::class_format, format("StackMapTable format error: {}", cause));
 }
 

@@ -32,6 +32,8 @@ class StackMapReader {
   Result<void> chop(Frame& frame, int count);
   bool is_instruction(uint32_t bci) const { return bci < code_.length() && starts_.contains(bci); }
   Thrown refuse(std::string_view cause);
+  // One that can be read, but does not fit the method.
+  Thrown refuse_frame(std::string_view cause);
 
   const ClassFile& file_;
   Code code_;

@@ -27,10 +27,11 @@ public class Mutants extends ClassLoader {
   /** Most changes fall after the constant pool, and are small, so that many pass the format checks. */
   static byte[] mutate(byte[] original, Random random) {
     byte[] bytes = original.clone();
-    // These use the older verifier, or may fall back to it.
-    if (random.nextInt(8) == 0)
+    // These use the older verifier, or may fall back to it. Whether they do would depend on which fault is met first.
+    boolean isOld = random.nextInt(8) == 0;
+    if (isOld)
       bytes[7] = (byte) (49 + random.nextInt(2));
-    for (int count = 1 + random.nextInt(2); count > 0; count--) {
+    for (int count = isOld ? 1 : 1 + random.nextInt(2); count > 0; count--) {
       int at = bytes.length - 1 - random.nextInt(random.nextInt(8) == 0 ? bytes.length - 8 : bytes.length * 2 / 5);
       bytes[at] = (byte) switch (random.nextInt(4)) {
         case 0 -> random.nextInt(202);
