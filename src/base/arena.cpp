@@ -28,7 +28,9 @@ void* Arena::allocate_in_new_chunk(size_t size) {
   if (makes_separate_blocks) return operator new(size);
   // Chunks grow with the arena, so that a loader of one small class stays small.
   size_t usual_size = std::clamp(reserved_bytes_, 2 * kib, 64 * kib);
-  bool dedicated = size > usual_size / 4;
+  // The rest of the current chunk is given up only if it is small.
+  constexpr ptrdiff_t most_wasted = 512;
+  bool dedicated = size > usual_size / 4 || end_ - top_ > most_wasted;
   size_t capacity = dedicated ? size : usual_size;
   auto* chunk = static_cast<Chunk*>(std::calloc(1, sizeof(Chunk) + capacity));
   if (!chunk) fatal("out of native memory: cannot allocate {} bytes", capacity);

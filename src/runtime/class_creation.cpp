@@ -1,4 +1,5 @@
 #include "runtime/class_creation.h"
+#include "runtime/resolved_constants.h"
 
 #include "base/hash_map.h"
 #include "runtime/allocation.h"
@@ -191,8 +192,7 @@ Result<Class*> create_class(Thread& thread, const Class& outline, bool is_privil
   if (type->has_class_file()) {
     find_special_kind(*type);
     lay_out_instance_fields(*type, is_privileged);
-    type->resolved = type->lifetime->make_array<void*>(type->file.constant_count()).data();
-    type->resolved[type->file.this_index] = type;
+    start_resolving(*type);
   }
   if (!register_class(*type)) return thread.raise_out_of_memory("Compressed class space");
   fill_display(*type);

@@ -1,5 +1,5 @@
-// A class's `resolved` word for a constant is null, a Failure with its lowest bit set, or by the constant's kind:
-//   class: the Class      field: the Field      method or call site: a list of CallRecords      any other: a root
+// A constant's outcome is null, a Failure with its lowest bit set, or by the constant's kind:
+//   class: the Class      field: the Field      method or call site: a LinkedCall      any other: a root
 // Threads may resolve a constant at the same time; the first outcome to be stored is everyone's.
 #include "runtime/resolution.h"
 
@@ -12,6 +12,7 @@
 #include "runtime/dynamic_linking.h"
 #include "runtime/member_lookup.h"
 #include "runtime/method_handles.h"
+#include "runtime/resolved_constants.h"
 #include "runtime/strings.h"
 
 namespace carafe {
@@ -24,13 +25,6 @@ struct Failure {
   const Ref<Object>* cause;
 };
 constexpr uintptr_t failure_tag = 1;
-
-// One constant serves several kinds of instruction, and each invokedynamic instruction is a call site of its own.
-struct CallRecord {
-  CallRecord* next;
-  const void* user;
-  void* outcome;
-};
 
 void* record_failure(Class& accessor, Ref<Throwable> error) {
   Lifetime& lifetime = *accessor.lifetime;
@@ -70,15 +64,9 @@ Result<T*> resolve_once(Thread& thread, Class& accessor, void*& word, Resolve re
   return resolve_slowly<T>(thread, accessor, word, resolve);
 }
 
-void*& call_outcome(Class& accessor, uint16_t index, const void* user) {
-  std::atomic_ref list(reinterpret_cast<CallRecord*&>(accessor.resolved[index]));
-  for (;;) {
-    CallRecord* first = list.load(std::memory_order_acquire);
-    for (CallRecord* record = first; record; record = record->next) {
-      if (record->user == user) return record->outcome;
-    }
-    list.compare_exchange_strong(first, accessor.lifetime->make<CallRecord>(first, user, nullptr));
-  }
+void*& call_outcome(Method& method, Instruction invoke) {
+  uint32_t site = invoke.code() == Bytecode::invokedynamic ? method.info->code_offset + invoke.bci() : 0;
+  return outcome_of(*method.holder, invoke.constant_index(), invoke.code(), site);
 }
 
 ReferenceKind kind_of(Bytecode code) {
@@ -154,7 +142,7 @@ auto quietly(Thread& thread, Resolve resolve) {
 }  // namespace
 
 Result<Class*> resolve_class(Thread& thread, Class& accessor, uint16_t index) {
-  return resolve_once<Class>(thread, accessor, accessor.resolved[index], [&]() -> Result<Class*> {
+  return resolve_once<Class>(thread, accessor, outcome_of(accessor, index), [&]() -> Result<Class*> {
     Class* type = TRY(load_class_for(thread, accessor, accessor.file.class_name(index)));
     TRY(check_class_access(thread, accessor, *type));
     return type;
@@ -164,7 +152,7 @@ Result<Class*> resolve_class(Thread& thread, Class& accessor, uint16_t index) {
 Result<Field*> resolve_field(Thread& thread, Method& method, uint16_t index, Bytecode code) {
   Class& accessor = *method.holder;
   ClassVersion version(accessor);
-  Field* field = TRY(resolve_once<Field>(thread, accessor, accessor.resolved[index], [&]() -> Result<Field*> {
+  Field* field = TRY(resolve_once<Field>(thread, accessor, outcome_of(accessor, index), [&]() -> Result<Field*> {
     NameAndType member = accessor.file.member(index);
     Class* referenced = TRY(resolve_class(thread, accessor, accessor.file.member_class_index(index)));
     return look_up_field(thread, {.referenced = *referenced, .member = member, .accessor = &newest_version(accessor)});
@@ -175,13 +163,11 @@ Result<Field*> resolve_field(Thread& thread, Method& method, uint16_t index, Byt
 
 Result<const LinkedCall*> resolve_call(Thread& thread, Method& method, uint32_t bci) {
   Class& accessor = *method.holder;
-  Bytes instructions = method.code().instructions();
-  Instruction instruction(instructions, bci);
+  Instruction instruction(method.code().instructions(), bci);
   Bytecode code = instruction.code();
   uint16_t index = instruction.constant_index();
-  const void* user = code == Bytecode::invokedynamic ? static_cast<const void*>(&instructions[bci]) : &facts_of(code);
   return resolve_once<const LinkedCall>(
-      thread, accessor, call_outcome(accessor, index, user), [&]() -> Result<const LinkedCall*> {
+      thread, accessor, call_outcome(method, instruction), [&]() -> Result<const LinkedCall*> {
         return accessor.lifetime->make<LinkedCall>(TRY(code == Bytecode::invokedynamic
                                                            ? link_call_site(thread, method, bci, index)
                                                            : link_call(thread, accessor, index, code)));
@@ -191,14 +177,13 @@ Result<const LinkedCall*> resolve_call(Thread& thread, Method& method, uint32_t 
 Result<const Ref<Object>*> resolve_object_constant(Thread& thread, Class& accessor, uint16_t index) {
   if (accessor.file.tag(index) == ConstantTag::class_)
     return mirror_of(*TRY(resolve_class(thread, accessor, index))).slot();
-  if (void* known = load_acquire(accessor.resolved[index]);
-      is_failure(known) && accessor.file.tag(index) == ConstantTag::dynamic) {
+  void*& outcome = outcome_of(accessor, index);
+  if (void* known = load_acquire(outcome); is_failure(known) && accessor.file.tag(index) == ConstantTag::dynamic) {
     return raise_again(thread, known, accessor.file.member(index).name);
   }
-  return resolve_once<const Ref<Object>>(
-      thread, accessor, accessor.resolved[index], [&]() -> Result<const Ref<Object>*> {
-        return &accessor.lifetime->add_root(TRY(make_object_constant(thread, accessor, index)));
-      });
+  return resolve_once<const Ref<Object>>(thread, accessor, outcome, [&]() -> Result<const Ref<Object>*> {
+    return &accessor.lifetime->add_root(TRY(make_object_constant(thread, accessor, index)));
+  });
 }
 
 Result<Value> resolve_constant(Thread& thread, Class& accessor, uint16_t index) {
@@ -216,7 +201,7 @@ Result<Value> resolve_constant(Thread& thread, Class& accessor, uint16_t index) 
 }
 
 Result<void> resolve_partly(Thread& thread, Class& accessor, uint16_t index, FunctionRef<Result<void>()> step) {
-  void*& word = accessor.resolved[index];
+  void*& word = outcome_of(accessor, index);
   if (void* known = load_acquire(word); is_failure(known)) return raise_again(thread, known);
   if (step().ok()) return {};
   if (thread.has_pending<LinkageError>()) {
@@ -228,7 +213,7 @@ Result<void> resolve_partly(Thread& thread, Class& accessor, uint16_t index, Fun
 }
 
 void preset_class(Class& accessor, uint16_t index, Class& type) {
-  store_release(accessor.resolved[index], static_cast<void*>(&type));
+  store_release(outcome_of(accessor, index), static_cast<void*>(&type));
 }
 
 Class* resolve_class_quietly(Thread& thread, Class& accessor, uint16_t index) {
@@ -246,8 +231,7 @@ const LinkedCall* resolve_call_quietly(Thread& thread, Method& method, uint32_t 
 const LinkedCall* resolve_call_ahead(Thread& thread, Method& method, uint32_t bci) {
   if (const LinkedCall* known = resolve_call_quietly(thread, method, bci)) return known;
   Class& accessor = *method.holder;
-  Bytes instructions = method.code().instructions();
-  Instruction instruction(instructions, bci);
+  Instruction instruction(method.code().instructions(), bci);
   if (instruction.code() != Bytecode::invokedynamic) return nullptr;
   uint16_t index = instruction.constant_index();
   auto link = [&]() -> Result<const LinkedCall*> {
@@ -255,7 +239,7 @@ const LinkedCall* resolve_call_ahead(Thread& thread, Method& method, uint32_t bc
     if (!call) return Thrown{};
     return accessor.lifetime->make<LinkedCall>(*call);
   };
-  void*& outcome = call_outcome(accessor, index, &instructions[bci]);
+  void*& outcome = call_outcome(method, instruction);
   return quietly(thread, [&] { return resolve_once<const LinkedCall>(thread, accessor, outcome, link); });
 }
 

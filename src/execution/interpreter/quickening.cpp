@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "runtime/allocation.h"
+#include "runtime/resolved_constants.h"
 
 #include <mutex>
 
@@ -208,7 +209,8 @@ void quicken_ahead(Thread& thread, MethodState& state) {
     if (!is_unresolved(quick.word)) continue;
     bool is_number = original.code() <= ldc2_w &&
                      constant_type(method.holder->file, original.constant_index()) != BasicType::reference;
-    if (original.code() != newarray && !is_number && !method.holder->resolved[original.constant_index()]) continue;
+    if (original.code() != newarray && !is_number && !was_asked_for(*method.holder, original.constant_index()))
+      continue;
     Result<Rewrite> rewrite = rewrite_of(thread, method, original);
     if (rewrite.ok()) publish(quick, quick_length(original.code()), rewrite.value());
   }

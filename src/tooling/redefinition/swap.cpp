@@ -15,6 +15,7 @@
 #include "runtime/engine.h"
 #include "runtime/events.h"
 #include "runtime/lifetime.h"
+#include "runtime/resolved_constants.h"
 #include "tooling/redefinition/change.h"
 #include "warm/classes/identity.h"
 
@@ -61,8 +62,7 @@ void install_file(Change& change) {
   type.previous_version = &change.other;
   type.version++;
   type.file = change.file;
-  type.resolved = type.lifetime->make_array<void*>(type.file.constant_count()).data();
-  type.resolved[type.file.this_index] = &type;
+  start_resolving(type);
   type.source_modifiers = 0;
   type.origin = ClassOrigin::file;
   type.content_digest = {};
@@ -152,8 +152,8 @@ void forget_references_to_members(const Change& change, Class& user) {
   if (user.loader->is_bootstrap() && !change.type.loader->is_bootstrap()) return;
   bool has_any = false;
   for (size_t index = 0; index < user.file.constant_count(); index++) {
-    if (!user.resolved[index] || !may_mean_another_now(change, user, index)) continue;
-    user.resolved[index] = nullptr;
+    if (!was_asked_for(user, index) || !may_mean_another_now(change, user, index)) continue;
+    forget_outcomes(user, index);
     has_any = true;
   }
   for (Method& method : has_any ? user.methods : std::span<Method>()) {

@@ -12,6 +12,7 @@
 #include "runtime/backtrace.h"
 #include "runtime/class_creation.h"
 #include "runtime/resolution.h"
+#include "runtime/resolved_constants.h"
 #include "runtime/vm.h"
 #include "warm/image/archived_objects.h"
 #include "warm/image/fit.h"
@@ -82,7 +83,7 @@ bool builds_module_graph(const Class& type) {
 
 void clear_padding_of_calls(Thread& thread, Method& method) {
   for (Instruction instruction : Instructions(method.code().instructions())) {
-    if (!instruction.is_invoke() || !method.holder->resolved[instruction.constant_index()]) continue;
+    if (!instruction.is_invoke() || !was_asked_for(*method.holder, instruction.constant_index())) continue;
     const LinkedCall* call = resolve_call_quietly(thread, method, instruction.bci());
     if (call) clear_padding(*const_cast<LinkedCall*>(call));
   }
@@ -91,10 +92,7 @@ void clear_padding_of_calls(Thread& thread, Method& method) {
 // The old quick code takes for granted that classes are initialised.
 void renew_methods(Thread& thread, Class& type, bool is_pure) {
   Bytes library = vm_library();
-  if (builds_module_graph(type)) {
-    std::fill_n(type.resolved, type.file.constant_count(), nullptr);
-    type.resolved[type.file.this_index] = &type;
-  }
+  if (builds_module_graph(type)) start_resolving(type);
   for (Method& method : type.methods) {
     method.interpreted_entry = method.compiled_entry = nullptr;
     if (method.native_code < library.data() || method.native_code >= &library.back()) method.native_code = nullptr;

@@ -8,6 +8,7 @@
 
 #include "classfile/instruction.h"
 #include "runtime/resolution.h"
+#include "runtime/resolved_constants.h"
 #include "warm/image/object_graph.h"
 
 namespace carafe::image {
@@ -40,7 +41,7 @@ void for_each_use(Method& method, Visit visit) {
   if (!method.state || !method.has_code()) return;
   for (Instruction instruction : Instructions(method.code().instructions())) {
     bool is_use = instruction.code() >= getstatic && instruction.code() <= new_;
-    if (is_use && method.holder->resolved[instruction.constant_index()]) visit(instruction);
+    if (is_use && was_asked_for(*method.holder, instruction.constant_index())) visit(instruction);
   }
 }
 
