@@ -3,6 +3,7 @@
 
 #include "command/attach_client.h"
 #include "command/commands.h"
+#include "command/record.h"
 
 namespace carafe::command {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 struct Arguments {
   InstallOptions install;
   OptimizeOptions optimize;
+  RecordOptions record;
   std::string folder;
   std::string program;
   std::string file;
@@ -74,6 +76,19 @@ void add_conflicts(CLI::App& app, Arguments& given) {
       ->required();
 }
 
+void add_record(CLI::App& app, RecordOptions& options) {
+  CLI::App* record = app.add_subcommand("record", "Record where a program's time and memory go, as an HTML page");
+  record->add_option("-o,--output", options.output, "The page to write (default: carafe-DATE-TIME-ID.html)")
+      ->type_name("FILE");
+  record->add_option("--seconds", options.seconds, "How long to record a running process (default: until Ctrl-C)")
+      ->check(CLI::Range(0.001, 1e6))
+      ->type_name("");
+  record->add_option("PID_OR_COMMAND", options.subject, "A running VM's process id; or, after --, a command to run")
+      ->type_name("")
+      ->required();
+  record->callback([&] { throw CLI::RuntimeError(command::record(options)); });
+}
+
 }  // namespace
 
 fs::path own_home() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
@@ -88,6 +103,7 @@ int main(int count, char** words) try {
   Arguments given;
   add_install(app, given.install);
   add_cache(app, given);
+  add_record(app, given.record);
   add_loaders(app, given);
   add_conflicts(app, given);
   CLI11_PARSE(app, count, words);

@@ -16,6 +16,8 @@
 #include "runtime/threads.h"
 #include "runtime/vm.h"
 #include "tooling/monitoring.h"
+#include "tooling/perf_map.h"
+#include "tooling/recording/recorder.h"
 #include "warm/image/image.h"
 #include "warm/warm_cache.h"
 
@@ -129,6 +131,8 @@ Thread& start_vm() {
   if (vm.enables_preview) enable_preview_features();
   ThreadList::set_jni_functions(&jni_table());
   Thread& thread = ThreadList::attach(/*is_daemon=*/false);
+  arrange_perf_map_at_exit();
+  recording::record_from_launch(thread);
   if (!start_java(thread).ok()) {
     print_error("Error occurred during initialization of VM\n");
     print_throwable(thread.take_exception());
