@@ -71,6 +71,7 @@ JOB_TIMES: list[Ratio] = [
 ]
 JOB_SIZES: list[Ratio] = [("warm", UNTUNED), ("warm", ("25-small",)), ("cold", UNTUNED)]
 DEBUGGED: list[Ratio] = [(f"{name}-jdwp", (name,)) for name in ("warm", "cold", "17")]
+RECORDED: list[Ratio] = [(f"{name}-rec", (name,)) for name in ("cold", "warm")]
 # Of the first tenth's, so 100 is flat.
 FINAL_RSS = printed(r"^growth .*: (-?[\d.]+)%", lambda growth: 100 + growth)
 SWAP = printed(r"^the longest swap takes (\d+) ns", lambda nanos: nanos / 1e3)
@@ -116,6 +117,10 @@ GROUPS = {
         ],
     ),
     "swap": Group(checksum, [Cost("µs", SWAP, COLD_TO_PLAIN)]),
+    "recorded-steady": Group(checksum, [Cost("ms", MILLISECONDS, RECORDED[:1])]),
+    "recorded-kernels": Group(checksum, [Cost("µs", MICROSECONDS, RECORDED[:1])]),
+    # With the end of the recording, and the writing of its page.
+    "recorded-jobs": Group(job_result, [Cost("ms", lambda run: run.wall_seconds * 1000, RECORDED)], least_seconds=1),
     "debugged-jobs": Group(job_result, [Cost("ms", lambda run: run.wall_seconds * 1000, DEBUGGED)], least_seconds=1),
     "debugged-steady": Group(checksum, [Cost("ms", MILLISECONDS, DEBUGGED[1:])]),
 }

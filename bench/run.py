@@ -133,6 +133,7 @@ def main() -> int:
         "steady": steady_state.repeated_jobs(options.steady_millis),
         **live_code.groups(options.cycles, options.steady_millis),
     }
+    groups |= {f"recorded-{kind}": groups[kind] for kind in ("steady", "kernels", "jobs")}
     names = system.select([f"{kind}/{name}" for kind, group in groups.items() for name in group], options.names)
     failures = 0
     for kind, group in groups.items():

@@ -26,6 +26,7 @@ class Setting:
     runs_on_a: int = 1
     has_aot_cache: bool = False
     keeps_warm_cache: bool = False
+    is_recorded: bool = False
 
 
 FOR_TIME = tuple(system.QUICK_START)
@@ -43,6 +44,8 @@ SETTINGS = {
     "25-small": Setting("the same, tuned for size", 25, FOR_SIZE, has_aot_cache=True),
     "cold": Setting("Carafe with an empty cache", None),
     "warm": Setting("Carafe after three runs on A", None, runs_on_a=3, keeps_warm_cache=True),
+    "cold-rec": Setting("cold under carafe record", None, is_recorded=True),
+    "warm-rec": Setting("warm under carafe record", None, runs_on_a=3, keeps_warm_cache=True, is_recorded=True),
     "cold-jdwp": Setting("cold with an idle debugger", None, DEBUGGER),
     "warm-jdwp": Setting("warm with an idle debugger", None, DEBUGGER, runs_on_a=3, keeps_warm_cache=True),
 }
@@ -112,6 +115,8 @@ class Vm:
         folder = system.empty_folder(OUTPUT / "run")
         environment, command = self.command(launch)
         environment["XDG_CACHE_HOME"] = str(cache)
+        if self.setting.is_recorded:
+            command = [self.home / "bin/carafe", "record", "--", *command]
         outcome = system.run([measuring_program(), *command], folder, TIMEOUT, environment)
         if outcome.status != 0:
             raise CheckError(f"on {self.name}: {outcome}")
