@@ -156,6 +156,7 @@ void Lowering::lower_switch(Block& block) {
 // To LLVM each object is one of its own, which may still be the same as another. Native memory is one large array, so
 // that LLVM sees how an address moves.
 Lowering::Text Lowering::pointer_to(Node* base) {
+  if (base->op == Op::stack_array) return temporary("inttoptr {} to ptr", typed(base));
   if (base->kind() != Kind::ref) return temporary("getelementptr i8, ptr %origin, {}", typed(base));
   const Text distance = temporary("shl {}, {}", typed(base), reference_shift);
   return temporary("inttoptr i64 {} to ptr", temporary("add i64 %heap_base, {}", distance));

@@ -49,8 +49,8 @@ bool Region::can_lower(const Node& node) const {
 bool Region::can_lower_access(const Node& node) const {
   const Access& access = node.access;
   const Node& base = *node.input(0);
-  if (access.is_ordered || access.is_weak || access.is_lock_entry || base.op == Op::stack_array) return false;
-  if (node.op == Op::store && access.type == BasicType::reference) return false;
+  if (access.is_ordered || access.is_weak || access.is_lock_entry) return false;
+  if (access.type == BasicType::reference && (node.op == Op::store || base.op == Op::stack_array)) return false;
   if (!access.is_unsafe || !writes) return true;
   return base.kind() == Kind::ref && !base.is_null() &&
          !vm_.has_trapped(node.state->method, node.state->bci, Reason::speculation);

@@ -35,6 +35,22 @@ constexpr std::pair<CpuFeature, std::string_view> feature_names[] = {
 
 Address word_at(uint32_t position) { return Address{rsp, static_cast<int32_t>(position * sizeof(uint64_t))}; }
 
+// An array in the frame has no operand, and is passed as the address that its header would have.
+void pass_inputs(CodeEmitter& code, const Node& call, std::span<const MachineOperand> operands) {
+  auto operand = operands.begin();
+  for (int position = LlvmLoop::first_value; const Node* input : call.inputs) {
+    const Storage word = code.outgoing_argument(position++);
+    if (input->op != Op::stack_array) code.move({.to = word, .from = Storage::of(*operand++), .kind = input->kind()});
+  }
+  for (uint32_t position = LlvmLoop::first_value; const Node* input : call.inputs) {
+    const Address word = word_at(position++);
+    if (input->op != Op::stack_array) continue;
+    const auto first_word = static_cast<int32_t>(input->inputs.back()->bits);
+    code.lea(qword, values_register, Address{rbp, (first_word * 8) - Array::elements_offset});
+    code.mov(qword, word, values_register);
+  }
+}
+
 void call_loop(CodeEmitter& code, uint32_t number, const LlvmLoop& loop) {
   Label done;
   if (loop.is_restartable) {
@@ -74,18 +90,18 @@ void append_loops(const compiler::Graph& graph, CompiledCode& code, bool are_res
 
 void Selector::select_call_llvm(const Node& node) {
   const LlvmLoop& loop = graph_.llvm_loops[node.index];
-  for (const Node* input : node.inputs) any(input);
+  for (const Node* input : node.inputs) {
+    if (input->op != Op::stack_array) any(input);
+  }
   const std::span<const MachineOperand> inputs = pending_.operands;
   const Use out = result(node, place_of(result_register));
   clobber(allocatable_registers[0] | allocatable_registers[1]);
   pending_.is_call = true;
   needs_.has_frame = true;
   needs_.outgoing_words = std::max(needs_.outgoing_words, static_cast<int>(LlvmLoop::first_value + loop.value_count));
-  emit([=, &loop, number = node.index](CodeEmitter& code) {
-    for (int position = LlvmLoop::first_value; const MachineOperand& input : inputs) {
-      code.move({.to = code.outgoing_argument(position++), .from = Storage::of(input), .kind = input.value->kind});
-    }
-    call_loop(code, number, loop);
+  emit([=, &loop, &node](CodeEmitter& code) {
+    pass_inputs(code, node, inputs);
+    call_loop(code, node.index, loop);
     if (!out.operand->is_last_use) code.move(out, place_of(result_register));
   });
 }
@@ -120,9 +136,10 @@ LlvmTarget llvm_target() {
   }
   const int64_t vector_bits = 8 * std::clamp<int64_t>(flags.max_vector_size, 16, 64);
   // With builtins, LLVM would turn some loops into calls of memset().
-  return {.attributes = format(R"(nounwind "target-features"="{}" "prefer-vector-width"="{}" "frame-pointer"="all" )"
-                               R"("warn-stack-size"="{}" "no-builtins")",
-                               features, vector_bits, x86_64::largest_frame),
+  return {.attributes = format(
+              R"(nounwind nofree nosync "target-features"="{}" "prefer-vector-width"="{}" "frame-pointer"="all" )"
+              R"("warn-stack-size"="{}" "no-builtins")",
+              features, vector_bits, x86_64::largest_frame),
           .signature = x86_64::signature};
 }
 
