@@ -97,7 +97,8 @@ def test_all_kinds_of_work_are_told_apart(box: Sandbox) -> None:
     assert "<img" not in page and "hunter2" not in page
 
 
-def test_virtual_threads_have_their_whole_stacks(box: Sandbox) -> None:
+def test_virtual(box: Sandbox) -> None:
+    """A virtual thread has its whole stack, although most of that stays in the heap. JDK 17 has no such threads."""
     if system.RELEASE < 21:
         return
     stacks = {s.frames for s in record(box, "Workload", "virtual").samples if s.thread == "Virtual threads"}
