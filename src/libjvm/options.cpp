@@ -161,7 +161,6 @@ class Parser {
     // -Xloggc takes the lines that would go to standard output.
     if (!gc_log_.empty()) flags_.print_gc = false;
     if (flags_.print_gc_details) TRY(configure_log("-XX:+PrintGCDetails", "gc*:" + gc_log_));
-    for (LogOutput& output : report_.logs) vm_.traces_jni |= output.selection(LogTopic::jni_resolve, flags_);
     if (flags_.print_flags_initial) report_.answer = describe_flags(default_flag_values());
     if (flags_.print_flags_reference) report_.answer = flag_reference_page();
     return {};

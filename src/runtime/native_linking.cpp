@@ -73,7 +73,7 @@ std::string describe_method(Class& type, std::string_view name, std::string_view
 
 void set_native_code(Thread& thread, Method& method, void* code, std::string_view how) {
   if (observer && code) code = observer->binding_native(thread, method, code);
-  if (vm.traces_jni) {
+  if (is_logged(LogTopic::jni_resolve)) {
     log_line(LogTopic::jni_resolve,
              format("[{} native method {}.{}]", how, method.holder->external_name(), method.name()));
   }

@@ -61,7 +61,6 @@ struct Vm {
   std::vector<ModulePatch> patches;
   std::vector<AgentOption> agents;
   bool enables_preview = false;
-  bool traces_jni = false;  // -verbose:jni
 
   std::vector<AssertionOption> assertions;  // A later one overrides an earlier.
   bool asserts_in_user_classes = false;

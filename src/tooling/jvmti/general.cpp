@@ -7,6 +7,7 @@
 #include "jni/functions.h"
 #include "runtime/boot_class_path.h"
 #include "runtime/calls.h"
+#include "runtime/log_options.h"
 #include "runtime/release.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -92,7 +93,7 @@ jvmtiError set_verbose(Environment&, jvmtiVerboseFlag flag, jboolean value) {
     case JVMTI_VERBOSE_OTHER: return ok;
     case JVMTI_VERBOSE_GC: flags.print_gc = value != 0; return ok;
     case JVMTI_VERBOSE_CLASS: flags.trace_class_loading = value != 0; return ok;
-    case JVMTI_VERBOSE_JNI: vm.traces_jni = value != 0; return ok;
+    case JVMTI_VERBOSE_JNI: reconfigure_log(value != 0 ? "jni+resolve=debug" : "jni+resolve=off"); return ok;
   }
   return JVMTI_ERROR_ILLEGAL_ARGUMENT;
 }
