@@ -230,6 +230,8 @@ class Maker {
       metadata.describe(type->methods.data(), written);
       for (Method& method : type->methods) metadata.describe(method.state, written | packed);
       const ClassFile& file = type->file;
+      // In a file of about 32 KB, this offset and the one before it spell an address among the kernel's mappings.
+      metadata.describe_number(&file.attributes);
       for (const void* index :
            std::initializer_list<const void*>{file.bytes.data(), file.constant_offsets.data(), file.fields.data(),
                                               file.methods.data(), file.bootstrap_offsets.data()}) {

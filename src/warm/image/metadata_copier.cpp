@@ -62,6 +62,7 @@ void MetadataCopier::scan(size_t block, FunctionRef<const void*(const void*)> re
   for (size_t offset = 0; offset + sizeof(void*) <= bytes.size(); offset += step) {
     auto word = load_unaligned<uintptr_t>(&bytes[offset]);
     if (word < lowest_mapping || word >= end_of_mappings) continue;
+    if (numbers_.contains(reinterpret_cast<uintptr_t>(&bytes[offset]))) continue;
     if (is_packed && !find_block(reinterpret_cast<const void*>(word))) continue;
     const void* target = redirect(reinterpret_cast<const void*>(word));
     if (find_anchor(target)) {

@@ -27,6 +27,10 @@ class MetadataCopier {
 
   // Does nothing for null.
   void describe(const void* block, uint8_t traits);
+  // The word in which this member lies is no pointer, whatever it looks like.
+  void describe_number(const void* member) {
+    numbers_.insert(align_down(reinterpret_cast<uintptr_t>(member), sizeof(void*)));
+  }
   // `redirect` is shown each pointer that is found, and returns it or one to put in its place.
   void add(const void* root, FunctionRef<const void*(const void*)> redirect);
   // After the last add(). The metadata follows the header.
@@ -56,7 +60,8 @@ class MetadataCopier {
 
   std::array<Bytes, anchor_count> anchors_;
   std::span<const Bytes> blocks_;
-  std::vector<Copy> copies_;  // One for each block.
+  std::vector<Copy> copies_;    // One for each block.
+  HashSet<uintptr_t> numbers_;  // By address.
   std::vector<size_t> unscanned_;
   std::vector<Pointer> pointers_;
   size_t end_ = sizeof(Header);
