@@ -16,12 +16,11 @@ void clear_if_unloaded(InlineCache& cache) {
 }
 
 void clear_caches_of(MethodState& state) {
-  for (Instruction instruction : Instructions(state.method->code().instructions())) {
-    if (instruction.code() != Bytecode::invokeinterface) continue;
-    QuickInstruction& quick = instruction_at(state, instruction.bci());
-    if (reinterpret_cast<InstructionWord&>(quick).opcode != opcode_of(Bytecode::invokeinterface)) continue;
+  for_each_quick_instruction(state, [](Instruction instruction, QuickInstruction& quick) {
+    if (instruction.code() != Bytecode::invokeinterface) return;
+    if (reinterpret_cast<InstructionWord&>(quick).opcode != opcode_of(Bytecode::invokeinterface)) return;
     clear_if_unloaded(*std::bit_cast<InlineCache*>(uint64_t{quick.pointer}));
-  }
+  });
 }
 
 }  // namespace

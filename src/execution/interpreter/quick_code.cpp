@@ -263,6 +263,15 @@ MethodState& state_of(Method& method) {
 
 void forget_resolutions(MethodState& state) { Translator{*state.method}.translate_again(state); }
 
+void for_each_quick_instruction(MethodState& state, FunctionRef<void(Instruction, QuickInstruction&)> visit) {
+  const Bytes code = state.method->code().instructions();
+  search(state, [&](Position at) {
+    if (at.bci >= code.size()) return true;
+    visit(Instruction(code, at.bci), *reinterpret_cast<QuickInstruction*>(state.quick_code() + at.offset));
+    return false;
+  });
+}
+
 QuickInstruction& instruction_at(MethodState& state, uint32_t bci) {
   uint32_t offset = search(state, [=](Position at) { return at.bci >= bci; }).offset;
   return *reinterpret_cast<QuickInstruction*>(state.quick_code() + offset);

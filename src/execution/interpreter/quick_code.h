@@ -60,6 +60,9 @@ constexpr int quick_length(Bytecode code) {
 // Makes every instruction with a symbolic reference `unresolved` again. The world is stopped.
 void forget_resolutions(MethodState& state);
 
+// With each instruction of the original.
+void for_each_quick_instruction(MethodState& state, FunctionRef<void(Instruction, QuickInstruction&)> visit);
+
 // These take time in proportion to the bci, but for an instruction that holds its own.
 QuickInstruction& instruction_at(MethodState& state, uint32_t bci);
 uint32_t bci_of(MethodState& state, const QuickInstruction& instruction);
