@@ -16,7 +16,7 @@ ITEM = "class Item { int value; %s Item(int given) { value = given; } int value(
 def redeployments(cycles: int) -> dict[str, Benchmark]:
     def launch(server: str, libraries: list[Path], which: str, *options: str) -> Launch:
         classes = compiled(f"{server}Cycles", [BENCH / "Redeploy.java", LIVE / f"{server}Cycles.java"], *libraries)
-        count = cycles if which == "B" else 10
+        count = cycles if which == "B" else max(cycles // 3, 10)
         return ["java", *options, "-cp", class_path(classes, *libraries), f"{server}Cycles", str(count)]
 
     # Tomcat's own start script opens these, so that it can clean up after an application.

@@ -209,7 +209,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   DefinitionTimer timer;
   ClassDefinition definition = with_jdk_bytes(loader, given);
   bool is_privileged = definition.is_privileged || loader.is_privileged();
-  TRY(make_room_for_class(thread, loader, definition.bytes.size()));
+  TRY(make_room_for_class(thread, loader, definition));
   Lifetime& lifetime = definition.has_own_lifetime ? Lifetime::create() : loader.lifetime();
   PinnedLifetime pinned(lifetime);
   Class outline{};

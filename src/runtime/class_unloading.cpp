@@ -2,8 +2,11 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/os.h"
+#include "classfile/text_hash.h"
 #include "object/class_indexes.h"
 #include "runtime/class_creation.h"
+#include "runtime/class_loading.h"
 #include "runtime/engine.h"
 #include "runtime/garbage_collection.h"
 #include "runtime/loader_constraints.h"
@@ -27,9 +30,64 @@ bool is_collection_due() {
   return (is_due || bytes < least) && bytes_at_last_request.compare_exchange_strong(least, bytes) && is_due;
 }
 
+// A name that is defined again and again is the sign of redeployment. Each dead loader then holds its objects in the
+// old generation, so a small heap is collected long before its metadata has doubled, for a bounded share of the time.
+class Redeployments {
+ public:
+  void note_definition(Thread& thread, std::string_view name) {
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock || !recurs(name)) return;
+    const size_t before = Lifetimes::unloadable_bytes();
+    left_bytes_ = std::min(left_bytes_, before);
+    const int64_t start = os::monotonic_nanos();
+    if (before - left_bytes_ < flags.metaspace_size / growth_divisor || start < next_nanos_) return;
+    if (heap_usage()[heap::Pool::old].used > largest_old_generation) return;
+    collect_for_metadata(thread, false);
+    trim_native_memory();
+    const size_t after = Lifetimes::unloadable_bytes();
+    // Loaders that stay alive are leaks, or twins on purpose.
+    const bool was_futile = 4 * after > (3 * before) + left_bytes_;
+    rest_factor_ = was_futile ? 2 * rest_factor_ : least_rest_factor;
+    left_bytes_ = after;
+    const int64_t end = os::monotonic_nanos();
+    next_nanos_ = end + (rest_factor_ * (end - start));
+  }
+
+ private:
+  static constexpr uint8_t least_definitions = 8;
+  static constexpr size_t growth_divisor = 128;
+  static constexpr size_t largest_old_generation = 64 * mib;
+  static constexpr int64_t least_rest_factor = 12;
+
+  bool recurs(std::string_view name) {
+    const size_t hash = TextHash{}(name);
+    Name& row = names_[hash % std::size(names_)];
+    const auto check = static_cast<uint16_t>(hash >> 32);
+    if (row.check != check) row = {.check = check, .count = 0};
+    row.count = std::min<uint8_t>(row.count + 1, least_definitions);
+    return row.count == least_definitions;
+  }
+
+  struct Name {
+    uint16_t check;
+    uint8_t count;
+  };
+
+  std::mutex mutex_;  // Nobody waits for it.
+  Name names_[1024] = {};
+  size_t left_bytes_ = 0;
+  int64_t next_nanos_ = 0;
+  int64_t rest_factor_ = least_rest_factor;
+};
+
 }  // namespace
 
-Result<void> make_room_for_class(Thread& thread, const Loader& loader, size_t bytes) {
+Result<void> make_room_for_class(Thread& thread, const Loader& loader, const ClassDefinition& definition) {
+  const size_t bytes = definition.bytes.size();
+  if (!loader.lifetime().is_permanent() && !definition.is_hidden && !definition.name.empty()) {
+    static Redeployments redeployments;
+    redeployments.note_definition(thread, definition.name);
+  }
   // The bootstrap loader's classes are few, and a program needs some of them to deal with the error.
   auto fits = [&] { return loader.is_bootstrap() || Lifetimes::metadata_bytes() + bytes <= flags.max_metaspace_size; };
   if (is_collection_due()) collect_for_metadata(thread, false);

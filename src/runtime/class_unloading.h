@@ -5,9 +5,11 @@
 
 namespace carafe {
 
-// Before a class of about so many bytes is defined. Collects if metadata has grown enough since the last time, and
+struct ClassDefinition;
+
+// Before the class is defined. Collects if metadata has grown enough since the last time, and
 // throws if it would exceed MaxMetaspaceSize even so.
-Result<void> make_room_for_class(Thread& thread, const Loader& loader, size_t bytes);
+Result<void> make_room_for_class(Thread& thread, const Loader& loader, const ClassDefinition& definition);
 
 // Without arrays.
 int64_t unloaded_class_count();
