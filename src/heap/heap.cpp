@@ -225,7 +225,9 @@ Hash Heap::identity_hash(Ref<Object> object) {
       } else {
         waiting.put(object.bits() % region_words, hash);
       }
-      header.fetch_or(header::hashed | (has_padding ? header::hash_stored : 0));
+      // An atomic instruction would double the cost of a first hash.
+      uint32_t bits = header.load() | header::hashed | (has_padding ? header::hash_stored : 0);
+      store_release(object->at<uint8_t>(header::hash_byte), static_cast<uint8_t>(bits >> (8 * header::hash_byte)));
       return hash;
     }
   }
