@@ -123,7 +123,8 @@ def test_explicit_collections(box: Sandbox) -> None:
         }
     """
     box.compile(".", {"Request": source})
-    assert box.output("java", "-verbose:gc", "-XX:+DisableExplicitGC", "Request") == "kept\n"
+    log = box.output("java", "-verbose:gc", "-XX:+DisableExplicitGC", "Request")
+    assert log.endswith("] Using G1\nkept\n"), log
     log = box.output("java", "-verbose:gc", "-XX:+UseG1GC", "-XX:+ExplicitGCInvokesConcurrent", "Request")
     assert log.count("Pause Remark") == 2 and "Pause Full" not in log and "cleared\n" in log, log
 
