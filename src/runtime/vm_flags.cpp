@@ -87,7 +87,7 @@ std::string_view category_of(const FlagValue& flag) {
 }  // namespace
 
 std::optional<std::string> fixed_value_of(std::string_view name) {
-  if (is_among(name, {"UseCompressedOops", "UseCompressedClassPointers", "CompactStrings", "UseTLAB"})) return "true";
+  if (is_among(name, {"UseCompressedClassPointers", "CompactStrings", "UseTLAB"})) return "true";
   if (name == "ObjectAlignmentInBytes") return std::to_string(object_alignment);
   if (name == "G1HeapRegionSize") return std::to_string(heap::region_size);
   // Exceptions from hot code keep their traces.
