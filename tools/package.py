@@ -28,6 +28,8 @@ LINKED_PACKAGES = (
     "robin-map",
     "zlib1g",
 )
+# These are in the page that `carafe record` writes.
+PAGE_PACKAGES = ("libjs-chart.js", "node-d3-hierarchy")
 
 
 def version() -> str:
@@ -59,6 +61,8 @@ def copy_manual(share: Path) -> None:
     (docs / "licences").mkdir()
     for package in LINKED_PACKAGES:
         shutil.copy(f"/usr/share/doc/{package}-dev/copyright", docs / "licences" / package)
+    for package in PAGE_PACKAGES:
+        shutil.copy(f"/usr/share/doc/{package}/copyright", docs / "licences" / package)
     (share / "man/man1").mkdir(parents=True)
     (share / "man/man1/carafe.1.gz").write_bytes(gzip.compress((PACKAGING / "carafe.1").read_bytes(), mtime=0))
 
