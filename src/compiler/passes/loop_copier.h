@@ -24,6 +24,9 @@ class LoopCopier {
   // After the last copy. The graph's blocks must not have been ordered meanwhile.
   void repair_later_uses();
 
+  // The state with other values, or itself if none of them is replaced.
+  FrameState* map_state(FrameState* state, FunctionRef<Node*(Node*)> replace);
+
   // These are about the latest copy.
   Node* copy_of(Node* node) const { return twin_in(copies_.back(), node); }
   Block& copy_of(const Block& block) const { return *twin_blocks_[block.id]; }
@@ -39,7 +42,6 @@ class LoopCopier {
   Node* make_twin(const Node& node, Block& block);
   void connect(Block& original);
   Block& add_edge_block(Block& from, Block& to);
-  FrameState* map_state(FrameState* state, FunctionRef<Node*(Node*)> replace);
   Node* value_in(Block& start, Node* value);
 
   Graph& graph_;

@@ -4,14 +4,15 @@
 //   for (; i < n; i++) c[i] = a[i] + 1   -->   vector_loop count ...
 //                                              for (i += count; i < n; i++) c[i] = a[i] + 1
 //
-// The body has no branch, check or call left. Beside the counter it may carry one integer, such as a sum. The vector
-// loop does not poll, so a safepoint waits for its one pass over the arrays.
+// The body has no branch, check or call left. Beside the counter it may carry one integer, such as a sum. A long
+// vector loop runs in strips (vector_strips.h).
 
 #include "base/flags.h"
 #include "compiler/back_end.h"
 #include "compiler/passes/known_memory.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/vector_builder.h"
+#include "compiler/passes/vector_strips.h"
 
 namespace carafe::compiler {
 namespace {
@@ -25,7 +26,7 @@ class Vectorizer {
       : graph_(graph), loop_(loop), counter_(counter), accesses_(graph.arena), distinct_arrays_(graph.arena) {}
 
   bool run() {
-    if (!survey() || !are_rounds_independent()) return false;
+    if (!survey() || !are_rounds_independent() || !can_poll_between_strips(graph_, loop_)) return false;
     // Bytes and shorts get narrow lanes if they can.
     const int size = size_of(accesses_[0]->access.type);
     const bool is_uniform =
@@ -105,30 +106,42 @@ class Vectorizer {
     if (!std::ranges::all_of(accesses_, [&](Node* access) { return builder.add_access(*access); })) return false;
     if (reduction_ && !builder.add_reduction(*reduction_, carried_)) return false;
     const VectorSteps* steps = builder.finish();
-    if (steps) insert(*steps, graph_.arena.copy(builder.inputs()));
+    if (steps) insert(*steps, builder.inputs());
     return steps != nullptr;
   }
 
-  void insert(const VectorSteps& steps, std::span<Node*> inputs) {
-    Preheader emit(graph_, loop_);
-    Node* start = loop_.initial(*counter_.phi);
-    inputs[0] = count_rounds(emit, steps.lanes);
+  void insert(const VectorSteps& steps, std::span<Node* const> inputs) {
+    Node* rounds = nullptr;
+    {
+      Preheader emit(graph_, loop_);
+      rounds = count_rounds(emit, steps.lanes);
+    }
+    run_in_strips(graph_, loop_, rounds, [&](Emitter& emit, Node* count, std::span<Node*> values) {
+      emit_rounds(emit, steps, graph_.arena.copy(inputs), count, values);
+    });
+    counter_.expect_rounds(4);
+    if (distinct_arrays_.empty() && !counter_.may_wrap()) loop_.drop_polls(graph_);
+  }
+
+  void emit_rounds(Emitter& emit, const VectorSteps& steps, std::span<Node*> inputs, Node* count,
+                   std::span<Node*> values) {
+    auto value_of = [&](Node* phi) -> Node*& {
+      return values[std::ranges::find(loop_.header->phis, phi) - loop_.header->phis.begin()];
+    };
+    Node* start = value_of(counter_.phi);
+    inputs[0] = count;
     // The rounds are independent, so those of a falling counter may rise too.
-    Node* end = emit(counter_.step > 0 ? Op::add : Op::subtract, start, inputs[0]);
+    Node* end = emit(counter_.step > 0 ? Op::add : Op::subtract, start, count);
     Node* lowest = counter_.step > 0 ? start : emit(Op::add, end, graph_.i32(1));
     for (Node*& input : inputs.subspan(1)) {
       if (loop_.is_invariant(input)) continue;
-      input = input == reduction_ ? loop_.initial(*input) : counter_.index_at(emit, loop_, input, lowest);
+      input = input == reduction_ ? value_of(input) : counter_.index_at(emit, loop_, input, lowest);
     }
     Node* node = graph_.make(Op::vector_loop, reduction_ ? reduction_->kind() : Kind::none, inputs);
     node->steps = &steps;
     emit.add(node);
-
-    const size_t edge = loop_.header->predecessor_index(loop_.preheader);
-    counter_.phi->inputs[edge] = end;
-    if (reduction_) reduction_->inputs[edge] = node;
-    counter_.expect_rounds(4);
-    if (distinct_arrays_.empty() && !counter_.may_wrap()) loop_.drop_polls(graph_);
+    value_of(counter_.phi) = end;
+    if (reduction_) value_of(reduction_) = node;
   }
 
   // It fits an i32, as each round has an index of its own.
@@ -156,12 +169,17 @@ class Vectorizer {
 }  // namespace
 
 bool vectorize_loops(Graph& graph) {
+  ArenaVector<Block*> headers(graph.arena);
+  for_each_loop(graph, [&](const Loop& loop) { headers.push_back(loop.header); });
   bool has_changed = false;
-  for_each_loop(graph, [&](const Loop& loop) {
-    const std::optional<Counter> counter = Counter::of(loop);
-    if (counter && std::abs(counter->step) == 1 && !loop.header->is_cold)
-      has_changed |= Vectorizer(graph, loop, *counter).run();
-  });
+  for (Block* header : headers) {
+    const std::optional<Loop> loop = Loop::of(*header);
+    const std::optional<Counter> counter = loop ? Counter::of(*loop) : std::nullopt;
+    if (!counter || std::abs(counter->step) != 1 || header->is_cold || !Vectorizer(graph, *loop, *counter).run())
+      continue;
+    order_blocks(graph);
+    has_changed = true;
+  }
   return has_changed;
 }
 
