@@ -1,5 +1,6 @@
 #include "execution/activation.h"
 
+#include "base/flags.h"
 #include "classfile/stack_effect.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/generated_code.h"
@@ -33,6 +34,7 @@ bool Activation::for_each_in(const Frame& frame, uint32_t& lock_top, FunctionRef
 }
 
 void Activation::for_each(const ThreadContext& thread, FunctionRef<bool(const Activation&)> visit) {
+  if (flags.use_bytecode_interpreter) return;
   uint32_t lock_top = thread.locks.top;
   for (FrameWalker walker{thread}; !walker.is_done() && for_each_in(walker.frame(), lock_top, visit);) walker.advance();
 }

@@ -18,7 +18,7 @@ Result<void> build_objects_early(Thread& thread, const Frame& frame, FunctionRef
 
 class Activation : public JavaFrame {
  public:
-  // From the newest, until `visit` returns false.
+  // From the newest, until `visit` returns false. The bytecode interpreter's frames are of another kind, and not shown.
   static void for_each(const ThreadContext& thread, FunctionRef<bool(const Activation&)> visit);
   // The same for a continuation that is not mounted. The frames are copies, so they can only be read.
   static void for_each_parked(Ref<StackChunk> chunk, FunctionRef<bool(const Activation&)> visit);

@@ -26,21 +26,22 @@ struct Slot {
   int64_t bits = 0;
 };
 
-// The interpreter never writes the first of a long's or a double's two slots. These locals are used as nothing else.
-std::vector<bool> unwritten_locals(const Method& method) {
-  std::vector<bool> is_written(method.code().max_locals());
+// The interpreter does not clear locals, and never writes the first of a long's or a double's two slots. So a slot that
+// the method never gives a primitive holds only leftovers, unless it holds a reference.
+std::vector<bool> primitive_locals(const Method& method) {
+  std::vector<bool> is_primitive(method.code().max_locals());
+  auto note = [&](size_t first, BasicType type) {
+    if (type != BasicType::reference) is_primitive[first + slots_of(type) - 1] = true;
+  };
   size_t local = method.is_static() ? 0 : 1;
-  if (local == 1) is_written[0] = true;
   for (std::string_view parameter : Parameters(method.descriptor())) {
+    note(local, basic_type_of(parameter[0]));
     local += slots_of(basic_type_of(parameter[0]));
-    is_written[local - 1] = true;
   }
   for (Instruction instruction : Instructions(method.code().instructions())) {
-    if (instruction.stores_local())
-      is_written[instruction.local_index() + slots_of(local_type(instruction)) - 1] = true;
+    if (instruction.stores_local()) note(instruction.local_index(), local_type(instruction));
   }
-  is_written.flip();
-  return is_written;
+  return is_primitive;
 }
 
 Result<Ref<ObjectArray>> to_array(Thread& thread, std::span<const Slot> slots) {
@@ -53,10 +54,10 @@ Result<Ref<ObjectArray>> to_array(Thread& thread, std::span<const Slot> slots) {
 std::vector<Slot> read_slots(Thread& thread, const Activation& frame) {
   std::vector<Slot> slots;
   if (!frame.method->has_code()) return slots;
-  const std::vector<bool> is_unwritten = unwritten_locals(*frame.method);
+  const std::vector<bool> is_primitive = primitive_locals(*frame.method);
   frame.for_each_slot([&](Value value, bool is_reference) {
     if (is_reference) return slots.push_back({.object = make_local_handle(thread, value.as<Ref<Object>>())});
-    const bool is_blank = slots.size() < is_unwritten.size() && is_unwritten[slots.size()];
+    const bool is_blank = slots.size() < is_primitive.size() && !is_primitive[slots.size()];
     slots.push_back({.bits = is_blank ? 0 : value.as<int64_t>()});
   });
   return slots;

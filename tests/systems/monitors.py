@@ -5,7 +5,7 @@ from tests.scenarios import Sandbox
 from tests.watched import SOURCES, watched
 from tools import system
 
-HEAP_READER = "org.graalvm.visualvm.modules:org-graalvm-visualvm-lib-jfluid-heap:2.1.10"
+HEAP_READER = "org.graalvm.visualvm.modules:org-graalvm-visualvm-lib-jfluid-heap:2.1.4"
 MICROMETER = "io.micrometer:micrometer-core:1.13.6"
 
 
@@ -18,7 +18,11 @@ def prepare(box: Sandbox, name: str, library: str) -> tuple[str, ...]:
 
 def test_visualvm_finds_the_right_objects_in_a_heap_dump(box: Sandbox) -> None:
     reader = prepare(box, "ReadDump", HEAP_READER)
-    for flag, population, dead in (("-Xmixed", "all", 500), ("-Xcomp", "live", 0), ("-XX:-UseCompressedOops", "all", 500)):
+    for flag, population, dead in (
+        ("-Xmixed", "all", 500),
+        ("-Xcomp", "live", 0),
+        ("-XX:-UseCompressedOops", "all", 500),
+    ):
         dump = f"{flag}.hprof".lstrip("-")
         with watched(box, "-Xmn64m", flag) as program:
             program.do("drop")
@@ -46,4 +50,6 @@ def test_micrometer_reports_sane_metrics(box: Sandbox) -> None:
         assert 20 <= metrics["gc.live.data.size"] <= 30 and metrics["gc.max.data.size"] == 128, metrics
         assert 380 <= metrics["gc.memory.allocated"] <= 440, metrics
         assert metrics["minor"] >= 3 and 0 < metrics["paused"] < 10 and metrics["classes.loaded"] > 500, metrics
-        assert metrics["threads.live"] == metrics["threads.states"] == metrics["threads"] == metrics["threads.daemon"] + 1
+        assert (
+            metrics["threads.live"] == metrics["threads.states"] == metrics["threads"] == metrics["threads.daemon"] + 1
+        )

@@ -12,6 +12,8 @@ public class LiveFrames {
     for (Method method : Class.forName("java.lang.LiveStackFrame").getMethods()) {
       if (!method.getName().equals(name) || method.getParameterCount() != arguments.length)
         continue;
+      if (arguments.length == 1 && method.getParameterTypes()[0] != Set.class)
+        continue;
       method.setAccessible(true);
       return method.invoke(target, arguments);
     }
@@ -30,7 +32,7 @@ public class LiveFrames {
 
   static String subject(String text, long wide) throws Exception {
     synchronized (text) {
-      return text.concat(describeCaller()) + wide;
+      return text.concat(describeCaller()) + wide + text;
     }
   }
 
