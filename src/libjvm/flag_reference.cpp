@@ -105,12 +105,23 @@ class NameList {
   size_t line_start_ = 0;
 };
 
+// In the order of base/flags.def, which groups them, and in which a row may refer to the one before it.
+std::string table_of_flags(const std::vector<FlagValue>& defaults) {
+  std::vector<std::string_view> names;
+  for_each_flag(flags, [&](const char* name, const auto&, const char*) { names.emplace_back(name); });
+  std::string table;
+  for (std::string_view name : names) {
+    const FlagValue& flag = *std::ranges::find(defaults, name, &FlagValue::name);
+    table += format("| `{}` | {}{} | {} | {} |\n", name, type_word(flag.type), flag.is_manageable ? ", manageable" : "",
+                    default_word(flag), flag.help);
+  }
+  return table;
+}
+
+// Of the flags without effect.
 struct Sections {
   void add(const FlagValue& flag) {
-    if (!flag.help.empty()) {
-      table += format("| `{}` | {}{} | {} | {} |\n", flag.name, type_word(flag.type),
-                      flag.is_manageable ? ", manageable" : "", default_word(flag), flag.help);
-    } else if (fixed_value_of(flag.name)) {
+    if (fixed_value_of(flag.name)) {
       fixed.add(as_option(flag));
     } else if (is_about_archives(flag.name)) {
       archives.add(flag.name);
@@ -123,7 +134,6 @@ struct Sections {
     }
   }
 
-  std::string table;
   NameList translated, archives, fixed, loud, product, locked;
 };
 
@@ -144,8 +154,11 @@ std::string reason_to_warn(std::string_view name, std::string_view value) {
 
 std::string flag_reference_page() {
   Sections sections;
-  for (const FlagValue& flag : default_flag_values()) sections.add(flag);
-  return format("{}{}", introduction, sections.table) +
+  std::vector<FlagValue> defaults = default_flag_values();
+  for (const FlagValue& flag : defaults) {
+    if (flag.help.empty()) sections.add(flag);
+  }
+  return format("{}{}", introduction, table_of_flags(defaults)) +
          sections.translated.section("Flags that stand for others",
                                      "The first reads a `CompileCommand` from each line of a file. The other two set "
                                      "`VerifyHeap`.") +
