@@ -31,3 +31,5 @@ include(cmake/command.cmake)
 
 carafe_layer(llvm USES compiler)
 include(cmake/llvm.cmake)
+
+include(cmake/fuzzers.cmake)

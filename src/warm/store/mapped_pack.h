@@ -10,10 +10,11 @@ class MappedPack {
   // Null if there is no address space for it.
   static MappedPack* map(const File& file, const PackHeader& header);
 
+  MappedPack(const uint8_t* start, const PackHeader& header);
+
   std::optional<Bytes> find(Kind kind, Digest key);
 
  private:
-  MappedPack(const uint8_t* start, const PackHeader& header);
   std::optional<Bytes> read(uint64_t offset, Kind kind, Digest key);
 
   const uint8_t* start_;
