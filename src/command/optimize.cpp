@@ -16,7 +16,7 @@ namespace carafe::command {
 namespace {
 
 // No compilation is left unfinished, and whatever is even slightly hot goes on to the optimiser.
-constexpr std::string_view eager_options = "-Xbatch -XX:Tier3Threshold=20000 -XX:Tier4Threshold=5000";
+constexpr std::string_view eager_options = "-Xbatch -XX:Tier3Threshold=20000 -XX:Tier4Threshold=5000 -XX:Tier5Threshold=0";
 
 // As JAVA_TOOL_OPTIONS is split.
 std::string as_one_word(std::string_view word) {
