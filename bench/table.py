@@ -17,7 +17,7 @@ class Table:
         self.ratios: dict[Ratio, list[float]] = {ratio: [] for ratio in present if ratio[0] in vm_names and ratio[1]}
         self.vm_names = vm_names
         headings = [*vm_names, *(f"{judged}/{'|'.join(others)}" for judged, others in self.ratios)]
-        self.widths = [max(len(heading), 7) + 2 for heading in headings]
+        self.widths = [max(len(heading), 8) + 2 for heading in headings]
         print()
         self.print_line(f"{group}, {cost.title}", headings)
 
