@@ -120,7 +120,13 @@ class Compactor {
       for (; vacated < std::min(highest_target + 1, region); vacated++) {
         for (int attempt = 0; !progress_[vacated].is_vacated; attempt++) back_off(attempt);
       }
-      live_.for_each_in(from, to, [&](Word object) { move(object); });
+      // The objects keep their order, so only the first and the last card that they move to can have others' too.
+      size_t first_card = new_place(live_.first_in(from, to)) / card_words;
+      size_t last_card = new_place(last) / card_words;
+      live_.for_each_in(from, to, [&](Word object) {
+        Word place = new_place(object);
+        move(object, place, workers_ > 1 && (place / card_words == first_card || place / card_words == last_card));
+      });
     }
     progress_[region].is_vacated = true;
   }
@@ -135,10 +141,9 @@ class Compactor {
                                       });
   }
 
-  void move(Word object) {
+  void move(Word object, Word place, bool shares_card) {
     Ref<Object> original = object_at(object);
     size_t size = object_size(original);
-    Word place = new_place(object);
     bool has_waiting_hash = grows_when_moved(original->header);
     if (place != object) {
       std::memmove(object_at(place).address(), original.address(), size);
@@ -149,7 +154,7 @@ class Compactor {
     } else if (has_waiting_hash) {
       progress_[region_of(place)].keeps_hashes = true;
     }
-    spaces_.old.add_object(place, size, workers_ > 1);
+    spaces_.old.add_object(place, size, shares_card);
     for (size_t region = region_of(place); region <= region_of(place + words_in(size) - 1); region++) {
       // Writing it again would take its cache line from the other workers.
       if (!progress_[region].has_objects) progress_[region].has_objects = true;
