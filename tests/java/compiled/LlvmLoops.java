@@ -1,5 +1,5 @@
 // Loops that LLVM compiles keep Java's arithmetic at its edges, and leave by each kind of exit with the right values.
-// flags: -Xbatch -XX:-TieredCompilation -XX:CompileThreshold=500 -XX:+ForceLLVM -XX:LoopStripMiningIter=8
+// flags: -XX:+IgnoreUnrecognizedVMOptions -Xbatch -XX:-TieredCompilation -XX:CompileThreshold=500 -XX:+ForceLLVM -XX:LoopStripMiningIter=8
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
