@@ -16,14 +16,15 @@
 
 namespace {
 
-constexpr int niceness = 10;
+// Beside a thread of the VM it gets a quarter of a processor, so that it also finishes where there is only one.
+constexpr int added_niceness = 5;
 
 // Neither the VM's list of children nor its terminal and working folder are to know of this process.
 bool detach() {
   const pid_t worker = fork();
   if (worker != 0) _exit(worker < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
   const rlimit no_core{};
-  setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), niceness));
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + added_niceness);
   // A session of its own would have the scheduler weigh it as much as the whole of the VM's.
   return setpgid(0, 0) == 0 && chdir("/") == 0 && setrlimit(RLIMIT_CORE, &no_core) == 0;
 }

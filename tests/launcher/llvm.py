@@ -65,11 +65,11 @@ def processes_of(program: Path) -> list[Path]:
     return found
 
 
-def wait_for(holds: Callable[[], bool]) -> None:
+def wait_for(holds: Callable[[], bool], pause: float = 0.02) -> None:
     deadline = time.monotonic() + 60
     while not holds():
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 @contextlib.contextmanager
@@ -118,7 +118,7 @@ def test_it_holds_nothing_and_ends_with_the_vm(box: Sandbox) -> None:
         [process] = processes_of(program)
         held = sorted(str(link.readlink()).partition(":")[0] for link in (process / "fd").iterdir())
         assert held == ["/dev/null", "/dev/null", "socket"], held
-        assert os.getpriority(os.PRIO_PROCESS, int(process.name)) >= 10
+        assert os.getpriority(os.PRIO_PROCESS, int(process.name)) == min(os.getpriority(os.PRIO_PROCESS, 0) + 5, 19)
         assert (process / "cwd").readlink() == Path("/")
         assert (process / "environ").read_bytes() == b""
         wait_for_code(server)
@@ -158,11 +158,15 @@ def test_it_hangs(box: Sandbox) -> None:
 
 def test_it_is_killed(box: Sandbox) -> None:
     program = linked_program(box)
-    with busy(box, f"-XX:LLVMProgram={program}", "-XX:LLVMIdleTime=600000"):
-        wait_for(lambda: bool(processes_of(program)))
-        for process in processes_of(program):
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(int(process.name), signal.SIGKILL)
+    with busy(box, f"-XX:LLVMProgram={program}") as server:
+
+        def has_failed() -> bool:
+            for process in processes_of(program):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(int(process.name), signal.SIGKILL)
+            return "not compiled: carafe-llvm ended without an answer" in server.output()
+
+        wait_for(has_failed, pause=0.001)
 
 
 def test_forced_code_falls_back_to_tier_4(box: Sandbox) -> None:

@@ -1,5 +1,6 @@
 // Loops that LLVM compiles keep Java's arithmetic at its edges, and leave by each kind of exit with the right values.
-// flags: -XX:+IgnoreUnrecognizedVMOptions -Xbatch -XX:-TieredCompilation -XX:CompileThreshold=500 -XX:+ForceLLVM -XX:LoopStripMiningIter=8
+// flags: -XX:+IgnoreUnrecognizedVMOptions -XX:+ForceLLVM -Xbatch -XX:-TieredCompilation -XX:CompileThreshold=500
+// modes: mixed stress wide
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
