@@ -77,7 +77,7 @@ def busy(box: Sandbox, *flags: str) -> Iterator[background.Server]:
     """The program must end well when the block does."""
     if not (box.folder / "classes").exists():
         box.compile("classes", {"Busy": BUSY})
-    java = [box.subject.home / "bin/java", *box.subject.flags, f"-XX:WarmCacheDir={box.folder}/cache"]
+    java = [str(box.subject.home / "bin/java"), *box.subject.flags, f"-XX:WarmCacheDir={box.folder}/cache"]
     command = [*java, "-XX:+PrintCompilation", "-XX:Tier5Threshold=50", *flags, "-cp", "classes", "Busy"]
     with background.running(command, box.folder / "log", box.subject.environment) as server:
         yield server
