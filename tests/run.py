@@ -90,7 +90,7 @@ def choose_cases(options: argparse.Namespace) -> list[Case]:
     ]
     names = system.select((case.name for case in cases), options.names)
     if not options.all and not options.names:
-        names = [name for name in names if not name.startswith(f"{scenarios.ON_REQUEST}/")]
+        names = {name for name in names if not name.startswith(f"{scenarios.ON_REQUEST}/")}
     return [case for case in cases if case.name in names and (not options.mode or case.mode in options.mode)]
 
 
