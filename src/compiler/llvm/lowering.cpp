@@ -41,6 +41,8 @@ Lowering::Text Lowering::constant(Kind kind, int64_t bits) {
 Lowering::Text Lowering::value(Node* node) {
   if (node->is_number()) return constant(node->kind(), node->bits);
   if (node->is_null()) return "0";
+  // A virtual thread may have changed its carrier since the node ran.
+  if (node->op == Op::thread) return "%thread_address";
   if (region_.defines(*node)) return format("%v{}", node->id);
   const auto position = std::ranges::find(inputs_, node) - inputs_.begin();
   if (position == std::ssize(inputs_)) inputs_.push_back(node);
@@ -220,6 +222,7 @@ std::string Lowering::finish(std::span<const ArenaVector<Node*>> results) {
   const LlvmTarget target = llvm_target();
   const Text blocks = std::exchange(text_, {});
   line("define {} {} {{\nstart:", target.signature, target.attributes);
+  line("  %thread_address = ptrtoint ptr %thread to i64");
   load_inputs();
   line("  br label %b{}\n{}", region_.header.id, blocks);
   for (size_t number = 0; number < results.size(); number++) {

@@ -153,7 +153,9 @@ class Outliner {
   // What stands for the value in a block that its definition used to dominate.
   Node* value_in(Block& start, Node* value) {
     if (!value || value->is_constant() || !is_old(*value) || value->block == &start) return value;
-    if (value->op == Op::virtual_object) return header_.dominates(*value->block) ? object_in(start, *value) : value;
+    if (value->op == Op::virtual_object || value->op == Op::thread) {
+      return header_.dominates(*value->block) ? object_in(start, *value) : value;
+    }
     if (!region_.defines(*value)) return value;
     Block* block = &start;
     for (; block != value->block; block = block->predecessors[0]) {
@@ -167,7 +169,8 @@ class Outliner {
     return value;
   }
 
-  // It is only a description, which no phi can carry. So each block that names it gets one of its own.
+  // No phi can carry a description, nor the thread, whose carrier may change. So each block that names it gets one of
+  // its own.
   Node* object_in(Block& block, const Node& original) {
     if (Node* known = definition(block, original)) return known;
     Node* object = put(graph_.duplicate(original), block, new_objects_);

@@ -147,8 +147,8 @@ Node* LoopCopier::value_in(Block& start, Node* value) {
   if (block->predecessors.size() == 1) return value;
   const uint64_t key = (uint64_t{block->id} << 32) | value->id;
   if (const auto known = phis_.find(key); known != phis_.end()) return known->second;
-  if (value->op == Op::virtual_object) {
-    // It is only a description, which no phi can carry. The block gets one of its own, made of phis.
+  if (value->op == Op::virtual_object || value->op == Op::thread) {
+    // No phi can carry a description, nor the thread, whose carrier may change. The block gets one of its own.
     Node* object = phis_[key] = graph_.duplicate(*value);
     object->block = block;
     new_objects_.push_back(object);
