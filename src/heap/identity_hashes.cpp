@@ -9,8 +9,8 @@ namespace carafe::heap {
 namespace {
 
 constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-constexpr int few_bits = 11;
-constexpr uint32_t few_slots = 1 << few_bits;
+
+constexpr int bits_of(int level) { return 8 + (2 * level); }
 
 [[gnu::tls_model("initial-exec")]] thread_local uint64_t position = 0;
 std::atomic<uint64_t> unseeded_threads;
@@ -43,17 +43,21 @@ void WaitingHashes::lock() {
   for (int attempt = 0; is_locked_.exchange(true, std::memory_order_acquire); attempt++) back_off(attempt);
 }
 
-WaitingHashes::Entry& WaitingHashes::entry_for(uint32_t word) const {
-  size_t slot = (word * golden_ratio) >> (64 - few_bits);
-  while (few_[slot].word != word && few_[slot].hash != 0) slot = (slot + 1) % few_slots;
-  return few_[slot];
+WaitingHashes::Entry& WaitingHashes::entry_for(int level, uint32_t word) const {
+  Entry* table = few_[level];
+  size_t slot = (word * golden_ratio) >> (64 - bits_of(level));
+  while (table[slot].word != word && table[slot].hash != 0) slot = (slot + 1) % (1U << bits_of(level));
+  return table[slot];
 }
 
 void WaitingHashes::put(uint32_t word, Hash hash) {
-  if (!few_) few_ = new Entry[few_slots];
-  if (count_ < few_slots / 2) {
+  uint32_t room = 0;
+  for (int level = 0; level < level_count; level++) {
+    room += (1U << bits_of(level)) / 2;
+    if (count_ >= room) continue;
+    if (!few_[level]) few_[level] = new Entry[1U << bits_of(level)];
     count_++;
-    Entry& entry = entry_for(word);
+    Entry& entry = entry_for(level, word);
     entry.word.store(word, std::memory_order_relaxed);
     entry.hash.store(hash, std::memory_order_release);
     return;
@@ -63,13 +67,19 @@ void WaitingHashes::put(uint32_t word, Hash hash) {
 }
 
 Hash WaitingHashes::get(uint32_t word) const {
-  const Hash* many = many_;
-  return many && many[word] != 0 ? many[word] : entry_for(word).hash.load();
+  if (const Hash* many = many_; many && many[word] != 0) return many[word];
+  for (int level = level_count - 1; level > 0; level--) {
+    if (!few_[level]) continue;
+    // Another thread may just have filled the free entry that was found.
+    const Entry& entry = entry_for(level, word);
+    if (const Hash hash = entry.hash; hash != 0 && entry.word == word) return hash;
+  }
+  return entry_for(0, word).hash;
 }
 
 void WaitingHashes::clear() {
-  if (!few_) return;
-  delete[] std::exchange(few_, nullptr);
+  if (!few_[0]) return;
+  for (std::atomic<Entry*>& table : few_) delete[] table.exchange(nullptr);
   delete[] many_.exchange(nullptr);
   count_ = 0;
 }

@@ -35,10 +35,11 @@ class WaitingHashes {
 
  private:
   struct Entry;
-  Entry& entry_for(uint32_t word) const;
+  static constexpr int level_count = 3;
+  Entry& entry_for(int level, uint32_t word) const;
 
-  Entry* few_;               // A small hash table for the first ones.
-  std::atomic<Hash*> many_;  // Once that is full, a slot for each word.
+  std::atomic<Entry*> few_[level_count];  // Hash tables of rising size, each begun when the last is full.
+  std::atomic<Hash*> many_;               // After those, a slot for each word.
   uint32_t count_;
   std::atomic<bool> is_locked_;
 };
