@@ -16,7 +16,8 @@ namespace carafe::command {
 namespace {
 
 // No compilation is left unfinished, and whatever is even slightly hot goes on to the optimiser.
-constexpr std::string_view eager_options = "-Xbatch -XX:Tier3Threshold=20000 -XX:Tier4Threshold=5000 -XX:Tier5Threshold=0";
+constexpr std::string_view eager_options =
+    "-Xbatch -XX:Tier3Threshold=20000 -XX:Tier4Threshold=5000 -XX:Tier5Threshold=0";
 
 // As JAVA_TOOL_OPTIONS is split.
 std::string as_one_word(std::string_view word) {
@@ -55,7 +56,7 @@ std::string label_of(const store::ProgramFolder& program) {
   return store::read_report(program.report_path()).value_or(store::Report{}).program;
 }
 
-size_t count_unfinished(const store::ProgramFolder& program) {
+warm::Unfinished unfinished_in(const store::ProgramFolder& program) {
   std::optional<Bytes> latest;
   for (const std::string& path : program.packs()) {
     const store::File file(path, O_RDONLY);
@@ -65,7 +66,7 @@ size_t count_unfinished(const store::ProgramFolder& program) {
     if (!pack) continue;
     if (auto record = pack->find(store::Kind::program, warm::Unfinished::key_for(program.id()))) latest = record;
   }
-  return warm::Unfinished::read(latest.value_or(Bytes())).entries.size();
+  return warm::Unfinished::read(latest.value_or(Bytes()));
 }
 
 std::vector<store::ProgramFolder> programs_with_records(const store::CacheFolder& cache) {
@@ -75,28 +76,39 @@ std::vector<store::ProgramFolder> programs_with_records(const store::CacheFolder
   return programs;
 }
 
+// A failure leaves the records as good as they were. A package's command is in no home.
+void rehearse(const store::CacheFolder& cache, const store::ProgramFolder& program, const warm::Unfinished& work) {
+  const char* named = std::getenv("JAVA_HOME");
+  const fs::path home = named && fs::exists(fs::path(named) / training_folder) ? named : own_home();
+  const std::vector<std::string> command = {
+      home / "bin/java",
+      "-XX:WarmCacheDir=" + fs::absolute(cache.path()).string(),
+      format("-XX:{}UseCompressedOops", work.reference_size == sizeof(NarrowReference) ? '+' : '-'),
+      format("-D{}={}", store::rehearsal_property, static_cast<uint64_t>(program.id())),
+      "-cp",
+      home / training_folder,
+      "Rehearsal"};
+  if (std::optional<std::string> error = run_child(command, {"LC_ALL=C.UTF-8"})) {
+    print_error("carafe: warning: {}. Set JAVA_HOME to the home that ran {}\n", *error, label_of(program));
+  }
+}
+
 void compile_from_profiles(const store::CacheFolder& cache) {
-  std::vector<std::pair<store::ProgramFolder, size_t>> work;
+  std::vector<std::pair<store::ProgramFolder, warm::Unfinished>> work;
   for (const store::ProgramFolder& program : programs_with_records(cache)) {
-    if (const size_t count = count_unfinished(program)) work.emplace_back(program, count);
+    if (const warm::Unfinished left = unfinished_in(program); !left.entries.empty()) work.emplace_back(program, left);
   }
   size_t wanted = 0;
   size_t left = 0;
-  for (ProgressBar bar(work.size()); const auto& [program, count] : work) {
+  for (ProgressBar bar(work.size()); const auto& [program, unfinished] : work) {
+    const size_t count = unfinished.entries.size();
     bar.begin_step(format("Compiling {}: {} method{}", label_of(program), count, count == 1 ? "" : "s"));
-    const std::vector<std::string> rehearsal = {
-        own_home() / "bin/java",
-        "-XX:WarmCacheDir=" + fs::absolute(cache.path()).string(),
-        format("-D{}={}", store::rehearsal_property, static_cast<uint64_t>(program.id())),
-        "-cp",
-        own_home() / training_folder,
-        "Rehearsal"};
-    if (std::optional<std::string> error = run_child(rehearsal, {"LC_ALL=C.UTF-8"})) fail("{}", *error);
+    rehearse(cache, program, unfinished);
     wanted += count;
-    left += count_unfinished(program);
+    left += unfinished_in(program).entries.size();
   }
   print("Optimised {} of {} unfinished methods from their recorded profiles.\n", wanted - left, wanted);
-  if (left > 0) print("The rest need the running program: add a command that exercises it after --\n");
+  if (left > 0) print("The rest need the running program, or its JDK and flags: add its command line after --\n");
 }
 
 void let_all_read(const fs::path& path) {

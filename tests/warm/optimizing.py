@@ -88,6 +88,19 @@ def test_recorded_profiles_are_compiled_without_running_the_program(box: Sandbox
     assert has_optimized_sum(run_sums(cache, jar, 7))
 
 
+def test_command_outside_a_home_uses_java_home(box: Sandbox) -> None:
+    make_fat_jar(box, "a.jar")
+    cache = Cache(box)
+    cache.environment["JAVA_TOOL_OPTIONS"] = "-XX:-UseCompressedOops"
+    run_sums(cache, "a.jar", 3)
+    (box.folder / "bin").mkdir()
+    command = [shutil.copy(box.subject.home / "bin/carafe", box.folder / "bin"), "cache", "optimize"]
+    outcome = box.run(*command, env=cache.environment)
+    assert outcome.status == 0 and "Set JAVA_HOME" in outcome.stderr and "Packed 1" in outcome.stdout, outcome
+    box.run(*command, env=cache.environment | {"JAVA_HOME": str(box.subject.home)})
+    assert has_optimized_sum(run_sums(cache, "a.jar", 3))
+
+
 def test_program_whose_jar_has_changed_or_gone_is_left_unfinished(box: Sandbox) -> None:
     make_fat_jar(box, "a.jar")
     original = (box.folder / "a.jar").read_bytes()

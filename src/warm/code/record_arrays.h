@@ -11,7 +11,7 @@ namespace carafe::warm {
 
 template <typename Head, size_t Count>
 struct alignas(8) RecordHeader {
-  [[no_unique_address]] Head head;
+  Head head;
   uint32_t sizes[align_up(Count, size_t{2})];  // In bytes.
 };
 

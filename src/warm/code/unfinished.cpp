@@ -51,7 +51,7 @@ class Gatherer {
     for (Class* type : registered_classes()) {
       if (is_defined(type) && !type->is_hidden) add_class(*type);
     }
-    return Unfinished{entries_, traps_, classes_, sources_}.write();
+    return Unfinished{reference_size, entries_, traps_, classes_, sources_}.write();
   }
 
  private:

@@ -39,6 +39,7 @@ struct Unfinished {
   // Tells classes of one name apart.
   static uint32_t version_of(Class& type);
 
+  uint64_t reference_size = 0;
   std::span<const Entry> entries;
   std::span<const Trap> traps;
   std::span<const LoadedClass> classes;
