@@ -113,9 +113,10 @@ bool start_file(OpenLog& log) {
   if (log.output.file_count > 0 && exists && S_ISREG(status.st_mode)) {
     if (std::rename(log.path.c_str(), next_older_file(log).c_str()) != 0) return false;
   } else if (exists && log.file >= 0) {
-    return false;  // Such as /dev/stdout, which opening again would empty.
+    return false;  // A link or a device, such as /dev/stdout, is never rotated.
   }
-  int file = open(log.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+  const int emptying = exists && !S_ISREG(status.st_mode) ? 0 : O_TRUNC;
+  int file = open(log.path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | emptying, 0666);
   if (file < 0) return false;
   if (log.file >= 0) close(log.file);
   log.file = file;
@@ -168,9 +169,14 @@ std::optional<std::string> change_logs(FunctionRef<std::optional<std::string>(Lo
   if (logs.empty()) start_nanos = os::monotonic_nanos();
   LogOutputs outputs = copy_outputs();
   if (std::optional<std::string> error = change(outputs)) return error;
-  while (logs.size() < outputs.size()) {
+  for (const size_t earlier = logs.size(); logs.size() < outputs.size();) {
     OpenLog log{.output = outputs[logs.size()]};
-    if (std::optional<std::string> error = open_log(log)) return error;
+    if (std::optional<std::string> error = open_log(log)) {
+      for (; logs.size() > earlier; logs.pop_back()) {
+        if (!logs.back().path.empty()) close(logs.back().file);
+      }
+      return error;
+    }
     logs.push_back(std::move(log));
   }
   uint32_t topics = 0;

@@ -72,7 +72,9 @@ std::string open_report() {
     bool is_device = lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
     int mode = &pattern == patterns ? (is_device ? O_APPEND : O_TRUNC) : O_EXCL;
     report_file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, S_IRUSR | S_IWUSR);
-    if (report_file != no_file) return path;
+    if (report_file == no_file) continue;
+    if (!is_device) fchmod(report_file, S_IRUSR | S_IWUSR);
+    return path;
   }
   return "";
 }

@@ -14,7 +14,12 @@ namespace carafe {
 void act_on_out_of_memory(Thread& thread, std::string_view message) {
   if (observer) observer->memory_exhausted(thread, message);
   static std::atomic<bool> has_acted;
-  if (has_acted.exchange(true)) return;
+  if (has_acted.exchange(true)) {
+    // The first thread is about to end the process. Daemons go on, as its command may be a tool that attaches.
+    if (thread.is_daemon || !(flags.exit_on_out_of_memory || flags.crash_on_out_of_memory)) return;
+    SafeRegion waiting{thread};
+    for (;;) pause();
+  }
   if (out_of_memory_listener) out_of_memory_listener(thread, message);
   if (!flags.on_out_of_memory.empty()) print("#\n# java.lang.OutOfMemoryError: {}\n", message);
   for (const std::string& pattern : flags.on_out_of_memory) {

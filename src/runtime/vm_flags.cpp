@@ -62,6 +62,8 @@ void show_setting(FlagValue& row, const FlagSetting& setting) {
   row.is_given = true;
   row.origin = setting.origin;
   if (!row.help.empty() || fixed_value_of(row.name)) return;
+  // Libraries draw conclusions from a feature that reads as on.
+  if (row.name.starts_with("Use") || row.name.starts_with("Enable")) return;
   std::optional<uint64_t> size = row.type == "intx" ? parse_size(setting.value) : std::nullopt;
   row.value = size ? std::to_string(*size) : setting.value;
 }

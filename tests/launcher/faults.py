@@ -168,3 +168,20 @@ def test_recursion_goes_as_deep_as_on_hotspot(box: Sandbox) -> None:
             actual,
             expected,
         )
+
+
+def test_a_second_thread_out_of_memory_waits_for_the_exit(box: Sandbox) -> None:
+    both = """
+        class Both {
+          static void exhaust() { try { System.out.println(new int[1 << 28]); } catch (OutOfMemoryError e) {} }
+          public static void main(String[] args) throws Exception {
+            new Thread(Both::exhaust).start();
+            while (!new java.io.File("begun").exists()) Thread.sleep(5);
+            exhaust();
+            System.exit(0);
+          }
+        }
+    """
+    box.compile(".", {"Both": both})
+    actions = ["-XX:OnOutOfMemoryError=touch begun && sleep 1", "-XX:+ExitOnOutOfMemoryError"]
+    assert box.tool("java", "-Xmx32m", *actions, "Both").status == 3

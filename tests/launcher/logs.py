@@ -82,3 +82,11 @@ def test_verbose_options(box: Sandbox) -> None:
     }.items():
         output = box.output("java", "-Xmn1m", option, "Busy")
         assert re.search(line, output, re.MULTILINE), (option, output[-2000:])
+
+
+def test_a_link_is_appended_to(box: Sandbox) -> None:
+    box.compile(".", {"Collect": COLLECT})
+    target = box.write("kept.log", "earlier\n")
+    (box.folder / "link.log").symlink_to(target)
+    box.output("java", "-Xlog:gc:file=link.log", "Collect")
+    assert target.read_text().startswith("earlier\n") and "Pause Full" in target.read_text()

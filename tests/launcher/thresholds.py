@@ -77,7 +77,7 @@ def test_the_number_of_compiler_threads_is_obeyed(box: Sandbox) -> None:
     """
     box.compile(".", {"Compilers": source})
     for count in (1, 3):
-        assert box.output("java", f"-XX:CICompilerCount={count}", "Compilers").count("Compiler") == count
+        assert box.output("java", f"-XX:CICompilerCount={count}", "Compilers").count("C1 Compiler") == count
 
 
 def test_a_long_queue_raises_the_thresholds(box: Sandbox) -> None:

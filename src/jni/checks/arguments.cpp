@@ -1,4 +1,6 @@
 // Whether each argument of a JNI function is what the function needs. The messages are those that people search for.
+#include <tuple>
+
 #include "base/text.h"
 #include "classfile/descriptor.h"
 #include "execution/faults.h"

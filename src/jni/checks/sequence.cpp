@@ -107,8 +107,7 @@ void take_back(Thread& thread, const Call& call, std::string_view subject) {
   auto mode = is_string ? JNI_ABORT : static_cast<jint>(call.arguments[2].bits);
   if (mode < 0 || mode > JNI_ABORT) refuse(&thread, format("{}: Unrecognized array release mode", call.name));
   bool is_critical = subject.ends_with("Critical");
-  // Unchecked, a critical section works on the array itself, whatever the mode.
-  if (mode != JNI_ABORT || (is_critical && !is_string)) std::memcpy(loan.original, loan.copy(), loan.size());
+  if (mode != JNI_ABORT) std::memcpy(loan.original, loan.copy(), loan.size());
   pointer.bits = reinterpret_cast<uintptr_t>(loan.original);
   if (mode != JNI_COMMIT || is_critical) loans().erase(found);
   if (is_critical) critical_depth--;

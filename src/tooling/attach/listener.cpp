@@ -113,8 +113,13 @@ void serve(Thread& thread, int listener) {
   SafeRegion waiting(thread);
   for (;;) {
     int connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
-    if (connection < 0 && errno != EINTR && errno != ECONNABORTED) break;
-    if (connection < 0) continue;
+    // The socket was shut down, or the program has closed it.
+    if (connection < 0 && (errno == EINVAL || errno == EBADF || errno == ENOTSOCK)) break;
+    if (connection < 0) {
+      // Descriptors may be free again soon.
+      usleep(100'000);
+      continue;
+    }
     if (is_trusted_peer(connection)) answer(thread, connection);
     close(connection);
   }

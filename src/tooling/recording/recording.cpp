@@ -92,7 +92,7 @@ void Recording::take_samples() {
 // Rounds are short at first, when a short program does all that it does.
 void Recording::run_round(Thread& thread, std::atomic<uint32_t>& phase, uint32_t expected) {
   const int64_t now = os::monotonic_nanos();
-  const bool searches = now >= next_search_;
+  const bool searches = now >= next_search_ || sampler_.has_many_new_timers();
   const int64_t begun = os::thread_cpu_nanos();
   if (searches) ThreadList::for_each([&](const Thread& each) { add_thread(each); });
   int64_t searching = os::thread_cpu_nanos() - begun;

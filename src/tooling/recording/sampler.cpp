@@ -94,7 +94,10 @@ Sampler::Sampler() {
 
 Sampler::Followed& Sampler::follow(int id) {
   Followed& thread = threads_[id];
-  if (!thread.timer && !is_stopped_) thread.timer = start_timer(id);
+  if (!thread.timer && !is_stopped_) {
+    thread.timer = start_timer(id);
+    new_timers_++;
+  }
   thread.has_ended = false;
   return thread;
 }
@@ -119,6 +122,7 @@ void Sampler::find_threads() {
     if (is_gone && thread.timer) timer_delete(*std::exchange(thread.timer, std::nullopt));
     each = std::exchange(thread.has_ended, is_gone) ? threads_.erase(each) : std::next(each);
   }
+  new_timers_ = 0;
 }
 
 std::string Sampler::name_of(int thread_id) {

@@ -4,6 +4,7 @@
 // There is at most one sampler at a time. Any thread may call its functions, in any state.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -49,6 +50,8 @@ class Sampler {
   static void take_samples(FunctionRef<void(const RawSample&)> visit);
   // For lack of a free slot.
   static uint64_t lost_samples();
+  // Only a search deletes the timers of threads that have ended, and a user may have only so many.
+  bool has_many_new_timers() const { return new_timers_ > 512; }
 
  private:
   struct Followed {
@@ -61,6 +64,7 @@ class Sampler {
 
   std::mutex mutex_;
   HashMap<int, Followed> threads_;
+  std::atomic<size_t> new_timers_ = 0;
   bool is_stopped_ = false;
 };
 

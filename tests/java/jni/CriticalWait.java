@@ -1,5 +1,5 @@
 // A thread stays in a critical section until another has been through young and full collections.
-// flags: -Xmx32m
+// flags: -Xmx32m --enable-native-access=ALL-UNNAMED
 // stress: 20011
 public class CriticalWait {
   static volatile Object garbage;
