@@ -3,7 +3,7 @@
 namespace carafe::recording {
 
 // Modified UTF-8 has two bytes for zero, and three for each half of a surrogate pair.
-std::string quoted(std::string_view text) {
+std::string json_string(std::string_view text) {
   std::string result = "\"";
   auto byte = [&](size_t index) -> unsigned { return index < text.size() ? static_cast<uint8_t>(text[index]) : 0; };
   auto escape = [&](unsigned unit) { result += format("\\u{:04x}", unit); };

@@ -9,7 +9,7 @@
 namespace carafe::recording {
 
 // Takes UTF-8, modified or not. Ill-formed bytes are passed on, and a browser replaces them.
-std::string quoted(std::string_view text);
+std::string json_string(std::string_view text);
 
 // An item for which `write` gives nothing is left out.
 template <typename Items, typename Write>
@@ -27,7 +27,7 @@ std::string json_array(const Items& items, Write write) {
 class Names {
  public:
   uint32_t number_of(std::string_view text);
-  std::string to_json() const { return json_array(texts_, quoted); }
+  std::string to_json() const { return json_array(texts_, json_string); }
 
  private:
   std::deque<std::string> texts_;

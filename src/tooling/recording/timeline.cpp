@@ -37,7 +37,7 @@ void Timeline::Events::add(FunctionRef<std::string()> write) {
 }
 
 void Timeline::add_class(int32_t millis, const Class& type) {
-  classes_.add([&] { return format("[{},{}]", millis, quoted(type.name)); });
+  classes_.add([&] { return format("[{},{}]", millis, json_string(type.name)); });
 }
 
 void Timeline::add_deoptimization(int32_t millis, const Method& compiled, const JavaFrame& innermost,
