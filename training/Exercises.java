@@ -18,7 +18,7 @@ public final class Exercises {
     sum += result == null ? 0 : result.hashCode();
   }
 
-  public static void main(String[] arguments) throws Exception {
+  public static void main(String[] arguments) throws Throwable {
     Random random = new Random(1);
     Path folder = Path.of(arguments[0]);
     for (int round = 0; round < ROUNDS; round++) {
@@ -28,7 +28,9 @@ public final class Exercises {
       StreamExercises.run(words);
       FileExercises.run(words, folder);
       LoadingExercises.run(folder);
+      HandleExercises.run(round);
     }
+    HandleExercises.runOnce();
     System.out.println(sum);
   }
 

@@ -2,9 +2,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.*;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -15,7 +12,7 @@ import java.util.*;
 import java.util.function.Supplier;
 import java.util.jar.*;
 
-/** Jars, class loaders, resources, reflection and method handles. */
+/** Jars, class loaders, resources and reflection. */
 final class LoadingExercises {
   @Retention(RetentionPolicy.RUNTIME)
   @interface Label {
@@ -89,14 +86,5 @@ final class LoadingExercises {
     Object proxy = Proxy.newProxyInstance(
         Bean.class.getClassLoader(), new Class<?>[] {Supplier.class}, (self, called, arguments) -> called.getName());
     Exercises.use(((Supplier<?>) proxy).get());
-
-    MethodType type = MethodType.methodType(String.class, int.class, String.class);
-    MethodHandle handle = MethodHandles.lookup().findVirtual(Bean.class, "describe", type).bindTo(bean);
-    handle = MethodHandles.dropArguments(MethodHandles.insertArguments(handle, 0, number), 0, Object.class);
-    try {
-      Exercises.use(handle.asType(handle.type().generic()).invokeWithArguments(bean, "handle"));
-    } catch (Throwable thrown) {
-      throw new InvocationTargetException(thrown);
-    }
   }
 }

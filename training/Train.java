@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 public final class Train {
   // Each run compiles what the one before found hot.
   private static final int ROUNDS = 3;
-  // No compilation is left undone at exit. Code is compiled early, to cover much, and optimised late, since optimised
-  // code leaves out the paths that training did not take.
+  // The forms of method handles are kept. No compilation is left undone at exit. Code is compiled early, to cover much,
+  // and optimised late, since optimised code leaves out the paths that training did not take.
   private static final List<String> OPTIONS =
-      List.of("-Xbatch", "-XX:Tier1InvocationThreshold=5", "-XX:Tier3Threshold=800000");
+      List.of("-Dcarafe.training=true", "-Xbatch", "-XX:Tier1InvocationThreshold=5", "-XX:Tier3Threshold=800000");
   private static final Pattern LOADED = Pattern.compile("^(\\S+) source: jrt:", Pattern.MULTILINE);
 
   private final Path home = Path.of(System.getProperty("java.home"));
@@ -47,7 +47,9 @@ public final class Train {
   private void train() throws IOException, InterruptedException {
     Path pack = server.resolve("carafe.pack");
     Files.deleteIfExists(pack);
-    trainOn("java", "", List.of("-cp", programs.toString(), "Exercises", work.toString()));
+    trainOn("java", "",
+        List.of("--add-opens=java.base/java.lang.invoke=ALL-UNNAMED", "-cp", programs.toString(), "Exercises",
+            work.toString()));
     // A run-time image may have no compiler.
     if (Files.exists(home.resolve("bin/javac")))
       trainOn("javac", "-J", compilerArguments());

@@ -125,6 +125,11 @@ void ClassWriter::add_method(uint16_t access, NameAndType method, const CodeWrit
   if (!exception.empty()) put_attribute(bytes, "Exceptions", u2(1, class_(exception)));
 }
 
+void ClassWriter::add_native_method(uint16_t access, NameAndType method) {
+  add_member(methods_, access | acc_native, method);
+  put_u2(methods_.bytes, 0);
+}
+
 std::string ClassWriter::finish() const {
   std::string bytes = u2(0xcafe, 0xbabe, 0, version_of_java(17), constant_starts_.size());
   bytes.reserve(pool_.size() + fields_.bytes.size() + methods_.bytes.size() + 64);

@@ -32,6 +32,7 @@ class ClassWriter {
   // `annotation` and `exception` may be empty.
   void add_method(uint16_t access, NameAndType method, const CodeWriter& code, std::string_view annotation = "",
                   std::string_view exception = "");
+  void add_native_method(uint16_t access, NameAndType method);
 
   std::string finish() const;
 

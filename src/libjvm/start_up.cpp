@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "execution/engines.h"
 #include "execution/faults.h"
+#include "jdk/stand_ins.h"
 #include "jni/functions.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
@@ -127,6 +128,7 @@ Thread& start_vm() {
   if (std::optional<std::string> error = create_heap()) fail_start_up(*error);
   install_fault_handlers();
   start_warm_cache();
+  offer_stored_forms();
   engine = flags.use_bytecode_interpreter ? &create_portable_engine() : &create_template_engine();
   if (vm.enables_preview) enable_preview_features();
   ThreadList::set_jni_functions(&jni_table());

@@ -4,18 +4,19 @@
 #include "runtime/access.h"
 #include "runtime/boot_class_path.h"
 #include "runtime/calls.h"
-#include "runtime/checked_files.h"
 #include "runtime/class_creation.h"
 #include "runtime/class_errors.h"
 #include "runtime/class_origin.h"
 #include "runtime/class_unloading.h"
 #include "runtime/class_versions.h"
 #include "runtime/events.h"
+#include "runtime/hidden_names.h"
 #include "runtime/loader_constraints.h"
 #include "runtime/modules.h"
 #include "runtime/monitors.h"
 #include "runtime/safepoint.h"
 #include "runtime/statistics.h"
+#include "runtime/stored_classes.h"
 #include "runtime/supertype_loading.h"
 #include "runtime/witness.h"
 
@@ -25,56 +26,41 @@ namespace {
 
 bool preview_enabled = false;
 
-// The verifier compares types by name, so the class file must not have guessed this one.
-std::string make_hidden_name(const ClassFile& file, std::string_view given, uint64_t number) {
-  static std::atomic<uint64_t> count = 0;
-  std::string_view text(reinterpret_cast<const char*>(file.bytes.data()), file.bytes.size());
-  for (;; number = 0) {
-    std::string suffix = format("+0x{:016x}", number != 0 ? number : ++count);
-    if (text.find(suffix) == std::string_view::npos) return std::string(given) + suffix;
-  }
+// What the warm cache knows a file by. It is zero for one that the cache has no use for.
+Digest digest_to_store_under(const ClassDefinition& definition) {
+  return stored_classes && !definition.bytes_persist && !definition.is_hidden ? digest_of(definition.bytes) : Digest{};
 }
 
-// Only the class's own constant gets the new name. The old one, in a descriptor, means whatever the loader says, so the
-// verifier must not take the two for one type.
-void rename_hidden_class(ClassFile& file, std::string_view given, uint64_t number, std::vector<uint8_t>& bytes,
-                         std::vector<uint32_t>& offsets) {
-  std::string name = make_hidden_name(file, given, number);
-  bytes.assign(file.bytes.begin(), file.bytes.end());
-  offsets.assign(file.constant_offsets.begin(), file.constant_offsets.end());
-  store_unaligned(&bytes[offsets[file.this_index] + 1], __builtin_bswap16(offsets.size()));
-  offsets.push_back(bytes.size());
-  bytes.insert(bytes.end(), {static_cast<uint8_t>(ConstantTag::utf8), static_cast<uint8_t>(name.size() >> 8),
-                             static_cast<uint8_t>(name.size())});
-  bytes.insert(bytes.end(), name.begin(), name.end());
-  file.bytes = bytes;
-  file.constant_offsets = offsets;
+std::optional<ClassFile> find_stored(const ClassDefinition& definition, Digest digest, bool is_privileged) {
+  std::optional<ClassFile> file =
+      digest != Digest{} ? stored_classes->find_parsed(digest, is_privileged) : std::nullopt;
+  if (!file) return std::nullopt;
+  file->bytes = definition.bytes;
+  // The parser has the words for a wrong name.
+  return definition.name.empty() || definition.name == file->name() ? file : std::nullopt;
 }
 
-Result<ClassFile> parse(Thread& thread, Lifetime& lifetime, const ClassDefinition& definition, bool is_privileged,
-                        Digest& content) {
-  if (definition.bytes_persist && find_parsed_class) {
-    if (std::optional<ClassFile> ready = find_parsed_class(definition.bytes, is_privileged)) return *ready;
-  }
+Result<ClassFile> parse(Thread& thread, const ClassDefinition& definition, bool is_privileged, Arena& scratch) {
   ParseOptions options{.expected_name = definition.is_hidden ? "" : definition.name,
                        .trusted = definition.bytes_persist && !flags.verify_local,
                        .privileged = is_privileged,
                        .preview_enabled = preview_enabled};
-  if (!definition.bytes_persist && was_checked_before) options.trusted = was_checked_before(definition, content);
-  Arena scratch;
   ClassFileError error;
   Result<ClassFile> parsed = parse_class_file(definition.bytes, options, scratch, error);
-  if (!parsed.ok()) return raise_class_file_error(thread, error);
-  ClassFile file = parsed.value();
-  std::vector<uint8_t> renamed_bytes;
-  std::vector<uint32_t> renamed_offsets;
+  return parsed.ok() ? parsed : raise_class_file_error(thread, error);
+}
+
+// The result lives as long as `lifetime`.
+Result<ClassFile> make_file(Thread& thread, Lifetime& lifetime, const ClassDefinition& definition, bool is_privileged) {
+  if (definition.bytes_persist && find_parsed_class) {
+    if (std::optional<ClassFile> ready = find_parsed_class(definition.bytes, is_privileged)) return *ready;
+  }
+  Arena scratch;
+  ClassFile file = definition.parsed ? *definition.parsed : TRY(parse(thread, definition, is_privileged, scratch));
+  HiddenName hidden_name;
   if (definition.is_hidden) {
-    constexpr size_t longest_hidden_name = UINT16_MAX - 19;
-    std::string_view name = definition.name.empty() ? file.name() : definition.name;
-    if (name.size() > longest_hidden_name || file.constant_count() == UINT16_MAX) {
-      return thread.raise<ClassFormatError>("No room for a hidden class's name in class file {}", name);
-    }
-    rename_hidden_class(file, name, definition.hidden_number, renamed_bytes, renamed_offsets);
+    std::string_view given = definition.name.empty() ? file.name() : definition.name;
+    TRY(hidden_name.give_to(thread, file, given, definition.hidden_number));
   }
   if (!definition.bytes_persist) file.bytes = lifetime.copy(file.bytes);
   file.constant_offsets = lifetime.copy(file.constant_offsets);
@@ -214,12 +200,16 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   PinnedLifetime pinned(lifetime);
   Class outline{};
   outline.lifetime = &lifetime;
-  outline.file = TRY(parse(thread, lifetime, definition, is_privileged, outline.content_digest));
+  const Digest digest = digest_to_store_under(definition);
+  const std::optional<ClassFile> stored = find_stored(definition, digest, is_privileged);
+  if (stored) definition.parsed = &*stored;
+  outline.file = TRY(make_file(thread, lifetime, definition, is_privileged));
   outline.name = outline.file.name();
   outline.is_hidden = definition.is_hidden;
   if (!definition.is_hidden) {
     outline.origin = definition.bytes_persist ? ClassOrigin::jdk : origin_of_source(definition.source);
   }
+  if (outline.origin == ClassOrigin::file) outline.content_digest = digest;
   if (outline.name.starts_with("java/") && !loader.is_privileged()) {
     return thread.raise<SecurityException>("Class loader (instance of): {} tried to load prohibited package name: {}",
                                            loader.name_and_id(), dotted(package_of(outline.name)));
@@ -234,6 +224,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
 
   Class* type = TRY(create_class(thread, outline, is_privileged));
   class_statistics.defined++;
+  if (digest != Digest{} && !stored) stored_classes->keep_parsed(digest, is_privileged, *type);
   if (type->is_hidden && !type->nest_host) type->nest_host = type;
   TRY(create_mirror(thread, *type, definition.protection_domain, definition.class_data));
   if (type->nest_host) type->lifetime->keep(*type->nest_host);
@@ -263,8 +254,7 @@ Result<Class*> derive_rewritten_class(Thread& thread, Loader& loader, const Clas
 }  // namespace
 
 Result<ClassFile> parse_new_version(Thread& thread, const Class& type, Bytes bytes) {
-  Digest content{};
-  return parse(thread, *type.lifetime, {.bytes = bytes, .name = type.name}, type.loader->is_privileged(), content);
+  return make_file(thread, *type.lifetime, {.bytes = bytes, .name = type.name}, type.loader->is_privileged());
 }
 
 void enable_preview_features() { preview_enabled = true; }

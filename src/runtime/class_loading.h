@@ -32,8 +32,9 @@ Result<Class*> array_class_of(Thread& thread, Class& element);
 
 struct ClassDefinition {
   Bytes bytes;
-  std::string_view name;    // Empty takes the name in the bytes.
-  std::string_view source;  // For -verbose:class.
+  const ClassFile* parsed = nullptr;  // If the bytes have passed the format checks before.
+  std::string_view name;              // Empty takes the name in the bytes.
+  std::string_view source;            // For -verbose:class.
   Handle<Object> protection_domain;
   bool is_hidden = false;
   // A hidden class that may be unloaded before its loader. The caller roots its mirror before any safepoint.

@@ -153,6 +153,8 @@ Result<void> run_initialization(Thread& thread, Class& type) {
   return {};
 }
 
+void mark_initialized(Class& type) { finish(type, ClassState::initialized); }
+
 Result<void> check_instantiable(Thread& thread, Class& type, bool for_reflection) {
   if (type.is_abstract() || type.is_interface()) {
     return thread.raise(for_reflection ? InstantiationException::java_class : InstantiationError::java_class,

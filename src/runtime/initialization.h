@@ -26,6 +26,9 @@ inline Result<void> initialize_class(Thread& thread, Class& type) {
   return run_initialization(thread, type);
 }
 
+// For a linked class that no other thread knows, and whose static fields the caller has set.
+void mark_initialized(Class& type);
+
 // Throws InstantiationError, or for reflection InstantiationException, unless `new` may name the class.
 Result<void> check_instantiable(Thread& thread, Class& type, bool for_reflection);
 

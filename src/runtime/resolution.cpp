@@ -7,6 +7,7 @@
 #include "runtime/access.h"
 #include "runtime/boxing.h"
 #include "runtime/call_sites/known_sites.h"
+#include "runtime/call_sites/stand_ins.h"
 #include "runtime/class_loading.h"
 #include "runtime/class_versions.h"
 #include "runtime/dynamic_linking.h"
@@ -89,7 +90,7 @@ Result<LinkedCall> link_call(Thread& thread, Class& accessor, uint16_t index, By
                             .accessor = &newest_version(accessor),
                             .names_interface = names_interface};
   LinkedCall call = TRY(look_up_call(thread, reference, kind_of(code)));
-  if (!is_signature_polymorphic(*call.method)) return call;
+  if (!is_signature_polymorphic(*call.method)) return call_sites::with_stand_in(thread, call);
   return link_polymorphic_call(thread, accessor, *call.method, reference.member.descriptor);
 }
 

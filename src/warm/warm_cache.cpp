@@ -1,6 +1,7 @@
 #include "warm/warm_cache.h"
 
 #include "runtime/vm.h"
+#include "warm/classes/parsed.h"
 #include "warm/classes/recurrence.h"
 #include "warm/classes/verification.h"
 #include "warm/code/rehearsal.h"
@@ -15,6 +16,7 @@ void start_warm_cache() {
   store::open();
   if (!store::is_on()) return;
   start_noting_generated_classes();
+  start_storing_parsed_classes();
   start_caching_verification();
   vm.property(store::rehearsal_property) ? warm::start_rehearsal() : warm::start_keeping_code();
 }

@@ -278,10 +278,13 @@ def test_it_is_not_made_under_options_that_it_does_not_fit(box: Sandbox) -> None
     assert outcome.stderr == "Cannot make the JDK image: it is not made under jdk.module.addopens.0\n"
 
 
-def test_a_trained_home_has_code_for_an_empty_cache(box: Sandbox) -> None:
+def test_a_trained_home_has_code_and_forms_for_an_empty_cache(box: Sandbox) -> None:
     source = """
         public class Count {
-          public static void main(String[] args) {
+          public static void main(String[] args) throws Throwable {
+            var method = String.class.getMethod("concat", String.class);
+            var append = java.lang.invoke.MethodHandles.lookup().unreflect(method);
+            System.out.print((String) append.invoke("counts", ": "));
             java.util.Map<Integer, Integer> counts = new java.util.TreeMap<>();
             for (int i = 0; i < 3000; i++) counts.merge(i % 7, 1, Integer::sum);
             System.out.println(counts);
@@ -294,3 +297,5 @@ def test_a_trained_home_has_code_for_an_empty_cache(box: Sandbox) -> None:
     outcome = box.run(box.folder / "a home/bin/java", *options, "Count")
     assert outcome.stderr == USED and "{0=429, 1=429, 2=429, 3=429, 4=428, 5=428, 6=428}\n" in outcome.stdout, outcome
     assert re.search(r"java\.util\.TreeMap::merge .* stored$", outcome.stdout, re.MULTILINE), outcome
+    explained = box.run(box.folder / "a home/bin/carafe", "cache", "explain", "--dir", "empty").stdout
+    assert re.search(r"^Method-handle forms\n +\d+  taken from the JDK image\n\S", explained, re.MULTILINE), explained

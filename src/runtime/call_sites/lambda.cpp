@@ -173,12 +173,10 @@ Linkage link(const Lambda& lambda) {
   const Site& site = lambda.site;
   if (!is_ordinary(lambda) || !TRY(has_valid_types(lambda))) return {std::nullopt};
   if (site.thread.is_quiet && !TRY(can_be_made_unseen(lambda))) return {std::nullopt};
-  ClassWriter writer(written_class_access);
-  site.sign(writer);
-  write_lambda_class(lambda, writer);
   // Where the factory has a counter, the constant's index makes a name that does not depend on the order of linking.
   std::string suffix = jdk_has(Change::unnumbered_lambdas) ? "$$Lambda" : format("$$Lambda${}", site.index);
-  Class* type = TRY(site.define_nestmate(writer, suffix));
+  Class* type = TRY(site.define_nestmate(suffix, facts_beyond_host(lambda),
+                                         [&](ClassWriter& writer) { write_lambda_class(lambda, writer); }));
   if (!type) return {std::nullopt};
   TRY(initialize_lambda_class(site.thread, *type));
   if (lambda.capture_count() != 0) return {LinkedCall{.method = &type->methods.back(), .dispatch = Dispatch::static_}};

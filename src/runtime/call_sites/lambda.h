@@ -32,5 +32,7 @@ Result<bool> has_valid_types(const Lambda& lambda);
 // The class has the members that the factory's would have. If the lambda captures values, there is one more method,
 // last and hidden from reflection, which has the site's type and makes an instance.
 void write_lambda_class(const Lambda& lambda, ClassWriter& writer);
+// What that class depends on beyond the host's file.
+std::string facts_beyond_host(const Lambda& lambda);
 
 }  // namespace carafe::call_sites

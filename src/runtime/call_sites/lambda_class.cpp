@@ -207,4 +207,9 @@ class LambdaWriter {
 
 void write_lambda_class(const Lambda& lambda, ClassWriter& writer) { LambdaWriter(lambda, writer).write(); }
 
+std::string facts_beyond_host(const Lambda& lambda) {
+  return format("{};{};{};{}", lambda.target.method->holder->name, lambda.target_class().is_interface(),
+                lambda.interfaces.size(), lambda.has_serializable_interface());
+}
+
 }  // namespace carafe::call_sites

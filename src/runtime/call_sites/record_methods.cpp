@@ -160,25 +160,21 @@ Result<bool> read_fields(const Site& site, std::vector<const Field*>& fields) {
 Linkage link_record_method(const Site& site) {
   std::vector<const Field*> fields;
   if (!TRY(read_fields(site, fields))) return {std::nullopt};
-  ClassWriter writer(written_class_access);
-  site.sign(writer);
-  RecordCode code(writer, site.host, fields);
   NameAndType method{site.name, site.type.descriptor};
   auto is = [&](std::string_view name, std::string_view rest) {
     return method.name == name && method.descriptor == format("(L{};{}", site.host.name, rest);
   };
-  if (is("equals", "Ljava/lang/Object;)Z")) {
-    writer.add_method(acc_static, method, code.equals());
-  } else if (is("hashCode", ")I")) {
-    writer.add_method(acc_static, method, code.hash_code());
-  } else if (is("toString", ")Ljava/lang/String;")) {
-    if (site.thread.is_quiet) return {std::nullopt};
-    auto name = TRY(call<Ref<String>>(site.thread, Mirror::simple_name, mirror_of(site.host)));
-    writer.add_method(acc_static, method, code.to_string(to_modified_utf8(name)));
-  } else {
-    return {std::nullopt};
-  }
-  return site.call_helper(writer, format("$${}", site.name));
+  auto call_helper = [&](std::string_view facts, auto body) {
+    return site.call_helper(format("$${}", site.name), facts, [&](ClassWriter& writer) {
+      RecordCode code(writer, site.host, fields);
+      writer.add_method(acc_static, method, body(code));
+    });
+  };
+  if (is("equals", "Ljava/lang/Object;)Z")) return call_helper("", [](RecordCode& code) { return code.equals(); });
+  if (is("hashCode", ")I")) return call_helper("", [](RecordCode& code) { return code.hash_code(); });
+  if (!is("toString", ")Ljava/lang/String;") || site.thread.is_quiet) return {std::nullopt};
+  std::string name = to_modified_utf8(TRY(call<Ref<String>>(site.thread, Mirror::simple_name, mirror_of(site.host))));
+  return call_helper(name, [&](RecordCode& code) { return code.to_string(name); });
 }
 
 }  // namespace carafe::call_sites

@@ -5,18 +5,32 @@
 #include "runtime/class_loading.h"
 #include "runtime/initialization.h"
 #include "runtime/resolution.h"
+#include "runtime/stored_classes.h"
 
 namespace carafe::call_sites {
 namespace {
 
-Result<Class*> define_written(Thread& thread, Loader& loader, const ClassWriter& writer, ClassDefinition definition) {
-  std::string bytes = writer.finish();
-  definition.bytes = {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
+// The class's name, its host's file and `facts` decide its bytes.
+Result<Class*> define_written(Thread& thread, Class* host, ClassDefinition definition, const std::string& facts,
+                              Write write) {
+  const Digest recipe = stored_classes ? stored_classes->recipe(host, std::string(definition.name) + facts) : Digest{};
+  const std::optional<ClassFile> stored = stored_classes ? stored_classes->find_written(recipe) : std::nullopt;
+  std::string written;
+  if (stored) {
+    definition.bytes = stored->bytes;
+    definition.parsed = &*stored;
+  } else {
+    ClassWriter writer(acc_final | acc_super | acc_synthetic);
+    write(writer);
+    written = writer.finish();
+    definition.bytes = {reinterpret_cast<const uint8_t*>(written.data()), written.size()};
+  }
   definition.is_hidden = true;
   // Linking ahead changes the order of definitions, which must not show in any class's name.
-  definition.hidden_number = member_key(definition.name, bytes) | (uint64_t{1} << 32);
+  definition.hidden_number = member_key(definition.name, facts) | (uint64_t{1} << 32);
   definition.is_privileged = true;
-  Class* type = TRY(define_class(thread, loader, definition));
+  Class* type = TRY(define_class(thread, host ? *host->loader : Loader::bootstrap(), definition));
+  if (stored_classes && !stored) stored_classes->keep_written(recipe, host, *type);
   type->file.hints |= hint_injected;
   TRY(link_class(thread, *type));
   return type;
@@ -59,26 +73,27 @@ Result<HandleTarget> Site::method_handle_argument(size_t position, Signature& me
   return target;
 }
 
-void Site::sign(ClassWriter& writer) const {
-  writer.utf8(host.name);
-  writer.integer(caller.info->key);
-  writer.integer(bci);
-}
-
-Result<Class*> Site::define_nestmate(const ClassWriter& writer, std::string_view suffix) const {
+Result<Class*> Site::define_nestmate(std::string_view suffix, std::string_view facts, Write write) const {
   std::string class_name = std::string(host.name).append(suffix);
   std::string source = host.external_name();
   Class* nest_host = TRY(nest_host_of(thread, host));
   Rooted<Object> domain{thread, host.mirror->protection_domain()};
-  Result<Class*> defined =
-      define_written(thread, *host.loader, writer,
-                     {.name = class_name, .source = source, .protection_domain = domain, .nest_host = nest_host});
+  // The class's bytes differ from those of every other site, so that its digest names it alone.
+  auto sign_and_write = [&](ClassWriter& writer) {
+    writer.utf8(host.name);
+    writer.integer(caller.info->key);
+    writer.integer(bci);
+    write(writer);
+  };
+  Result<Class*> defined = define_written(
+      thread, &*version, {.name = class_name, .source = source, .protection_domain = domain, .nest_host = nest_host},
+      format(";{};{};{};{}", index, caller.info->key, bci, facts), sign_and_write);
   if (TRY(has_failed(thread, defined.ok()))) return nullptr;
   return defined;
 }
 
-Linkage Site::call_helper(const ClassWriter& writer, std::string_view suffix) const {
-  Class* type = TRY(define_nestmate(writer, suffix));
+Linkage Site::call_helper(std::string_view suffix, std::string_view facts, Write write) const {
+  Class* type = TRY(define_nestmate(suffix, facts, write));
   if (!type) return {std::nullopt};
   TRY(preset_library_classes(thread, *type));
   TRY(initialize_written(thread, *type));
@@ -101,16 +116,14 @@ Result<bool> has_failed(Thread& thread, bool is_ok) {
   return true;
 }
 
-Result<Method*> shared_method(Thread& thread, const std::string& class_name, FunctionRef<void(ClassWriter&)> write) {
+Result<Method*> shared_method(Thread& thread, const std::string& class_name, Write write) {
   static std::mutex mutex;
   static auto& methods = *new HashMap<std::string, Method*>;
   {
     std::scoped_lock lock(mutex);
     if (auto found = methods.find(class_name); found != methods.end()) return found->second;
   }
-  ClassWriter writer(written_class_access);
-  write(writer);
-  Class* type = TRY(define_written(thread, Loader::bootstrap(), writer, {.name = class_name, .source = "Carafe"}));
+  Class* type = TRY(define_written(thread, nullptr, {.name = class_name, .source = "Carafe"}, "", write));
   TRY(initialize_written(thread, *type));
   std::scoped_lock lock(mutex);
   return methods.try_emplace(class_name, &type->methods.back()).first->second;

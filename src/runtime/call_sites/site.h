@@ -10,7 +10,9 @@ namespace carafe::call_sites {
 
 inline constexpr std::string_view object_descriptor = "Ljava/lang/Object;";
 inline constexpr std::string_view string_descriptor = "Ljava/lang/String;";
-inline constexpr uint16_t written_class_access = acc_final | acc_super | acc_synthetic;
+
+// Adds a class's members. It is not called if the warm cache has the class.
+using Write = FunctionRef<void(ClassWriter&)>;
 
 struct Site {
   Thread& thread;
@@ -32,12 +34,11 @@ struct Site {
   // `member_type` gets the member's types: for a field only the result.
   Result<HandleTarget> method_handle_argument(size_t position, Signature& member_type) const;
 
-  // Makes the class's bytes differ from those of every other site, so that its digest names it alone.
-  void sign(ClassWriter& writer) const;
-  // Defines a hidden nestmate of the host, and links it. Null if that fails with anything but a lack of room.
-  Result<Class*> define_nestmate(const ClassWriter& writer, std::string_view suffix) const;
+  // Defines a hidden nestmate of the host, and links it. Null if that fails with anything but a lack of room. `facts`
+  // has all that `write` knows and the host's file does not tell.
+  Result<Class*> define_nestmate(std::string_view suffix, std::string_view facts, Write write) const;
   // Defines a nestmate that no program gets to see, and calls its last method.
-  Linkage call_helper(const ClassWriter& writer, std::string_view suffix) const;
+  Linkage call_helper(std::string_view suffix, std::string_view facts, Write write) const;
   LinkedCall call_with_appendix(Method& method, Ref<Object> appendix) const;
 };
 
@@ -60,7 +61,7 @@ Result<void> initialize_written(Thread& thread, Class& type);
 Result<bool> has_failed(Thread& thread, bool is_ok);
 
 // The last method of a hidden class of the bootstrap loader that all sites share. `write` is called at its first use.
-Result<Method*> shared_method(Thread& thread, const std::string& class_name, FunctionRef<void(ClassWriter&)> write);
+Result<Method*> shared_method(Thread& thread, const std::string& class_name, Write write);
 
 Linkage link_plain_lambda(const Site& site);
 Linkage link_lambda_with_options(const Site& site);

@@ -67,10 +67,7 @@ Linkage link_type_switch(const Site& site) {
       type.parameters.size() != 2 || type.parameters[0]->is_primitive() || !type.descriptor.ends_with(";I)I")) {
     return {std::nullopt};
   }
-  ClassWriter writer(written_class_access);
-  site.sign(writer);
-  write_switch(site, writer);
-  return site.call_helper(writer, "$$TypeSwitch");
+  return site.call_helper("$$TypeSwitch", "", [&](ClassWriter& writer) { write_switch(site, writer); });
 }
 
 }  // namespace carafe::call_sites

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "runtime/hidden_names.h"
 #include "runtime/loader.h"
 #include "warm/classes/recurrence.h"
 #include "warm/store/keys.h"
@@ -56,7 +57,7 @@ void add_descriptor(Hasher& hasher, std::string_view text, std::string_view name
 // file has its unique name in a constant at its end, and the name that it was given means nothing in a descriptor.
 Digest digest_without_name(const Class& type) {
   const ClassFile& file = type.file;
-  std::string_view given = type.is_hidden ? type.name.substr(0, type.name.rfind('+')) : type.name;
+  std::string_view given = given_name(type);
   std::vector<bool> is_plain = find_plain_texts(file);
   size_t source_name = 0;
   if (auto source = file.find_attribute(file.attributes, "SourceFile")) source_name = read_u2(source->data());

@@ -1,7 +1,5 @@
 #include "warm/classes/verification.h"
 
-#include "runtime/checked_files.h"
-#include "runtime/class_origin.h"
 #include "runtime/linking.h"
 #include "warm/classes/identity.h"
 #include "warm/classes/journals.h"
@@ -16,17 +14,9 @@ constinit store::Counter unknown{subject, "not reused: the class is new, or its 
 constinit store::Counter outdated{subject, "not reused: a class that it uses has changed"};
 
 // A hidden class's name, which is part of its bytes, differs between runs.
-// A record also spares the format checks, and only those notice a faulty InnerClasses attribute.
-bool is_cached(Class& type) { return !type.is_hidden && !type.file.ignores_inner_classes && is_worth_storing(type); }
+bool is_cached(Class& type) { return !type.is_hidden && is_worth_storing(type); }
 
 Digest inference_key(Digest exact) { return combine("inferred", exact); }
-
-bool has_record(const ClassDefinition& definition, Digest& content) {
-  if (definition.is_hidden || origin_of_source(definition.source) != ClassOrigin::file) return false;
-  content = digest_of(definition.bytes);
-  return store::find(store::Kind::verification, content) ||
-         store::find(store::Kind::verification, inference_key(content));
-}
 
 // The verifiers compare names, so here a generated class's own one counts.
 Digest exact_digest(Class& type) {
@@ -72,9 +62,6 @@ constinit CachingVerifiers caching_verifiers;
 
 }  // namespace
 
-void start_caching_verification() {
-  link_with(caching_verifiers);
-  was_checked_before = has_record;
-}
+void start_caching_verification() { link_with(caching_verifiers); }
 
 }  // namespace carafe

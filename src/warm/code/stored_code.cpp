@@ -2,7 +2,7 @@
 
 #include "base/flags.h"
 #include "warm/classes/identity.h"
-#include "warm/code/record_arrays.h"
+#include "warm/store/record_arrays.h"
 #include "warm/store/store.h"
 
 namespace carafe::warm {

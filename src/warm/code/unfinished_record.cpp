@@ -1,7 +1,7 @@
 // The form of the record, which the `carafe` command reads too.
 
-#include "warm/code/record_arrays.h"
 #include "warm/code/unfinished.h"
+#include "warm/store/record_arrays.h"
 
 namespace carafe::warm {
 

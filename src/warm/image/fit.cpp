@@ -30,7 +30,10 @@ bool has_agent_that_sees_loading() {
 }  // namespace
 
 std::string_view find_option_against_classes() {
-  if (!flags.use_compressed_oops) return "wide references";
+  return flags.use_compressed_oops ? find_option_against_skipping() : "wide references";
+}
+
+std::string_view find_option_against_skipping() {
   if (patches_java_base()) return "--patch-module java.base";
   if (asserts_in_jdk()) return "assertions in the JDK";
   // These would see that classes are loaded before they are asked for.

@@ -9,6 +9,8 @@ namespace carafe::image {
 // the boot layer and the other archived objects; see module_options.h for the rest of those.
 std::string_view find_option_against_classes();
 std::string_view find_option_against_objects();
+// One that would notice if some of the library's code did not run.
+std::string_view find_option_against_skipping();
 
 // The first key that starts so, or nothing.
 std::string_view find_property(std::string_view prefix);

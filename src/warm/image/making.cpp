@@ -20,10 +20,10 @@
 #include "warm/image/metadata_copier.h"
 #include "warm/image/module_options.h"
 #include "warm/image/object_graph.h"
-#include "warm/image/padding.h"
 #include "warm/image/parsed_classes.h"
 #include "warm/image/pure_classes.h"
 #include "warm/image/recorded_memory.h"
+#include "warm/store/padding.h"
 
 namespace carafe::image {
 namespace {

@@ -4,7 +4,7 @@
 #include "runtime/boot_class_path.h"
 #include "runtime/mapped_class_files.h"
 #include "runtime/vm.h"
-#include "warm/image/padding.h"
+#include "warm/store/padding.h"
 
 namespace carafe::image {
 namespace {

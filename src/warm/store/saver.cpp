@@ -21,7 +21,7 @@ constexpr int64_t longest_sleep = 60 * second;
 constexpr int64_t merge_nanos_per_byte = 2;
 constexpr size_t too_many_packs = 12;
 constexpr uint32_t unused_record_lifetime = 30 * 24 * 60 * 60;
-constexpr uint32_t most_slight_records = 2;
+constexpr uint32_t most_slight_records = 4;
 constexpr size_t counting_step = mib;
 constexpr size_t max_uses = 1 << 16;
 
@@ -47,6 +47,9 @@ void Saver::put(Kind kind, Digest key, Bytes bytes) {
   Record record = Record::of(kind, key, bytes);
   std::unique_lock lock(mutex_);
   if (!is_working()) return;
+  // A class that is deployed again and again gives the same records each time.
+  auto checksum = static_cast<uint32_t>(record.checksum);
+  if (std::exchange(latest_checksums_[record.hash() % latest_checksums_.size()], checksum) == checksum) return;
   if (bytes.size() > Record::max_size || (draft_ ? draft_->size() : 0) + bytes.size() > size_limit_ / 2) {
     too_large.add();
     return;

@@ -2,6 +2,7 @@
 // the draft now and then, and merges old packs once the run has lasted long enough to afford it.
 #pragma once
 
+#include <array>
 #include <mutex>
 
 #include "warm/store/keys.h"
@@ -48,7 +49,8 @@ class Saver {
 
   std::mutex mutex_;  // Guards the rest.
   std::optional<PackWriter> draft_;
-  uint64_t counted_bytes_ = 0;  // Of the draft, towards the cache's size.
+  uint64_t counted_bytes_ = 0;                     // Of the draft, towards the cache's size.
+  std::array<uint32_t, 2048> latest_checksums_{};  // Of the last record put with each hash.
   std::vector<uint32_t> uses_;
   std::vector<Digest> landmarks_;
   std::vector<void (*)(bool)> hooks_;

@@ -13,7 +13,7 @@
 
 namespace carafe::store {
 
-enum class Kind : uint8_t { program, verification, linkage, profile, code };
+enum class Kind : uint8_t { program, parsed, verification, linkage, profile, code };
 
 // Once the options are read, and before anything else here. The store closes itself when the VM stops.
 void open();

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <type_traits>
 
-namespace carafe::image {
+namespace carafe {
 
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wc++26-extensions"
@@ -27,4 +27,4 @@ void clear_padding(T& value) {
 
 #pragma clang diagnostic pop
 
-}  // namespace carafe::image
+}  // namespace carafe

@@ -7,13 +7,18 @@
 #include "base/bits.h"
 #include "classfile/class_file.h"
 
-namespace carafe::warm {
+namespace carafe {
 
 template <typename Head, size_t Count>
 struct alignas(8) RecordHeader {
   Head head;
   uint32_t sizes[align_up(Count, size_t{2})];  // In bytes.
 };
+
+template <typename Head>
+Head head_of(Bytes record) {
+  return load_unaligned<Head>(record.data());
+}
 
 // The bytes are 8-aligned, and outlive the arrays.
 template <typename Head, typename... Rows>
@@ -39,8 +44,10 @@ std::vector<uint8_t> write_arrays(const Head& head, std::span<const Rows>... arr
     record.resize(align_up(record.size(), alignof(decltype(header))));
   };
   append(&header, sizeof header);
+  // The copy in the header may have other padding.
+  std::memcpy(record.data(), &head, sizeof head);
   (append(arrays.data(), arrays.size_bytes()), ...);
   return record;
 }
 
-}  // namespace carafe::warm
+}  // namespace carafe
