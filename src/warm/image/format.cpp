@@ -28,4 +28,8 @@ uint64_t checksum_of(Bytes bytes) {
   return XXH3_64bits(rest.data(), rest.size());
 }
 
+uint64_t shared_checksum_of(const uint8_t* file, const Header& header) {
+  return XXH3_64bits(file + header.written_size, header.parsed_classes.offset - header.written_size);
+}
+
 }  // namespace carafe::image

@@ -34,8 +34,9 @@ struct Section {
 };
 
 struct Header {
-  uint64_t checksum;  // Of the rest, up to the parsed classes.
-  Digest identity;    // See fit.h.
+  uint64_t checksum;         // Of the rest of the written part.
+  uint64_t shared_checksum;  // Of what lies between that and the parsed classes.
+  Digest identity;           // See fit.h.
   uint32_t written_size;
   uint32_t contents_offset;
   Section class_files;  // With their indexes. Nothing ever writes to them.
@@ -70,5 +71,6 @@ std::string image_path();
 [[noreturn]] void fail_making(std::string_view reason);
 // Of all but the first eight bytes, which are the place for it.
 uint64_t checksum_of(Bytes bytes);
+uint64_t shared_checksum_of(const uint8_t* file, const Header& header);
 
 }  // namespace carafe::image

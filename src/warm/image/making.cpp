@@ -195,8 +195,9 @@ class Maker {
     // The heap gets whole pages, and counts on zeros after the last object.
     file.resize(align_up(file.size(), os::page_size));
     header.parsed_classes = append_parsed_classes(file, loaders_);
+    header.shared_checksum = shared_checksum_of(file.data(), header);
     store_unaligned(file.data(), header);
-    store_unaligned(file.data(), checksum_of(std::span(file).first(header.parsed_classes.offset)));
+    store_unaligned(file.data(), checksum_of(std::span(file).first(header.written_size)));
     return file;
   }
 

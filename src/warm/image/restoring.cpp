@@ -1,5 +1,6 @@
 // Starting from the image. Nothing of the VM changes until the file has passed every check.
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -29,20 +30,37 @@ const Header& header() { return *reinterpret_cast<Header*>(base_address); }
 
 constexpr std::string_view damaged = "it is damaged";
 
+// The two parts take about as long, so another thread checks the one while this copies the other. A page costs half as
+// much by madvise() as by a fault of its own.
+bool copy_and_check() {
+  static Header found;
+  found = header();
+  auto check_shared_part = [](void*) -> void* {
+    size_t start = align_up(size_t{found.written_size}, os::page_size);
+    madvise(base() + start, found.parsed_classes.offset - start, MADV_POPULATE_READ);
+    return found.shared_checksum == shared_checksum_of(base(), found) ? &found : nullptr;
+  };
+  pthread_t helper{};
+  bool has_helper = pthread_create(&helper, nullptr, check_shared_part, nullptr) == 0;
+  void* is_shared_part_intact = has_helper ? nullptr : check_shared_part(nullptr);
+  madvise(base(), found.written_size, MADV_POPULATE_WRITE);
+  bool is_intact = found.checksum == checksum_of({base(), found.written_size});
+  if (has_helper) pthread_join(helper, &is_shared_part_intact);
+  return is_intact && is_shared_part_intact;
+}
+
 // Each of the next four returns why the image cannot be used, or nothing.
 std::string_view check_header(size_t size) {
   if (header().identity != image_identity()) return "it is of another build, another JDK or other layout flags";
   Section last = header().parsed_classes;
-  return header().written_size <= last.offset && last.offset >= sizeof(Header) &&
+  return header().written_size <= last.offset && header().written_size >= sizeof(Header) &&
                  size_t{last.offset} + last.size == size
              ? ""
              : damaged;
 }
 
 std::string_view prepare_start_up(int file) {
-  // A page costs half as much this way as by a fault of its own.
-  madvise(base(), header().written_size, MADV_POPULATE_WRITE);
-  if (header().checksum != checksum_of({base(), header().parsed_classes.offset})) return damaged;
+  if (!copy_and_check()) return damaged;
   Section objects = header().objects;
   if (!java_heap->adopt_image(objects.size)) return "the heap is too small or too large";
   CHECK(mmap(heap_base + null_guard_size, objects.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file,
