@@ -216,7 +216,9 @@ def test_damage_is_noticed(box: Sandbox) -> None:
     home = copy_home(box)
     assert hello(box, home) == USED
     whole = (home / IMAGE).read_bytes()
-    flipped = [whole[:at] + bytes([whole[at] ^ 0x10]) + whole[at + 1 :] for at in (0, 27, 30, 5000, 1 << 20)]
+    flipped = [
+        whole[:at] + bytes([whole[at] ^ 0x10]) + whole[at + 1 :] for at in (0, 9, 35, 38, 5000, 1 << 20, 3 << 20)
+    ]
     for damaged in [b"", whole[:50], whole[:-1], whole[: len(whole) // 2], whole + b"x", *flipped]:
         (home / IMAGE).write_bytes(damaged)
         assert hello(box, home) == "The JDK image is not used: it is damaged\n"
