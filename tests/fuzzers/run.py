@@ -28,10 +28,15 @@ def seed_damage(corpus: Path) -> None:
     (corpus / "first").write_bytes(bytes(range(64)))
 
 
+def seed_requests(corpus: Path) -> None:
+    (corpus / "jcmd").write_bytes(b"1\0jcmd\0GC.heap_dump 'a file' -all=true -gz=1 note=\"some words\" more\0\0\0")
+
+
 TARGETS: dict[str, Callable[[Path], None]] = {
     "class_file": seed_classes,
     "cache_file": seed_damage,
     "options": seed_options,
+    "attach_request": seed_requests,
 }
 
 

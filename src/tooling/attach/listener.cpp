@@ -9,8 +9,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include <tuple>
-
 #include "base/flags.h"
 #include "runtime/safepoint.h"
 #include "runtime/threads.h"
@@ -20,7 +18,6 @@
 namespace carafe::attach {
 namespace {
 
-constexpr size_t longest_request = 256 * kib;
 constexpr int bad_version_status = 101;
 // A tool that stalls must not keep the others out.
 constexpr timeval patience{.tv_sec = 10};
@@ -65,28 +62,6 @@ int open_socket() {
   return -1;
 }
 
-// The version, the operation and its arguments. Null if the request breaks off or is too long.
-std::optional<std::vector<std::string>> read_request(int connection) {
-  constexpr size_t part_count = 2 + std::tuple_size_v<Arguments>;
-  std::vector<std::string> parts(1);
-  for (size_t total = 0; total < longest_request;) {
-    char buffer[1024];
-    ssize_t count = TEMP_FAILURE_RETRY(read(connection, buffer, sizeof buffer));
-    if (count <= 0) break;
-    total += count;
-    for (char each : std::span(buffer, count)) {
-      if (each != '\0') {
-        parts.back() += each;
-      } else if (parts.size() == part_count || parts[0] != "1") {
-        return parts;
-      } else {
-        parts.emplace_back();
-      }
-    }
-  }
-  return std::nullopt;
-}
-
 void write_reply(int connection, const Reply& reply) {
   std::string text = format("{}\n{}", reply.status, reply.output);
   for (std::string_view rest = text; !rest.empty();) {
@@ -99,12 +74,14 @@ void write_reply(int connection, const Reply& reply) {
 // The thread is safe.
 void answer(Thread& thread, int connection) {
   for (int option : {SO_RCVTIMEO, SO_SNDTIMEO}) setsockopt(connection, SOL_SOCKET, option, &patience, sizeof patience);
-  std::optional<std::vector<std::string>> parts = read_request(connection);
-  if (!parts) return;
+  const std::optional<Request> request = read_request([&](std::span<char> buffer) -> size_t {
+    return std::max<ssize_t>(TEMP_FAILURE_RETRY(read(connection, buffer.data(), buffer.size())), 0);
+  });
+  if (!request) return;
   Reply reply{.status = bad_version_status};
-  if (parts->front() == "1") {
+  if (request->has_known_version()) {
     RunningRegion running(thread);
-    reply = perform(thread, (*parts)[1], {(*parts)[2], (*parts)[3], (*parts)[4]});
+    reply = perform(thread, request->operation, request->arguments);
   }
   write_reply(connection, reply);
 }

@@ -1,14 +1,12 @@
 // What an attached tool may ask for: the protocol's own operations, and the diagnostic commands of `jcmd`.
 #pragma once
 
-#include <array>
 #include <string>
 
 #include "runtime/thread.h"
+#include "tooling/attach/request.h"
 
 namespace carafe::attach {
-
-using Arguments = std::array<std::string, 3>;
 
 struct Reply {
   int status = 0;

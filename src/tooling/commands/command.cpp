@@ -1,7 +1,6 @@
 #include "tooling/commands/command.h"
 
 #include <algorithm>
-#include <charconv>
 
 // The linker names the ends of the section.
 [[gnu::visibility("hidden")]] extern const carafe::commands::Command first_command[] asm("__start_carafe_commands");
@@ -9,44 +8,6 @@
 
 namespace carafe::commands {
 namespace {
-
-// At blanks outside quotes.
-Result<std::vector<std::string>> split(Thread& thread, std::string_view line) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (char each : line) {
-    if (each == quote || (quote == 0 && (each == '"' || each == '\''))) {
-      quote = quote == 0 ? each : '\0';
-    } else if (quote == 0 && (each == ' ' || each == '\t' || each == '\r')) {
-      words.emplace_back();
-    } else {
-      words.back() += each;
-    }
-  }
-  if (quote != 0) return thread.raise<IllegalArgumentException>("Unmatched quote in diagnostic command arguments");
-  std::erase(words, "");
-  return words;
-}
-
-std::optional<int64_t> parse_number(std::string_view text) {
-  int64_t number = 0;
-  auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
-Result<std::string> checked_value(Thread& thread, const Parameter& parameter, std::string value) {
-  if (parameter.type == Type::boolean) {
-    if (value.empty() || strcasecmp(value.c_str(), "true") == 0) return "true";
-    if (strcasecmp(value.c_str(), "false") == 0) return "false";
-    return thread.raise<IllegalArgumentException>(
-        "Boolean parsing error in command arguments: {} must be true or false, not '{}'", parameter.name, value);
-  }
-  if (parameter.type == Type::integer && !parse_number(value)) {
-    return thread.raise<IllegalArgumentException>(
-        "Integer parsing error in command arguments: {} must be a number, not '{}'", parameter.name, value);
-  }
-  return value;
-}
 
 std::string describe(const Parameter& parameter) {
   std::string fallback = parameter.default_value ? parameter.default_value : "no default value";
@@ -90,56 +51,18 @@ DIAGNOSTIC_COMMANDS Command commands[] = {
 };
 
 Result<std::string> run_line(Thread& thread, Caller caller, std::string_view line) {
-  std::vector<std::string> words = TRY(split(thread, line));
+  std::string error;
+  auto or_throw = [&]<typename T>(Result<T> result) {
+    return result.ok() ? result : thread.raise<IllegalArgumentException>("{}", error);
+  };
+  std::vector<std::string> words = TRY(or_throw(split_words(line, error)));
   if (words.empty()) return "";
   const Command* command = TRY(find_command(thread, caller, words[0]));
   if (words.size() == 2 && (words[1] == "-h" || words[1] == "--help")) return describe(*command);
-  return command->run(thread, TRY(Arguments::parse(thread, command->parameters, std::span(words).subspan(1))));
+  return command->run(thread, TRY(or_throw(Arguments::parse(command->parameters, std::span(words).subspan(1), error))));
 }
 
 }  // namespace
-
-Result<Arguments> Arguments::parse(Thread& thread, std::span<const Parameter> parameters,
-                                   std::span<const std::string> words) {
-  Arguments result;
-  result.parameters_ = parameters;
-  result.values_.resize(parameters.size());
-  auto value_of = [&](const Parameter& parameter) -> auto& { return result.values_[&parameter - parameters.data()]; };
-  for (const std::string& word : words) {
-    std::string key = word.substr(0, word.find('='));
-    auto found =
-        std::ranges::find_if(parameters, [&](auto& each) { return each.form == Form::option && each.name == key; });
-    bool is_option = found != parameters.end();
-    if (!is_option) {
-      found =
-          std::ranges::find_if(parameters, [&](auto& each) { return each.form != Form::option && !value_of(each); });
-    }
-    if (found == parameters.end()) {
-      return thread.raise<IllegalArgumentException>("Unknown argument '{}' in diagnostic command.", key);
-    }
-    if (value_of(*found)) {
-      return thread.raise<IllegalArgumentException>("Duplicates in diagnostic command arguments: {}", key);
-    }
-    value_of(*found) =
-        TRY(checked_value(thread, *found, is_option ? word.substr(std::min(key.size() + 1, word.size())) : word));
-  }
-  for (const Parameter& parameter : parameters) {
-    if (value_of(parameter)) continue;
-    if (parameter.form == Form::mandatory_word) {
-      return thread.raise<IllegalArgumentException>("The argument '{}' is mandatory.", parameter.name);
-    }
-    if (parameter.default_value) value_of(parameter) = parameter.default_value;
-  }
-  return result;
-}
-
-const std::optional<std::string>& Arguments::text(std::string_view name) const {
-  auto found = std::ranges::find(parameters_, name, &Parameter::name);
-  CHECK(found != parameters_.end());
-  return values_[found - parameters_.begin()];
-}
-
-int64_t Arguments::number(std::string_view name) const { return parse_number(text(name).value_or("")).value_or(0); }
 
 std::vector<const Command*> available_commands(Thread& thread, Caller caller) {
   std::vector<const Command*> found;

@@ -5,45 +5,15 @@
 //   DIAGNOSTIC_COMMANDS Command commands[] = {{"VM.greet", "Says hello.", greet, greeting_parameters}};
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "runtime/thread.h"
+#include "tooling/commands/arguments.h"
 
 #define DIAGNOSTIC_COMMANDS [[gnu::section("carafe_commands"), gnu::used, gnu::retain]] constinit
 
 namespace carafe::commands {
-
-enum class Type : uint8_t { string, boolean, integer };
-
-// An option is given as `name=value`, or a boolean one by its name alone. The other parameters go by their order.
-enum class Form : uint8_t { option, optional_word, mandatory_word };
-
-struct Parameter {
-  const char* name;
-  const char* description;
-  Type type = Type::string;
-  Form form = Form::option;
-  const char* default_value = nullptr;
-};
-
-// The values have been checked against their types. Each function takes the name of one of the command's parameters.
-class Arguments {
- public:
-  // Throws IllegalArgumentException.
-  static Result<Arguments> parse(Thread& thread, std::span<const Parameter> parameters,
-                                 std::span<const std::string> words);
-
-  // The default, if the parameter was not given.
-  const std::optional<std::string>& text(std::string_view name) const;
-  bool is_on(std::string_view name) const { return text(name) == "true"; }
-  int64_t number(std::string_view name) const;
-
- private:
-  std::span<const Parameter> parameters_;
-  std::vector<std::optional<std::string>> values_;
-};
 
 // Aligned as an array of them is, so that the linker leaves no gap between files.
 struct alignas(16) Command {
