@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import downloads, jobs, live_code, steady_state, vms
+from bench import downloads, jobs, live_code, steady_state, turns, vms
 from bench.groups import GROUPS, Group
 from bench.launch import Benchmark
 from bench.table import Table
@@ -50,11 +50,11 @@ def measure(group: Group, benchmark: Benchmark, chosen: Sequence[Vm], options: a
             referee.check(vm, run)
     referee, launch = Referee(group, benchmark), benchmark.launch("B")
     samples: list[dict[str, list[float]]] = [defaultdict(list) for _ in group.costs]
-    turns, end = 0, time.monotonic() + (0 if options.check else group.least_seconds * len(chosen))
-    while turns < options.rounds or time.monotonic() < end:
-        turns += 1
-        for vm in chosen:
-            run = vm.measure(launch)
+    rounds, end = 0, time.monotonic() + (0 if options.check else group.least_seconds * len(chosen))
+    while rounds < options.rounds or time.monotonic() < end:
+        rounds += 1
+        runs = turns.measure(chosen, launch, options.turns) if options.turns else (vm.measure(launch) for vm in chosen)
+        for vm, run in zip(chosen, runs, strict=True):
             referee.check(vm, run)
             for cost, columns in zip(group.costs, samples, strict=True):
                 if (value := cost.read(run)) is not None:
@@ -108,7 +108,8 @@ def parse_options() -> argparse.Namespace:
     add("--vms", type=vm_list, metavar="A,B", help="run only these VMs, and the HotSpot that checks Carafe's results")
     add("--flags", default="", help="flags for Carafe, as in --flags=-Xint")
     add("--peer-flags", default="", metavar="FLAGS", help="flags for HotSpot, as in --peer-flags=-Xint")
-    add("--rounds", type=system.positive, default=1, metavar="N", help="least turns to take the median of (default: 1)")
+    add("--rounds", type=system.positive, default=1, metavar="N", help="least runs to take the median of (default: 1)")
+    add("--turns", type=system.positive, metavar="N", help="for repeated work: the VMs take turns of one window each")
     add("--kernel-millis", type=system.positive, default=300, metavar="MS", help="a kernel's window (default: 300)")
     add("--steady-millis", type=system.positive, default=2500, metavar="MS", help="a repeated job's (default: 2500)")
     add("--cycles", type=system.positive, default=1000, metavar="N", help="redeployments (default: 1000)")

@@ -101,22 +101,27 @@ class Vm:
         for _ in range(self.setting.runs_on_a):
             yield vm.run(launch, self.learnt)
 
-    def measure(self, launch: Launch) -> Run:
-        """Runs with what training left, and leaves that as it is."""
-        cache = system.empty_folder(OUTPUT / "cache")
+    def trained(self, cache: Path) -> "Vm":
+        """To run over that cache with what training left, which stays as it is."""
+        system.empty_folder(cache)
         if self.setting.keeps_warm_cache:
             shutil.copytree(self.learnt, cache, dirs_exist_ok=True)
         if self.setting.has_aot_cache:
             # In this mode HotSpot stops when it cannot use the cache, where by default it would go on without.
-            return self.with_flags(f"-XX:AOTCache={self.learnt}/aot", "-XX:AOTMode=on").run(launch, cache)
-        return self.run(launch, cache)
+            return self.with_flags(f"-XX:AOTCache={self.learnt}/aot", "-XX:AOTMode=on")
+        return self
+
+    def measure(self, launch: Launch) -> Run:
+        return self.trained(OUTPUT / "cache").run(launch, OUTPUT / "cache")
+
+    def whole_command(self, launch: Launch, cache: Path) -> tuple[dict[str, str], system.Command]:
+        environment, command = self.command(launch)
+        recorder: system.Command = [self.home / "bin/carafe", "record", "--"] if self.setting.is_recorded else []
+        return environment | {"XDG_CACHE_HOME": str(cache)}, [*recorder, *command]
 
     def run(self, launch: Launch, cache: Path) -> Run:
         folder = system.empty_folder(OUTPUT / "run")
-        environment, command = self.command(launch)
-        environment["XDG_CACHE_HOME"] = str(cache)
-        if self.setting.is_recorded:
-            command = [self.home / "bin/carafe", "record", "--", *command]
+        environment, command = self.whole_command(launch, cache)
         outcome = system.run([measuring_program(), *command], folder, TIMEOUT, environment)
         if outcome.status != 0:
             raise CheckError(f"on {self.name}: {outcome}")

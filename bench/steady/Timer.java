@@ -10,6 +10,7 @@ import java.util.concurrent.Callable;
  *
  * Time passes in windows. The work is steady once several windows in a row have failed to beat the best one clearly.
  * The figure is the median of the last windows, each the mean of its rounds, collections included.
+ * With the property steady.turns, bench/turns.py asks for each window and does the timing.
  */
 public final class Timer {
   private static final int PATIENCE = 3;
@@ -32,6 +33,10 @@ public final class Timer {
     System.out.println("checksum " + timer.checksum);
     if (windowMillis == 0)
       return;
+    if (Boolean.getBoolean("steady.turns")) {
+      timer.takeTurns();
+      return;
+    }
     long nanos = timer.steadyNanos(), bytes = timer.allocatedBytes();
     System.out.println("a round takes " + nanos + " ns and allocates " + bytes + " bytes");
   }
@@ -48,6 +53,14 @@ public final class Timer {
       elapsed = System.nanoTime() - start;
     } while (elapsed < nanos);
     return elapsed / rounds;
+  }
+
+  private void takeTurns() throws Exception {
+    System.out.println("process " + ProcessHandle.current().pid());
+    while (System.in.read() >= 0) {
+      window(windowNanos);
+      System.out.println("rounds " + rounds);
+    }
   }
 
   private long steadyNanos() throws Exception {
