@@ -8,8 +8,17 @@
 #include "base/log.h"
 #include "base/output.h"
 #include "runtime/events.h"
+#include "runtime/witness.h"
 
 namespace carafe {
+namespace {
+
+void announce_end(Thread& thread, std::string_view manner, std::string_view message) {
+  print("{} due to java.lang.OutOfMemoryError: {}\n", manner, message);
+  if (witness) witness->vm_ending(thread);
+}
+
+}  // namespace
 
 void act_on_out_of_memory(Thread& thread, std::string_view message) {
   if (observer) observer->memory_exhausted(thread, message);
@@ -27,11 +36,11 @@ void act_on_out_of_memory(Thread& thread, std::string_view message) {
     run_user_command("OnOutOfMemoryError", pattern, flags.output_to_stderr ? STDERR_FILENO : STDOUT_FILENO);
   }
   if (flags.crash_on_out_of_memory) {
-    print("Aborting due to java.lang.OutOfMemoryError: {}\n", message);
+    announce_end(thread, "Aborting", message);
     fatal("OutOfMemory encountered: {}", message);
   }
   if (flags.exit_on_out_of_memory) {
-    print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
+    announce_end(thread, "Terminating", message);
     std::_Exit(3);
   }
 }

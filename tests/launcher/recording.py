@@ -170,6 +170,17 @@ def test_the_status_and_signals_are_passed_on(box: Sandbox) -> None:
     assert not (box.folder / "killed.html").exists()
 
 
+def test_a_vm_that_ends_for_lack_of_memory_leaves_its_recording(box: Sandbox) -> None:
+    hoard = "class Hoard { Hoard next; public static void main(String[] a) { for (Hoard h = null;;) h = new Hoard(h); }"
+    box.compile(".", {"Hoard": hoard + " Hoard(Hoard next) { this.next = next; } }"})
+    for flag, status in (("Exit", 3), ("Crash", 1)):
+        java = ("java", "-Xmx16m", f"-XX:+{flag}OnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash", "Hoard")
+        outcome = box.run(*carafe_record(box, "-o", f"{flag}.html", "--", *java))
+        (recording,) = read_page(box.folder / f"{flag}.html")
+        name, _, size = recording.data["memory"]["classes"][0]
+        assert (outcome.status, name) == (status, "Hoard") and size > 8 << 20, outcome
+
+
 def test_each_vm_of_a_script_is_in_the_page(box: Sandbox) -> None:
     java = box.subject.home / "bin/java"
     box.run(*carafe_record(box, "--", "sh", "-c", '"$0" Workload ready; "$0" Workload exit', str(java)))

@@ -27,6 +27,7 @@ std::atomic<uint32_t> phase = idle;
 Recording* current = nullptr;
 // Why the last recording left no data, if so.
 std::string failure;
+thread_local bool is_recorder = false;
 
 // Returns when the data has been written.
 void end_recording(Thread& thread) {
@@ -46,6 +47,8 @@ class Relay final : public Witness, public CodeWitness {
     current->add_pauses();
   }
   void vm_ending(Thread& thread) override {
+    // The recorder may be the one that has run out of memory.
+    if (is_recorder) return;
     end_recording(thread);
     if (!failure.empty()) warn(failure);
   }
@@ -107,6 +110,7 @@ void write_data(const std::string& folder, const std::string& data) {
 }
 
 void record(Thread& thread, const std::string& path) {
+  is_recorder = true;
   const store::File folder(path, O_RDONLY | O_DIRECTORY);
   while (phase == running && is_awaited(folder)) current->run_round(thread, phase, running);
   if (is_awaited(folder)) {
