@@ -1,5 +1,7 @@
 #include "libjvm/flag_reference.h"
 
+#include <algorithm>
+
 #include "base/format.h"
 #include "base/text.h"
 #include "runtime/flag_parsing.h"
@@ -31,29 +33,28 @@ constexpr std::string_view not_implemented = "it is not implemented";
 
 // These ask for output, a file or an event, and do not just tune a mechanism of HotSpot's.
 bool promises_behaviour(std::string_view name) {
-  return starts_with_any(name, {"Print", "Trace", "Log", "Dump", "AbortVMOn", "PauseAt", "DTrace", "Diagnose", "Verify",
-                                "CIPrint"}) ||
-         is_among(name, {"AdjustStackSizeForTLS",
-                         "AggressiveHeap",
-                         "AllowParallelDefineClass",
-                         "AlwaysLockClassLoader",
-                         "AlwaysRestoreFPU",
-                         "AllocateHeapAt",
-                         "RelaxAccessControlCheck",
-                         "RestoreMXCSROnJNICalls",
-                         "CompilerDirectivesFile",
-                         "ExtendedDTraceProbes",
-                         "G1PeriodicGCInterval",
-                         "PreserveAllAnnotations",
-                         "SafepointTimeout",
-                         "ShowCarrierFrames",
-                         "ShowMessageBoxOnError",
-                         "SoftMaxHeapSize",
-                         "ThreadPriorityPolicy",
-                         "TrimNativeHeapInterval",
-                         "UseEpsilonGC",
-                         "UseOprofile",
-                         "WhiteBoxAPI"});
+  constexpr std::string_view others =
+      "AdaptiveSizePolicyOutputInterval AdjustStackSizeForTLS AggressiveHeap AllocateHeapAt "
+      "AllowParallelDefineClass AlwaysAtomicAccesses AlwaysLockClassLoader AlwaysPreTouchStacks AlwaysRestoreFPU "
+      "AlwaysSafeConstructors BCEATraceLevel CompilerDirectivesFile ControlIntrinsic CriticalJNINatives "
+      "DefaultMaxRAMFraction DisableIntrinsic DisablePrimordialThreadGuardPages ErgoHeapSizeLimit "
+      "ExtendedDTraceProbes ExtensiveErrorReports G1PeriodicGCInterval G1SummarizeRSetStatsPeriod HandshakeTimeout "
+      "MallocLimit MinRAMFraction MinRAMPercentage NUMAStats PreserveAllAnnotations QueuedAllocationWarningCount "
+      "RelaxAccessControlCheck ReplayCompiles RestoreMXCSROnJNICalls SafepointTimeout ShowCarrierFrames "
+      "ShowMessageBoxOnError SoftMaxHeapSize TrimNativeHeapInterval UseContainerCpuShares UseEpsilonGC "
+      "UseGCOverheadLimit UseHugeTLBFS "
+      "UseLargePages UseOprofile UseSHM WhiteBoxAPI";
+  if (is_among(name, {"BaseFootPrintEstimate", "DontYieldALot"})) return false;
+  auto has = [&](std::string_view word) { return name.find(word) != std::string_view::npos; };
+  return std::ranges::any_of(Names{"Print", "Verify", "ALot", "Stress", "Priority"}, has) ||
+         starts_with_any(name, {"Trace", "Log", "Dump", "AbortVMOn", "PauseAt", "DTrace", "Diagnose", "Inject"}) ||
+         std::ranges::count(split_at(others, ' '), name) != 0;
+}
+
+// These are on in HotSpot, and a program or its user sees the difference when they are off.
+bool promises_behaviour_when_off(std::string_view name) {
+  return is_among(name, {"DisplayVMOutput", "JavaMonitorsInStackTrace", "PreferContainerQuotaForCPUCount",
+                         "RegisterFinalizersAtInit", "RestrictReservedStack", "UseSignalChaining", "VMContinuations"});
 }
 
 // archive_options.h answers these.
@@ -129,6 +130,8 @@ struct Sections {
       translated.add(flag.name);
     } else if (!reason_to_warn(flag.name, "true").empty()) {
       loud.add(flag.name);
+    } else if (promises_behaviour_when_off(flag.name)) {
+      loud.add(format("-XX:-{}", flag.name));
     } else {
       (find_hotspot_flag(flag.name).value_or(HotSpotFlag{}).is_product ? product : locked).add(flag.name);
     }
@@ -145,8 +148,11 @@ std::string reason_to_warn(std::string_view name, std::string_view value) {
     return is_seen_by_programs && value != *fixed ? format("it is always {}", *fixed) : "";
   }
   if (name == "StartFlightRecording") return "there is no Flight Recorder; use 'carafe record' instead";
+  if (value == "false" && promises_behaviour_when_off(name)) return std::string(not_implemented);
+  if (name == "hashCode") return std::string(value == "5" ? "" : not_implemented);
   if (is_among(value, {"false", "0", ""}) || is_about_archives(name)) return "";
-  if (is_among(name, {"UseJVMCICompiler", "EnableJVMCI", "EnableJVMCIProduct", "UseGraalJIT"})) {
+  if (is_among(name, {"UseJVMCICompiler", "EnableJVMCI", "EnableJVMCIProduct", "UseGraalJIT", "BootstrapJVMCI",
+                      "EagerJVMCI"})) {
     return "there is no JVMCI, so Carafe's own compilers are used";
   }
   return std::string(promises_behaviour(name) ? not_implemented : "");

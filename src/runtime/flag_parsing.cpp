@@ -9,6 +9,7 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "object/header.h"
+#include "runtime/compile_commands.h"
 #include "runtime/hotspot_flags.h"
 
 namespace carafe {
@@ -62,6 +63,27 @@ bool parse_value(std::string_view text, AnyNumber&) { return parse_size(text) ||
 
 bool has_sign(std::string_view setting) { return setting.starts_with('+') || setting.starts_with('-'); }
 
+// The words from which a flag that takes text has to choose. Empty if any text will do.
+std::string_view choices_of(std::string_view name) {
+  if (name == "NativeMemoryTracking") return "off summary detail";
+  if (name == "AOTMode") return "auto on off record create";
+  if (name == "CompilationMode") return "default normal quick-only high-only high-only-quick-internal";
+  if (name == "MetaspaceReclaimPolicy") return "balanced aggressive none";
+  if (name == "ShenandoahGCHeuristics") return "adaptive static compact aggressive";
+  return name == "ShenandoahGCMode" ? "satb iu passive generational" : "";
+}
+
+// The nearest right value, which for a right one is itself.
+std::string respell_text(std::string_view name, std::string_view value) {
+  if (name == "CompileCommand") return respell_compile_command(value);
+  if (choices_of(name).empty()) return std::string(value);
+  const std::vector<std::string_view> choices = split_at(choices_of(name), ' ');
+  if (std::string_view nearest = nearest_of(value, choices); !nearest.empty()) return std::string(nearest);
+  std::string all = format("<{}>", choices_of(name));
+  std::ranges::replace(all, ' ', '|');
+  return all;
+}
+
 template <typename T>
 FlagOutcome assign(std::string_view setting, T& value) {
   bool has_value = setting.find('=') != std::string_view::npos;
@@ -74,6 +96,10 @@ FlagOutcome assign(std::string_view setting, T& value) {
     if (has_sign(setting)) return FlagOutcome::takes_no_sign;
     T changed = value;
     if (!has_value || !parse_value(flag_value_of(setting), changed)) return FlagOutcome::bad_value;
+    if constexpr (std::is_same_v<T, flag_type::Text> || std::is_same_v<T, flag_type::Texts>) {
+      std::string_view text = flag_value_of(setting);
+      if (respell_text(flag_name_of(setting), text) != text) return FlagOutcome::bad_value;
+    }
     if constexpr (std::is_signed_v<T>) {
       auto [least, most] = range_of(flag_name_of(setting));
       if (changed < static_cast<T>(least) || changed > static_cast<T>(most)) return FlagOutcome::out_of_range;
@@ -112,6 +138,7 @@ std::string nearest_setting(std::string_view setting) {
   std::string value{setting.substr(std::min(setting.find_first_of("=:"), setting.size() - 1) + 1)};
   bool is_off = setting.starts_with('-') || is_among(value, {"false", "False", "FALSE", "0", "off", "no"});
   if (std::string as_switch = format("{}{}", is_off ? '-' : '+', name); is_right(as_switch)) return as_switch;
+  if (std::string text = respell_text(name, value); text != value) return format("{}={}", name, text);
   std::string plain = value;
   std::erase(plain, '%');
   std::replace(plain.begin(), plain.end(), ',', '.');

@@ -150,6 +150,28 @@ def test_output_can_change_streams(box: Sandbox) -> None:
     assert "warning" in box.output("java", "-XX:+DisplayVMOutputToStdout", "-XX:+SafepointTimeout", "-version")
 
 
+def test_a_flag_that_asks_in_vain_gives_a_warning(box: Sandbox) -> None:
+    vain = ["-DisplayVMOutput", "-JavaMonitorsInStackTrace", "hashCode=0", "+UseLargePages", "CompileCommand=log,A::b"]
+    harmless = ["+DisplayVMOutput", "+JavaMonitorsInStackTrace", "hashCode=5", "-UseLargePages", "TLABSize=1k"]
+    outcome = box.tool("java", *(f"-XX:{setting}" for setting in vain + harmless), "-version")
+    assert outcome.status == 0 and re.findall(r"Ignoring option -XX:(\S+): ", outcome.stderr) == vain, outcome
+
+
+def test_a_bad_word_is_refused_with_the_nearest(box: Sandbox) -> None:
+    for name, typed, right in (
+        ("NativeMemoryTracking", "sumary", "summary"),
+        ("NativeMemoryTracking", "Detail", "detail"),
+        ("NativeMemoryTracking", "everything", "<off|summary|detail>"),
+        ("CompileCommand", "exclud,A::b", "exclude,A::b"),
+        ("CompileCommand", "dont-inline A.b", "dontinline,A.b"),
+        ("CompileCommand", "exclude", "exclude,<Class::method>"),
+        ("CompileCommand", "quite", "quiet"),
+    ):
+        outcome = box.tool("java", f"-XX:{name}={typed}", "-version")
+        assert outcome.status == 1 and f"Did you mean '-XX:{name}={right}'?" in outcome.stderr, outcome
+    assert box.tool("java", "-XX:NativeMemoryTracking=detail", "-XX:CompileCommand=Exclude A.b", "-version").status == 0
+
+
 def test_flight_recorder_and_jvmci_are_absent(box: Sandbox) -> None:
     box.compile(".", {"Events": EVENTS})
     assert box.like_hotspot("java", "Events") == "false false\n"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "runtime/compile_commands.h"
 #include "runtime/vm.h"
 
 namespace carafe::jit {
@@ -66,14 +67,12 @@ bool MethodPattern::matches(std::string_view holder, std::string_view name, std:
 void load_directives() {
   bool is_quiet = false;
   for (std::string_view line : flags.compile_commands) {
-    std::string_view pattern = line;
-    std::string word(take_word(pattern, ", "));
-    for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const auto [word, pattern] = CompileCommand::read(line);
     const std::string_view* name = std::ranges::find(command_names, word);
     if (word == "quiet") {
       is_quiet = true;
-    } else if (name == std::end(command_names) || pattern.empty()) {
-      if (!is_quiet) warn(format("ignoring '{}', which is not a compiler command with a pattern", line));
+    } else if (name == std::end(command_names)) {
+      if (!is_quiet) warn(format("Ignoring option -XX:CompileCommand={}: it is not implemented", line));
     } else {
       patterns[name - command_names].emplace_back(pattern);
       // JMH looks for this line to learn whether a command is supported.
