@@ -33,6 +33,8 @@ class Activation : public JavaFrame {
   std::vector<bool> reference_locals() const;
   // Null for an object that compiled code has not allocated. A native method has only its receiver.
   std::optional<Value> local(uint16_t slot) const;
+  // False if compiled code has no value for it. Not for a native method.
+  bool keeps_local(uint16_t slot) const { return is_interpreted() || source_of(slot).kind != ValueSource::Kind::dead; }
   // The locals, and then the operands that the present instruction leaves alone. Not for a native method.
   void for_each_slot(FunctionRef<void(Value value, bool is_reference)> visit) const;
   // The number of that object.

@@ -1,17 +1,21 @@
 import com.sun.jdi.*;
+import com.sun.jdi.connect.AttachingConnector;
 import com.sun.jdi.connect.Connector;
 import com.sun.jdi.connect.ListeningConnector;
 import com.sun.jdi.event.*;
 import com.sun.jdi.request.*;
+import java.io.BufferedReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Debugging HOME FLAGS... CLASS: debugs Debuggee or VirtualDebuggee on a VM of that home, over loopback, and prints
- * what it sees.
+ * Debugging HOME FLAGS... CLASS: debugs Debuggee, LateDebuggee or VirtualDebuggee on a VM of that home, over loopback,
+ * and prints what it sees.
  */
 public class Debugging {
+  static Process debuggee;
+  static BufferedReader output;
   static VirtualMachine machine;
   static EventRequestManager requests;
   static ThreadReference thread;
@@ -27,16 +31,25 @@ public class Debugging {
     return event;
   }
 
+  static Object describe(StackFrame frame, LocalVariable variable) {
+    try {
+      Value value = frame.getValue(variable);
+      return value instanceof ArrayReference array ? array.getValues() : value;
+    } catch (InternalException refusal) {
+      return "(refused)";
+    }
+  }
+
   static void show(String what) throws Exception {
+    show(what, 0);
+  }
+
+  static void show(String what, int first) throws Exception {
     StringBuilder text = new StringBuilder(what);
-    for (StackFrame frame : thread.frames(0, Math.min(2, thread.frameCount()))) {
+    for (StackFrame frame : thread.frames(first, Math.min(2, thread.frameCount() - first))) {
       text.append(" | ").append(frame.location().method().name()).append(':').append(frame.location().lineNumber());
       for (LocalVariable variable : frame.visibleVariables()) {
-        Value value = frame.getValue(variable);
-        text.append(' ')
-            .append(variable.name())
-            .append('=')
-            .append(value instanceof ArrayReference array ? array.getValues() : value);
+        text.append(' ').append(variable.name()).append('=').append(describe(frame, variable));
       }
     }
     System.out.println(text);
@@ -62,6 +75,25 @@ public class Debugging {
       if (frame.location().method().name().equals("idle"))
         System.out.println(frame.getValue(frame.visibleVariableByName("secret")));
     }
+  }
+
+  static void debugLate(ClassType type) throws Exception {
+    machine.suspend();
+    thread = machine.allThreads().stream().filter(each -> each.name().equals("main")).findFirst().orElseThrow();
+    show("suspended", thread.frameCount() - 2);
+    type.setValue(type.fieldByName("isHeld"), machine.mirrorOf(false));
+    breakIn(type, "pause");
+    step(StepRequest.STEP_OUT);
+    thread.frame(0).setValue(thread.frame(0).visibleVariableByName("size"), machine.mirrorOf(-1));
+    show("set");
+    if (describe(thread.frame(0), thread.frame(0).visibleVariableByName("spent")) instanceof String) {
+      try {
+        thread.popFrames(thread.frame(0));
+      } catch (RuntimeException refusal) {
+        System.out.println("not popped");
+      }
+    }
+    breakIn(type, "pause");
   }
 
   static void debug(ClassType type) throws Exception {
@@ -90,39 +122,64 @@ public class Debugging {
     System.out.println(failure.instances(0).size() + " instance");
   }
 
-  public static void main(String[] args) throws Exception {
-    ListeningConnector connector = Bootstrap.virtualMachineManager()
-                                       .listeningConnectors()
-                                       .stream()
-                                       .filter(each -> each.name().endsWith("SocketListen"))
-                                       .findFirst()
-                                       .orElseThrow();
+  static <T extends Connector> T named(List<T> connectors, String end) {
+    return connectors.stream().filter(each -> each.name().endsWith(end)).findFirst().orElseThrow();
+  }
+
+  static void launch(List<String> command, String options) throws Exception {
+    command.add(command.size() - 1, "-agentlib:jdwp=transport=dt_socket," + options);
+    debuggee = new ProcessBuilder(command).redirectErrorStream(true).start();
+    output = debuggee.inputReader();
+  }
+
+  static void debugFromStart(List<String> command, String name) throws Exception {
+    ListeningConnector connector = named(Bootstrap.virtualMachineManager().listeningConnectors(), "SocketListen");
     Map<String, Connector.Argument> options = connector.defaultArguments();
     options.get("localAddress").setValue("127.0.0.1");
     options.get("timeout").setValue("60000");
     String address = connector.startListening(options);
-    List<String> command = new ArrayList<>(List.of(args[0] + "/bin/java"));
-    command.addAll(List.of(args).subList(1, args.length - 1));
-    command.add("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1" + address.substring(address.lastIndexOf(':')));
-    command.add(args[args.length - 1]);
-    Process debuggee = new ProcessBuilder(command).redirectErrorStream(true).start();
+    launch(command, "address=127.0.0.1" + address.substring(address.lastIndexOf(':')));
+    machine = connector.accept(options);
+    requests = machine.eventRequestManager();
+    machine.eventQueue().remove();
+    ClassPrepareRequest prepared = requests.createClassPrepareRequest();
+    prepared.addClassFilter(name);
+    ClassType type = (ClassType) ((ClassPrepareEvent) runTo(prepared)).referenceType();
+    if (name.equals("Debuggee"))
+      debug(type);
+    else
+      debugVirtual(type);
+    machine.dispose();
+  }
+
+  static void attachLate(List<String> command, String name) throws Exception {
+    launch(command, "server=y,suspend=n,address=127.0.0.1:0");
+    AttachingConnector connector = named(Bootstrap.virtualMachineManager().attachingConnectors(), "SocketAttach");
+    Map<String, Connector.Argument> options = connector.defaultArguments();
+    options.get("hostname").setValue("127.0.0.1");
+    options.get("port").setValue(output.readLine().replaceAll("\\D", ""));
+    System.out.println(output.readLine());
+    machine = connector.attach(options);
+    requests = machine.eventRequestManager();
+    debugLate((ClassType) machine.classesByName(name).get(0));
+    // After a dispose(), libjdwp would listen again, which races with the VM's end.
+    machine.resume();
+  }
+
+  public static void main(String[] args) throws Exception {
+    List<String> command = new ArrayList<>(List.of(args));
+    command.set(0, args[0] + "/bin/java");
+    String name = args[args.length - 1];
     try {
-      machine = connector.accept(options);
-      requests = machine.eventRequestManager();
-      machine.eventQueue().remove();
-      ClassPrepareRequest prepared = requests.createClassPrepareRequest();
-      prepared.addClassFilter(args[args.length - 1]);
-      ClassType type = (ClassType) ((ClassPrepareEvent) runTo(prepared)).referenceType();
-      if (type.name().equals("Debuggee"))
-        debug(type);
+      if (name.equals("LateDebuggee"))
+        attachLate(command, name);
       else
-        debugVirtual(type);
-      machine.dispose();
+        debugFromStart(command, name);
     } catch (Exception failure) {
       failure.printStackTrace();
       debuggee.toHandle().destroyForcibly();
     }
-    System.out.print(new String(debuggee.getInputStream().readAllBytes()));
+    output.lines().forEach(System.out::println);
     System.exit(debuggee.waitFor());
   }
 }

@@ -147,14 +147,30 @@ def test_a_debugger_sees_the_same_over_stored_code(box: Sandbox) -> None:
     expected = tool_on_hotspot(box, "Debugging", str(system.HOTSPOT), "Debuggee")
     options = ["-Xbatch", f"-XX:WarmCacheDir={box.folder}/cache"]
     idle = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0"
-    # Code that has no dead locals, then code that has inlined the methods which will get breakpoints.
-    for extra in ([], [], [idle], [idle]):
-        box.output("java", *options, *extra, "Debuggee")
+    for _ in range(2):
+        box.output("java", *options, "Debuggee")
+    # An idle debugger runs the code that was stored without one.
     outcome = box.tool("java", *options, idle, "-XX:+PrintCompilation", "-XX:+PrintJdkImage", "Debuggee")
-    assert re.search(r"Debuggee::.*stored", outcome.stdout) and "image is used\n" in outcome.stderr, outcome
+    assert re.search(r"Debuggee::round.*stored", outcome.stdout) and "image is used\n" in outcome.stderr, outcome
+    # The first session finds code that has no dead locals, and the second code that has inlined what gets breakpoints.
     for _ in range(2):
         actual = tool_on_hotspot(box, "Debugging", str(box.subject.home), *options, "Debuggee")
         assert actual == expected, f"{actual}\non HotSpot:\n{expected}"
+
+
+def test_a_late_debugger_is_refused_what_was_dropped_and_sees_the_rest(box: Sandbox) -> None:
+    prepare(box, "Debugging", "LateDebuggee")
+    expected = tool_on_hotspot(box, "Debugging", str(system.HOTSPOT), "LateDebuggee")
+    session = ("Debugging", str(box.subject.home), "-Xbatch")
+    actual = tool_on_hotspot(box, *session, "-XX:+KeepLocalsAlive", "LateDebuggee")
+    assert actual == expected, f"{actual}\non HotSpot:\n{expected}"
+
+    # Only the call of `serve` that was going on lacks anything: compiled at first, then interpreted.
+    *old_call, next_call, total = expected.splitlines()
+    old_call = [re.sub(r'(spent|stamp|size)=("spent"|7|12)', r"\1=(refused)", line) for line in old_call]
+    *seen, warning, last = tool_on_hotspot(box, *session, "LateDebuggee").splitlines()
+    assert (seen, last) == ([*old_call, "not popped", next_call], total), "\n".join([*seen, last])
+    assert 'unused="unused"' in seen[1] and "-XX:+KeepLocalsAlive" in warning, warning
 
 
 if system.RELEASE >= 21:

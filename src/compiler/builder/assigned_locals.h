@@ -1,5 +1,5 @@
 // The locals that hold a value of one type on every path to a block, whether or not anything reads them. A debugger
-// may, so with -XX:+KeepLocalsAlive these count as the live ones.
+// may, so where locals are kept (compiler/kept_locals.h) these count as the live ones.
 #pragma once
 
 #include "base/bit_set.h"

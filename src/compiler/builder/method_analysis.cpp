@@ -1,7 +1,7 @@
 #include "compiler/builder/method_analysis.h"
 
-#include "base/flags.h"
 #include "classfile/stack_effect.h"
+#include "compiler/kept_locals.h"
 
 namespace carafe::compiler {
 namespace {
@@ -20,10 +20,10 @@ bool reads_local(const Instruction& instruction) {
 
 }  // namespace
 
-MethodAnalysis::MethodAnalysis(const MethodFacts& method, Arena& arena, uint32_t entry_bci)
-    : flow(method.code(), arena, entry_bci),
+MethodAnalysis::MethodAnalysis(const MethodFacts& method, Arena& arena, std::optional<uint32_t> loop_bci)
+    : flow(method.code(), arena, loop_bci.value_or(0)),
       liveness(flow, arena),
-      kept_(flags.keep_locals_alive ? arena.make<AssignedLocals>(method, flow, arena) : nullptr),
+      kept_(keeps_locals(loop_bci.has_value()) ? arena.make<AssignedLocals>(method, flow, arena) : nullptr),
       ends_life_(arena, method.code().length()),
       in_loop_(arena, flow.blocks().size()),
       must_throw_(arena, flow.blocks().size()),

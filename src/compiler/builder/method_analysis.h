@@ -1,6 +1,8 @@
 // What the parser needs to know about a method's code before it starts.
 #pragma once
 
+#include <optional>
+
 #include "classfile/liveness.h"
 #include "compiler/builder/assigned_locals.h"
 
@@ -8,7 +10,8 @@ namespace carafe::compiler {
 
 class MethodAnalysis {
  public:
-  MethodAnalysis(const MethodFacts& method, Arena& arena, uint32_t entry_bci);
+  // Without a loop's bci, the code is entered at its start.
+  MethodAnalysis(const MethodFacts& method, Arena& arena, std::optional<uint32_t> loop_bci = std::nullopt);
 
   const ControlFlow flow;
   const Liveness liveness;

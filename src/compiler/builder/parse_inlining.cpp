@@ -122,7 +122,7 @@ std::optional<Node*> Parser::try_to_inline(MethodId method, Arguments arguments,
   std::string_view verdict = judge_inlining(method, arguments, frequency);
   const MethodAnalysis*& analysis = build_.notes_on(method).analysis;
   if (verdict.starts_with("yes")) {
-    if (!analysis) analysis = graph.arena.make<MethodAnalysis>(vm.facts(method), graph.arena, 0);
+    if (!analysis) analysis = graph.arena.make<MethodAnalysis>(vm.facts(method), graph.arena);
     if (analysis->flow.has_subroutines()) verdict = "no: it has subroutines";
   }
   report_inlining(method, verdict);

@@ -83,6 +83,7 @@ class FrameReader {
           {{.method = &frame_.code().linked_method(scope.method), .bci = scope.bci, .first_lock = lock_top},
            {values.begin(), stack},
            {stack, locks}});
+      if (debugger) debugger->frame_read(activations.back(), kept_locals(record));
       for (Value monitor : std::span(locks, values.end())) relock(monitor.as<Ref<Object>>(), ++lock_top);
       if (scope.lock_slot_count == 0) lock_top += scope.lock_count;
       if (loss != Loss::none) break;
@@ -125,6 +126,14 @@ class FrameReader {
     for (uint32_t record = last; record != no_scope; record = sites_.scope(record).caller) records.push_back(record);
     std::reverse(records.begin(), records.end());
     return records;
+  }
+
+  std::vector<bool> kept_locals(uint32_t record) const {
+    std::vector<bool> is_kept;
+    sites_.for_each_value(record,
+                          [&](ValueSource source) { is_kept.push_back(source.kind != ValueSource::Kind::dead); });
+    is_kept.resize(sites_.scope(record).local_count);
+    return is_kept;
   }
 
   std::vector<Value> read_values(uint32_t record) const {

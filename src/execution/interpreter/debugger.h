@@ -6,6 +6,8 @@
 // observed thread enters no compiled code, and an observed method has none.
 #pragma once
 
+#include <vector>
+
 #include "base/function_ref.h"
 #include "runtime/thread.h"
 
@@ -13,6 +15,7 @@ namespace carafe {
 
 class StoppedFrame;
 struct Continuation;
+struct DeoptimizedFrame;
 struct Frame;
 
 enum class VirtualThreadEvent : uint8_t {
@@ -39,6 +42,8 @@ class Debugger {
   virtual void virtual_thread_moved(Thread& carrier, Handle<ThreadObject> object, VirtualThreadEvent event) = 0;
   // A compiled frame of the thread is being deoptimised. Shows the objects that were built for it earlier, if any.
   virtual void take_built_objects(Thread& thread, const Frame& frame, FunctionRef<void(Ref<Object>)> visit) = 0;
+  // Deoptimisation has read the frame, with zero in each local that the code did not keep. It reaches no safepoint.
+  virtual void frame_read(DeoptimizedFrame& frame, const std::vector<bool>& is_kept) = 0;
   // Asked on any thread, in any state.
   virtual bool observes(const Method& method) = 0;
 

@@ -9,6 +9,7 @@
 
 #include "jni/invocation.h"
 #include "tooling/jvmti/events.h"
+#include "tooling/jvmti/idle_debugger.h"
 
 namespace carafe::jvmti {
 namespace {
@@ -63,6 +64,7 @@ void load_agents() {
   if (vm.agents.empty()) return;
   stage = Stage::loading_agents;
   for (const AgentOption& agent : vm.agents) {
+    note_loading_of_jdwp(agent.library == "jdwp");
     AttachOutcome outcome = run_entry_point(agent, "Agent_OnLoad");
     if (outcome.error) fail_start_up(*outcome.error);
     if (outcome.status == JNI_OK) continue;

@@ -3,6 +3,7 @@
 #include "runtime/release.h"
 #include "tooling/jvmti/debugging.h"
 #include "tooling/jvmti/functions.h"
+#include "tooling/jvmti/idle_debugger.h"
 
 namespace carafe::jvmti {
 namespace {
@@ -50,7 +51,7 @@ jvmtiError add(Environment& environment, const jvmtiCapabilities& wanted) {
   environment.capabilities |= added;
   if (stage != Stage::loading_agents) return ok;
   if ((added & for_debugging) != 0) install_debugger();
-  if ((added & for_seeing_locks) != 0) flags.eliminate_locks = false;
+  if ((added & for_seeing_locks) != 0) require_locks();
   return ok;
 }
 

@@ -16,6 +16,7 @@
 #include "runtime/continuations.h"
 #include "runtime/threads.h"
 #include "tooling/jvmti/events.h"
+#include "tooling/jvmti/idle_debugger.h"
 #include "tooling/jvmti/threads.h"
 
 namespace carafe::jvmti {
@@ -250,6 +251,10 @@ class EventDebugger final : public Debugger {
     all.erase(built);
   }
 
+  void frame_read(DeoptimizedFrame& frame, const std::vector<bool>& is_kept) override {
+    mark_dropped_locals(frame, is_kept);
+  }
+
   bool observes(const Method& method) override { return has_stopping_points(method); }
 
  private:
@@ -271,7 +276,7 @@ DebugState& DebugState::of(Thread& thread) {
 void install_debugger() {
   static EventDebugger instance;
   debugger = &instance;
-  flags.keep_locals_alive = true;
+  require_locals();
   jit::stays_interpreted = [](const Method& method) {
     return has_stopping_points(method) || moves_virtual_threads(method);
   };
@@ -295,6 +300,10 @@ void update_observation(Thread& thread) {
 void update_observations(Thread& current) {
   if (!debugger) return;
   bool watches_throws = may_be_wanted(JVMTI_EVENT_EXCEPTION) || may_be_wanted(JVMTI_EVENT_EXCEPTION_CATCH);
+  if (watches_throws || may_be_wanted(JVMTI_EVENT_SINGLE_STEP) || may_be_wanted(JVMTI_EVENT_METHOD_ENTRY) ||
+      may_be_wanted(JVMTI_EVENT_METHOD_EXIT)) {
+    wake_debugger(current);
+  }
   std::optional<jit::CompilerPause> no_compiling;
   if (watches_throws && !flags.deoptimize_on_throw) no_compiling.emplace(current);
   StoppedWorld world(current);

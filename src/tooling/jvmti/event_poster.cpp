@@ -8,6 +8,7 @@
 #include "tooling/jvmti/debugging.h"
 #include "tooling/jvmti/events.h"
 #include "tooling/jvmti/functions.h"
+#include "tooling/jvmti/idle_debugger.h"
 #include "tooling/jvmti/tags.h"
 
 namespace carafe::jvmti {
@@ -45,6 +46,7 @@ class EventPoster final : public Observer {
     if (vm.phase == VmPhase::modules_ready) post_start(thread, Stage::start);
     if (vm.phase != VmPhase::live) return;
     if (debugger) prepare_common_exceptions(thread);
+    prepare_idle_debugger(thread);
     stage = Stage::live;
     update_observations(thread);
     post_for_thread(thread, JVMTI_EVENT_VM_INIT);

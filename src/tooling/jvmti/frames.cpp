@@ -6,6 +6,7 @@
 #include "runtime/class_loading.h"
 #include "runtime/continuations.h"
 #include "tooling/jvmti/debugging.h"
+#include "tooling/jvmti/idle_debugger.h"
 #include "tooling/jvmti/members.h"
 #include "tooling/jvmti/threads.h"
 
@@ -170,21 +171,31 @@ jvmtiError check_slot(const Activation& frame, jint slot, BasicType type, Ref<Ob
 // A long or a double is wholly in its second slot.
 uint16_t slot_of_value(jint slot, BasicType type) { return slot + slots_of(type) - 1; }
 
-jvmtiError read_running(Call call, const FrameInPause& frame, uint16_t slot, Value& result) {
-  Result<Value> value = read_local(call.thread, frame.thread, frame.activation, slot);
+const LocalChange* pending_change(const FrameInPause& frame, uint16_t slot) {
+  const LocalChange* last = nullptr;
   for (const LocalChange& change : DebugState::of(frame.thread).local_changes) {
-    if (change.height == frame.height && change.slot == slot) value = change.value.get();
+    if (change.height == frame.height && change.slot == slot) last = &change;
   }
-  result = std::move(value).value_or(0);
+  return last;
+}
+
+jvmtiError read_running(Call call, const FrameInPause& frame, uint16_t slot, BasicType type, Value& result) {
+  if (const LocalChange* change = pending_change(frame, slot)) {
+    result = change->value.get();
+    return ok;
+  }
+  if (is_dropped(frame.activation, slot, type)) return JVMTI_ERROR_INVALID_SLOT;
+  result = read_local(call.thread, frame.thread, frame.activation, slot).value_or(0);
   return call.thread.pending_exception ? JVMTI_ERROR_OUT_OF_MEMORY : ok;
 }
 
-jvmtiError read_parked(const LiveThread& thread, jint depth, uint16_t slot,
+jvmtiError read_parked(const LiveThread& thread, jint depth, uint16_t slot, BasicType type,
                        FunctionRef<jvmtiError(const Activation&)> check, Value& result) {
   jvmtiError error = JVMTI_ERROR_NO_MORE_FRAMES;
   Activation::for_each_parked(thread.object.as<VirtualThread>()->continuation()->chunk(), [&](const Activation& frame) {
     if (depth-- != 0) return true;
     error = check(frame);
+    if (error == ok && is_dropped(frame, slot, type)) error = JVMTI_ERROR_INVALID_SLOT;
     std::optional<Value> value = error == ok ? frame.local(slot) : Value{0};
     result = value.value_or(0);
     if (!value) error = JVMTI_ERROR_OPAQUE_FRAME;
@@ -193,16 +204,17 @@ jvmtiError read_parked(const LiveThread& thread, jint depth, uint16_t slot,
   return error;
 }
 
-template <typename T>
+template <typename T, BasicType type>
 jvmtiError give_local(Call call, JavaThread target, jint depth, uint16_t slot,
                       FunctionRef<jvmtiError(const Activation&)> check, T& result) {
   return with_live_thread(call, target, [&](const LiveThread& thread) {
     Value value = 0;
     auto read = [&](const FrameInPause& frame) {
       TRY_JVMTI(check(frame.activation));
-      return read_running(call, frame, slot, value);
+      return read_running(call, frame, slot, type, value);
     };
-    TRY_JVMTI(thread.host ? with_any_frame(call, target, depth, read) : read_parked(thread, depth, slot, check, value));
+    TRY_JVMTI(thread.host ? with_any_frame(call, target, depth, read)
+                          : read_parked(thread, depth, slot, type, check, value));
     if constexpr (std::is_same_v<T, jobject>) {
       result = call.local(value.as<Ref<Object>>());
     } else {
@@ -217,7 +229,7 @@ jvmtiError get_local(Call call, JavaThread target, jint depth, jint slot, T& res
   auto check = [&](const Activation& frame) {
     return frame.method->is_native() ? JVMTI_ERROR_OPAQUE_FRAME : check_slot(frame, slot, type);
   };
-  return give_local(call, target, depth, slot_of_value(slot, type), check, result);
+  return give_local<T, type>(call, target, depth, slot_of_value(slot, type), check, result);
 }
 
 jvmtiError get_receiver(Call call, JavaThread target, jint depth, jobject& result) {
@@ -225,7 +237,7 @@ jvmtiError get_receiver(Call call, JavaThread target, jint depth, jobject& resul
     bool has_receiver = !frame.method->is_static() && (frame.method->is_native() || frame.reference_locals()[0]);
     return has_receiver ? ok : JVMTI_ERROR_INVALID_SLOT;
   };
-  return give_local(call, target, depth, 0, check, result);
+  return give_local<jobject, BasicType::reference>(call, target, depth, 0, check, result);
 }
 
 Value value_of(MaybeNull object) { return object.get(); }
@@ -263,11 +275,25 @@ bool has_all_operands_of_call(const Activation& callee, const Activation& caller
   return parameter_slots(descriptor) + (has_receiver ? 1 : 0) <= callee.method->argument_slots;
 }
 
+bool has_dropped_argument(const FrameInPause& frame) {
+  const Method& method = *frame.activation.method;
+  jint next = 0;
+  auto lacks_next = [&](BasicType type) {
+    const uint16_t slot = slot_of_value(std::exchange(next, next + slots_of(type)), type);
+    return !pending_change(frame, slot) && is_dropped(frame.activation, slot, type);
+  };
+  if (!method.is_static() && lacks_next(BasicType::reference)) return true;
+  for (std::string_view parameter : Parameters(method.descriptor())) {
+    if (lacks_next(basic_type_of(parameter[0]))) return true;
+  }
+  return false;
+}
+
 jvmtiError pop_frame(Call call, Handle<ThreadObject> target) {
   TRY_JVMTI(check_held_still(call, {target}));
   return with_frame(call, {target}, 0, [&](const FrameInPause& frame) {
     if (frame.height == 1) return JVMTI_ERROR_NO_MORE_FRAMES;
-    if (!frame.activation.has_java_caller() ||
+    if (!frame.activation.has_java_caller() || has_dropped_argument(frame) ||
         !has_all_operands_of_call(frame.activation, *Activation::at_depth(frame.thread, 1))) {
       return JVMTI_ERROR_OPAQUE_FRAME;
     }

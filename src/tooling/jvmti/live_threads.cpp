@@ -9,6 +9,7 @@
 #include "runtime/threads.h"
 #include "tooling/jvmti/debugging.h"
 #include "tooling/jvmti/events.h"
+#include "tooling/jvmti/idle_debugger.h"
 #include "tooling/jvmti/threads.h"
 
 namespace carafe::jvmti {
@@ -63,6 +64,7 @@ jvmtiError change_suspension(Call call, Handle<ThreadObject> target) {
 }
 
 jvmtiError suspend_thread(Call call, JavaThread target) {
+  wake_debugger(call.thread);
   TRY_JVMTI(change_suspension<true>(call, target));
   wait_while_suspended(call.thread);
   return ok;
@@ -72,6 +74,7 @@ jvmtiError suspend_thread(Call call, JavaThread target) {
 template <bool suspends>
 jvmtiError change_listed(Call call, jint count, const jthread& first, jvmtiError& first_result) {
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  wake_debugger(call.thread);
   {
     StoppedWorld world(call.thread);
     std::transform(&first, &first + count, &first_result, [&](jthread handle) {
@@ -88,6 +91,7 @@ template <bool suspends>
 jvmtiError change_all_virtual(Call call, jint count, const jthread* excepted) {
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (count > 0 && !excepted) return JVMTI_ERROR_NULL_POINTER;
+  wake_debugger(call.thread);
   {
     StoppedWorld world(call.thread);
     std::scoped_lock lock(virtual_mutex);

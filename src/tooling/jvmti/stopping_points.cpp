@@ -16,6 +16,7 @@
 #include "tooling/jvmti/classes.h"
 #include "tooling/jvmti/debugging.h"
 #include "tooling/jvmti/events.h"
+#include "tooling/jvmti/idle_debugger.h"
 #include "tooling/redefinition/redefinition.h"
 
 namespace carafe::jvmti {
@@ -68,6 +69,7 @@ bool update_method(Method& method) {
 
 // Makes the change, which concerns that method or with null any.
 jvmtiError change_points(Thread& thread, Method* method, FunctionRef<jvmtiError()> change) {
+  wake_debugger(thread);
   jit::CompilerPause no_compiling(thread);
   StoppedWorld world(thread);
   TRY_JVMTI(change());
@@ -237,7 +239,7 @@ void post_field_use(Thread& thread, const StoppedFrame& frame) {
 }
 
 void clear_stopping_points(Call call) {
-  if (!debugger) return;
+  if (!debugger || (breakpoints().empty() && watchpoints.empty())) return;
   auto is_own = [&](const auto& point) { return point.environment == &call.environment; };
   change_points(call.thread, nullptr, [&] {
     for (auto row = breakpoints().begin(); row != breakpoints().end(); ++row) std::erase_if(row.value(), is_own);

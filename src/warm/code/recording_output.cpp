@@ -104,7 +104,7 @@ void RecordingQuery::store_code(const compiler::CompileTask& task, const compile
                                    .tier = task.tier,
                                    .expects_exceptions = expects_exceptions(),
                                    .withholds_constants = withholds_constants_,
-                                   .deoptimizes_on_throw = flags.deoptimize_on_throw},
+                                   .debugging = debugging_settings(entry_.osr_bci)},
                           .steps = steps,
                           .gates = gates,
                           .classes = classes,

@@ -1,6 +1,7 @@
 #include "warm/code/stored_code.h"
 
 #include "base/flags.h"
+#include "compiler/kept_locals.h"
 #include "warm/classes/identity.h"
 #include "warm/store/record_arrays.h"
 #include "warm/store/store.h"
@@ -28,11 +29,15 @@ std::vector<uint8_t> StoredCode::write() const {
   return with_arrays(*this, [&](auto... arrays) { return write_arrays(head, arrays...); });
 }
 
+uint8_t debugging_settings(int32_t osr_bci) {
+  return (flags.keep_locals_alive ? 1 : 0) | (compiler::keeps_locals(osr_bci >= 0) ? 2 : 0) |
+         (flags.eliminate_locks ? 0 : 4) | (flags.deoptimize_on_throw ? 8 : 0);
+}
+
 Digest key_of(const Method& method, int32_t osr_bci, uint32_t lock_count) {
-  static const Digest settings =
-      combine(store::compiler_settings(), flags.highest_tier, flags.finalization, flags.keep_locals_alive);
+  static const Digest settings = combine(store::compiler_settings(), flags.highest_tier, flags.finalization);
   const auto position = static_cast<uint32_t>(&method - method.holder->methods.data());
-  return combine(settings, flags.deoptimize_on_throw, fingerprint(*method.holder), position, osr_bci, lock_count);
+  return combine(settings, debugging_settings(osr_bci), fingerprint(*method.holder), position, osr_bci, lock_count);
 }
 
 }  // namespace carafe::warm

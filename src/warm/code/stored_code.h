@@ -13,7 +13,7 @@ struct StoredCode {
     compiler::Tier tier;
     bool expects_exceptions;
     bool withholds_constants;
-    bool deoptimizes_on_throw;
+    uint8_t debugging;  // As debugging_settings() gave them.
   };
 
   // The bytes are 8-aligned, and outlive the result.
@@ -31,6 +31,9 @@ struct StoredCode {
 };
 
 // The key of the code or the profile for a method's start, or for one of its loops.
+// What the compiler does for a debugger, which may change during a run.
+uint8_t debugging_settings(int32_t osr_bci);
+
 Digest key_of(const Method& method, int32_t osr_bci, uint32_t lock_count);
 inline Digest key_of(const jit::Entry& entry) { return key_of(entry.record.method, entry.osr_bci, entry.lock_count); }
 

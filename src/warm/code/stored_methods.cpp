@@ -41,8 +41,8 @@ class StoredMethods final : public jit::CodeMemory {
 
   Verdict recall(Thread& thread, jit::Entry& entry) override {
     const StoredCode stored = StoredCode::read(entry.stored.record);
-    // A debugger has begun to watch exceptions since the record was found.
-    if (flags.deoptimize_on_throw && !stored.head.deoptimizes_on_throw) return Verdict::stale;
+    // A debugger has asked for more since the record was found.
+    if (stored.head.debugging != debugging_settings(entry.osr_bci)) return Verdict::stale;
     Replay replay(thread, entry, stored);
     const Replay::Verdict verdict = replay.run();
     if (verdict == Replay::Verdict::stale) {
