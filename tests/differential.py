@@ -30,6 +30,7 @@ DEFAULTS = {
     "flags": "",
     "javac": "",
     "modes": " ".join(MODES),
+    "preview": "0",
     "release": "17",
     "stress": "101",
     "status": "0",
@@ -86,6 +87,10 @@ class JavaTest:
         missing = [flag for flag in self.exports if system.RELEASE >= 25 and ASSEMBLER.replace("/", ".") in flag]
         self.flags = [flag for flag in self.flags if flag not in missing]
         self.lacks_assembler = bool(missing)
+        self.javac_options = [*self.exports, *shlex.split(self.settings["javac"])]
+        if int(self.settings["preview"]) == system.RELEASE:
+            self.flags.append("--enable-preview")
+            self.javac_options += ["--enable-preview", f"--source={system.RELEASE}"]
 
     def command(self, home: Path, flags: list[str]) -> system.Command:
         library_path = [f"-Djava.library.path={self.folder}"] if self.native.exists() else []
@@ -94,7 +99,7 @@ class JavaTest:
     def prepare(self, folder: Path) -> None:
         """Compiles the test and records what it must print."""
         # Without invokedynamic in every string concatenation, most tests need little of the VM and start fast.
-        options = ["-g", "-XDstringConcat=inline", *self.exports, *shlex.split(self.settings["javac"])]
+        options = ["-g", "-XDstringConcat=inline", *self.javac_options]
         jdk = system.OLDEST_JDK if self.lacks_assembler else system.HOTSPOT
         system.javac(*options, "-sourcepath", TESTS, "-d", folder, self.source, jdk=jdk)
         if self.lacks_assembler:

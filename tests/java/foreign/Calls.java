@@ -1,5 +1,6 @@
 // Downcalls and upcalls of each shape that the system's calling convention tells apart.
-// release: 25
+// release: 21
+// preview: 21
 // flags: --enable-native-access=ALL-UNNAMED
 // modes: template compiled mixed stress
 // stress: 5003
@@ -11,6 +12,7 @@ import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 
 public class Calls {
+  static final boolean IS_PREVIEW = Runtime.version().feature() == 21;
   static final Linker LINKER = Linker.nativeLinker();
   static final Arena ARENA = Arena.ofConfined();
   static final StructLayout MIXED = MemoryLayout.structLayout(JAVA_INT, MemoryLayout.paddingLayout(4), JAVA_DOUBLE);
@@ -20,12 +22,23 @@ public class Calls {
       JAVA_DOUBLE, JAVA_DOUBLE, JAVA_FLOAT, JAVA_INT);
 
   static MethodHandle down(String name, FunctionDescriptor type, Linker.Option... options) {
-    MemorySegment address = SymbolLookup.loaderLookup().or(LINKER.defaultLookup()).findOrThrow(name);
+    MemorySegment address = SymbolLookup.loaderLookup().or(LINKER.defaultLookup()).find(name).orElseThrow();
     return LINKER.downcallHandle(address, type, options);
   }
 
   static MemorySegment up(String name, FunctionDescriptor type) throws ReflectiveOperationException {
     return LINKER.upcallStub(MethodHandles.lookup().findStatic(Calls.class, name, type.toMethodType()), type, ARENA);
+  }
+
+  static MemorySegment copy(MemorySegment source) {
+    return ARENA.allocate(source.byteSize(), 8).copyFrom(source);
+  }
+
+  // The preview has another name for it, and passes nothing that is in the heap.
+  static Linker.Option critical() throws ReflectiveOperationException {
+    Class<Linker.Option> type = Linker.Option.class;
+    return type.cast(IS_PREVIEW ? type.getMethod("isTrivial").invoke(null)
+                                : type.getMethod("critical", boolean.class).invoke(null, true));
   }
 
   static int compare(MemorySegment left, MemorySegment right) {
@@ -55,33 +68,35 @@ public class Calls {
     mixed = (MemorySegment) down("swap", FunctionDescriptor.of(MIXED, MIXED)).invoke(ARENA, mixed);
     System.out.println(mixed.get(JAVA_INT, 0) + " " + mixed.get(JAVA_DOUBLE, 8));
 
-    MemorySegment large = ARENA.allocateFrom(JAVA_LONG, 1, 2, 3, 4);
+    MemorySegment large = copy(MemorySegment.ofArray(new long[] {1, 2, 3, 4}));
     large = (MemorySegment) down("reverse", FunctionDescriptor.of(LARGE, LARGE)).invoke(ARENA, large);
     System.out.println(Arrays.toString(large.toArray(JAVA_LONG)));
 
     MemorySegment text = ARENA.allocate(64);
     down("snprintf", FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_LONG, ADDRESS, JAVA_INT, JAVA_DOUBLE),
         Linker.Option.firstVariadicArg(3))
-        .invoke(text, 64L, ARENA.allocateFrom("%d and %.2f"), -5, 2.25);
-    System.out.println(text.getString(0));
+        .invoke(text, 64L, copy(MemorySegment.ofArray("%d and %.2f\0".getBytes())), -5, 2.25);
+    System.out.println(new String(text.toArray(JAVA_BYTE)).trim());
 
     Linker.Option errno = Linker.Option.captureCallState("errno");
     MemorySegment state = ARENA.allocate(Linker.Option.captureStateLayout());
     int status = (int) down("fail_with", FunctionDescriptor.of(JAVA_INT, JAVA_INT), errno).invoke(state, 42);
     System.out.println(status + " " + state.get(JAVA_INT, 0));
 
+    MethodHandle length = down("strlen", FunctionDescriptor.of(JAVA_LONG, ADDRESS), critical());
+    System.out.println(length.invoke(text));
+    if (IS_PREVIEW)
+      return;
+    System.out.println(length.invoke(MemorySegment.ofArray("in the heap\0".getBytes()).asSlice(3)));
     int[] stateInHeap = new int[2];
-    down("fail_with", FunctionDescriptor.of(JAVA_INT, JAVA_INT), errno, Linker.Option.critical(true))
+    down("fail_with", FunctionDescriptor.of(JAVA_INT, JAVA_INT), errno, critical())
         .invoke(MemorySegment.ofArray(stateInHeap).asSlice(4), 43);
     System.out.println(Arrays.toString(stateInHeap));
-    MethodHandle length = down("strlen", FunctionDescriptor.of(JAVA_LONG, ADDRESS), Linker.Option.critical(true));
-    System.out.println(
-        length.invoke(MemorySegment.ofArray("in the heap\0".getBytes()).asSlice(3)) + " " + length.invoke(text));
   }
 
   static void upcalls() throws Throwable {
     AddressLayout element = ADDRESS.withTargetLayout(JAVA_INT);
-    MemorySegment numbers = ARENA.allocateFrom(JAVA_INT, 5, -1, 3);
+    MemorySegment numbers = copy(MemorySegment.ofArray(new int[] {5, -1, 3}));
     down("qsort", FunctionDescriptor.ofVoid(ADDRESS, JAVA_LONG, JAVA_LONG, ADDRESS))
         .invoke(numbers, 3L, 4L, up("compare", FunctionDescriptor.of(JAVA_INT, element, element)));
     System.out.println(Arrays.toString(numbers.toArray(JAVA_INT)));

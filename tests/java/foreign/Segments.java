@@ -1,5 +1,6 @@
 // Hot loops over memory segments, whose checks have left the loop, still fail at the right element.
-// release: 25
+// release: 21
+// preview: 21
 // flags: -Xbatch -XX:-TieredCompilation
 // modes: mixed
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
@@ -34,7 +35,7 @@ public class Segments {
 
   static MemorySegment closed() {
     try (Arena arena = Arena.ofConfined()) {
-      return arena.allocate(JAVA_INT, COUNT);
+      return arena.allocate(4 * COUNT, 4);
     }
   }
 
@@ -63,7 +64,7 @@ public class Segments {
     for (UnaryOperator<MemorySegment> change : changes) {
       int[] array = new int[COUNT + 1];
       check(MemorySegment.ofArray(array), array, change);
-      check(Arena.ofConfined().allocate(JAVA_INT, COUNT + 1), array, change);
+      check(Arena.ofConfined().allocate(4 * COUNT + 4, 4), array, change);
     }
   }
 }

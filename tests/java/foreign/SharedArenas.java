@@ -1,5 +1,6 @@
 // Memory that is closed under a hot loop is unmapped, so a read that comes too late would crash.
-// release: 25
+// release: 21
+// preview: 21
 // modes: template mixed
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -1,5 +1,6 @@
 // Bindings follow a virtual thread between carriers, and outlast a StackOverflowError.
-// release: 25
+// release: 21
+// preview: 21
 public class ScopedValues {
   static final ScopedValue<Integer> LEVEL = ScopedValue.newInstance();
 
