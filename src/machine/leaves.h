@@ -19,9 +19,13 @@ enum class Leaf : uint8_t {
   none
 };
 
-// A leaf gives an int, a boolean or nothing as an int64_t, so that this is no Java result. One that gives an array
-// declines with null. One that gives a double never declines, and replaces its method even where the bits differ.
+// A leaf gives an int, a boolean, nothing or the bits of a floating-point number as an int64_t. This is then no result,
+// but for one NaN. A leaf that gives an array declines with null.
 inline constexpr int64_t declined = INT32_MIN - int64_t{1};
+
+// The leaf of a function of doubles gives a double and never declines. It replaces its method even where the bits
+// differ.
+constexpr bool is_function_of_doubles(std::string_view descriptor) { return descriptor.starts_with("(D"); }
 
 // For a method of the bootstrap loader. Gives `none` also if this processor cannot run the leaf.
 Leaf find_leaf(std::string_view holder, std::string_view name, std::string_view descriptor);

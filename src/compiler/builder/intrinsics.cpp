@@ -77,8 +77,12 @@ void copy_primitives(Call call, ClassId type) {
     node->narrowed = facts.element_type == BasicType::boolean ? BasicType::byte : facts.element_type;
     emit.add(node);
   };
+  auto copy_many = [&] {
+    emit.call_leaf(Function::copy_primitives, {},
+                   {call[0], call[1], call[2], call[3], length, call.graph.i32(facts.element_shift)});
+  };
   call.parser.take_shortcut({Condition::less_equal, length, call.graph.i32(few_bytes >> facts.element_shift)}, copy_few,
-                            [&] { emit.call_leaf(Function::copy_array, Kind::i64, call.arguments); });
+                            copy_many);
 }
 
 Built copy_array(Call call) {
@@ -97,11 +101,12 @@ Leaf leaf_of(VmQuery& vm, const MethodFacts& method) {
   return find_leaf(vm.facts(method.holder).name, method.name, method.descriptor);
 }
 
-// Where the leaf has declined before, the code calls the method itself in that case, and otherwise it traps.
+// Where the leaf has declined before, the code calls the method itself in that case, and otherwise it traps. A leaf
+// that allocates is sure to decline one day.
 Built library_leaf(Call call) {
   auto function = static_cast<Function>(leaf_of(call.vm, call.facts));
   BasicType type = call.facts.result_type;
-  if (type == BasicType::double_) return call.emit.call_leaf(function, Kind::f64, call.arguments);
+  if (is_function_of_doubles(call.facts.descriptor)) return call.emit.call_leaf(function, Kind::f64, call.arguments);
   bool gives_array = type == BasicType::reference;
   Type raw_type = Kind::i64;
   if (gives_array) {
@@ -111,9 +116,13 @@ Built library_leaf(Call call) {
   Test is_done{Condition::not_equal, raw, gives_array ? call.graph.null() : call.graph.i64(declined)};
   auto result = [&]() -> Node* {
     if (gives_array) return raw;
+    if (type == BasicType::float_ || type == BasicType::double_) {
+      return call.emit.add(Op::reinterpret, result_type(call),
+                           {type == BasicType::float_ ? call.emit.convert(Kind::i32, raw) : raw});
+    }
     return type == BasicType::void_ ? nullptr : call.emit.add(Op::convert, result_type(call), {raw});
   };
-  if (call.parser.has_trapped(Reason::intrinsic)) {
+  if (gives_array || call.facts.name == "<init>" || call.parser.has_trapped(Reason::intrinsic)) {
     return call.emit.choose(is_done, result, [&] {
       return call.parser.call_java(Op::call_direct, {.method = call.method}, call.arguments);
     });
@@ -262,8 +271,15 @@ Built clone(Call call) {
   if (!facts.is_array() && (!facts.is_cloneable || facts.kind != ClassKind::instance)) return std::nullopt;
   if (!facts.is_array() || !(type.is_exact || facts.is_leaf))
     return call.parser.call_runtime(Function::clone, type, {call[0]});
-  Node* copy = call.parser.allocate(type.bound, call.emit.array_length(call[0]));
-  call.emit.call_leaf(Function::copy_elements, {}, {call[0], copy});
+  Node* length = call.emit.array_length(call[0]);
+  Node* copy = call.parser.allocate(type.bound, length);
+  if (facts.kind == ClassKind::primitive_array && call.parser.has_profile() && can_generate(Op::copy_few)) {
+    Node* zero = call.graph.i32(0);
+    call.emit.call_leaf(Function::copy_primitives, {},
+                        {call[0], zero, copy, zero, length, call.graph.i32(facts.element_shift)});
+  } else {
+    call.emit.call_leaf(Function::copy_elements, {}, {call[0], copy});
+  }
   return copy;
 }
 
@@ -418,9 +434,9 @@ Node* IntrinsicCall::non_null(Node* value) const {
 
 const Intrinsic* find_intrinsic(VmQuery& vm, const MethodFacts& method) {
   const ClassFacts& holder = vm.facts(method.holder);
-  // No intrinsic is an instance method with bytecode that the JDK has not marked.
+  // No intrinsic is an instance method with bytecode that the JDK has not marked, unless it is a constructor.
   bool is_marked = method.has_hint(hint_intrinsic_candidate);
-  if (!holder.is_bootstrap || (!is_marked && !method.is_static())) return nullptr;
+  if (!holder.is_bootstrap || (!is_marked && !method.is_static() && method.name != "<init>")) return nullptr;
   auto matches = [&](const Intrinsic& row) {
     return row.holder == holder.name && method.descriptor.starts_with(row.descriptor);
   };

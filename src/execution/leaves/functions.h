@@ -40,7 +40,9 @@ Item* slice(Ref<PrimitiveArray<Element>> array, int64_t start, int64_t length) {
   return length > max_items<Item> ? nullptr : unbounded_slice<Item>(array, start, length);
 }
 
-// Null if the thread's allocation buffer has no room. The Java method then allocates, which brings a new buffer.
+// Whether the thread's allocation buffer has room for so many bytes.
+bool may_allocate(int64_t size);
+// Null if it has none. The Java method then allocates, which brings a new buffer.
 Ref<Array> try_to_allocate(BasicType element, int32_t length);
 
 }  // namespace carafe::leaves

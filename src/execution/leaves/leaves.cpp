@@ -8,7 +8,7 @@
 namespace carafe {
 
 Leaf leaf_of(const Method& method) {
-  bool is_candidate = method.is_static() || method.has_hint(hint_intrinsic_candidate);
+  bool is_candidate = method.is_static() || method.has_hint(hint_intrinsic_candidate) || method.name() == "<init>";
   if (!is_candidate || !method.holder->loader->is_bootstrap()) return Leaf::none;
   return find_leaf(method.holder->name, method.name(), method.descriptor());
 }
@@ -29,12 +29,16 @@ double call_replacement(const Method& method, double first, double last) {
   return reinterpret_cast<double (*)(double, double)>(function)(first, last);
 }
 
+bool leaves::may_allocate(int64_t size) {
+  const Thread& thread = *Thread::current();
+  return size <= max_bytes && std::cmp_less_equal(size, thread.allocation.end - thread.allocation.top);
+}
+
 Ref<Array> leaves::try_to_allocate(BasicType element, int32_t length) {
-  Thread& thread = *Thread::current();
   Class& type = primitive_array_class(element);
   size_t size = align_up(data_size_of(type, length), object_alignment);
-  if (std::cmp_greater(size, thread.allocation.end - thread.allocation.top)) return nullptr;
-  return allocate_object(thread, type, size, length).value().as<Array>();
+  if (!may_allocate(static_cast<int64_t>(size))) return nullptr;
+  return allocate_object(*Thread::current(), type, size, length).value().as<Array>();
 }
 
 }  // namespace carafe

@@ -13,7 +13,8 @@ const void* address_of(Leaf leaf);
 
 // Whether the method's own code must never run, because its leaf may give other bits.
 inline bool is_replaced(const Method& method) {
-  return method.result_type == BasicType::double_ && leaf_of(method) != Leaf::none;
+  return method.result_type == BasicType::double_ && is_function_of_doubles(method.descriptor()) &&
+         leaf_of(method) != Leaf::none;
 }
 
 // For a method that is replaced. It has one argument or two.

@@ -43,13 +43,13 @@ auto parameter_for() {
   if constexpr (letter == 'd') return Ref<DoubleArray>();
 }
 
-template <char letter>
-  requires(letter != 'J' && letter != 'F' && letter != 'L')  // These would have no way to decline.
-using ResultFor = decltype(parameter_for<(letter == 'D' || letter >= 'a' ? letter : 'J')>());
+template <char letter, char first_parameter>
+  requires(letter != 'J' && letter != 'L')  // These would have no way to decline.
+using ResultFor = decltype(parameter_for<(first_parameter == 'D' || letter >= 'a' ? letter : 'J')>());
 
 template <Letters all, size_t... positions>
 auto pointer_for(std::index_sequence<positions...>)
-    -> ResultFor<all.letters[all.count - 1]> (*)(decltype(parameter_for<all.letters[positions]>())...);
+    -> ResultFor<all.letters[all.count - 1], all.letters[0]> (*)(decltype(parameter_for<all.letters[positions]>())...);
 
 template <Letters all>
 using Signature = std::remove_pointer_t<decltype(pointer_for<all>(std::make_index_sequence<all.count - 1>()))>;

@@ -17,11 +17,15 @@ const void* generate_leaf_entry(const void* leaf, const CallShape& shape, const 
   a.call_absolute(leaf);
   a.leave();
   Label has_declined;
-  if (shape.result != BasicType::double_) {
+  if (!shape.arguments.starts_with('D')) {
     a.mov(qword, r10, shape.result == BasicType::reference ? 0 : declined);
     a.cmp(qword, result_register, r10);
     a.jump_if(Condition::equal, has_declined, Reach::short_);
-    if (shape.result != BasicType::reference) a.mov(dword, result_register, result_register);
+    if (is_floating(shape.result)) {
+      a.fmov(qword, float_result_register, result_register);
+    } else if (shape.result != BasicType::reference) {
+      a.mov(dword, result_register, result_register);
+    }
   }
   a.return_popping(shape.slots);
   a.bind(has_declined);
