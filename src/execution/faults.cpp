@@ -26,7 +26,9 @@ bool redirect(const siginfo_t& signal, SignalContext& context) {
     return true;
   }
   InstalledCode* compiled = InstalledCode::at(context.pc());
-  if (const void* recovery = compiled ? compiled->recover_from_llvm_fault(context.pc()) : nullptr) {
+  const void* recovery = detour_after_fault(context.pc());
+  if (compiled && !recovery) recovery = compiled->recover_from_llvm_fault(context.pc());
+  if (recovery) {
     context.jump(recovery);
     return true;
   }

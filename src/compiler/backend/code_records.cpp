@@ -90,6 +90,14 @@ void CodeRecords::add_scopes(MachineSite& site) {
   site.scope = add_scope(*site.node->state, depth);
 }
 
+// Its scope only says whose code it is.
+void CodeRecords::add_detour(uint32_t offset, SiteKind kind) {
+  const uint32_t scope = code_.sites.add_scope({.method = link(function_.graph.method)}, {});
+  code_.sites.add_site(
+      offset, {.kind = kind, .resumes_after = true, .reason = static_cast<uint8_t>(Reason::intrinsic), .scope = scope},
+      {});
+}
+
 void CodeRecords::add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad) {
   const Node& node = *site.node;
   Site record{.kind = kind,
@@ -104,6 +112,7 @@ void CodeRecords::add_site(uint32_t offset, SiteKind kind, const MachineSite& si
   } else {
     // Only a call leaves its result where deoptimisation can find it.
     CHECK(!record.resumes_after || node.kind() == Kind::none);
+    CHECK(!record.resumes_after || kind != SiteKind::fault);
     const bool is_null_check = node.op == Op::null_check || (site.checks_null && kind == SiteKind::fault);
     record.reason = static_cast<uint8_t>(is_null_check ? Reason::null_check : node.reason);
   }

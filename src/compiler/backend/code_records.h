@@ -20,6 +20,8 @@ class CodeRecords {
   // Sets the site's `scope`. Neighbours share most of their scopes, so this is done in the order of the instructions.
   void add_scopes(MachineSite& site);
   void add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad);
+  // See detour_after_fault() in execution/compiled/compiled_frame.h.
+  void add_detour(uint32_t offset, SiteKind kind);
 
  private:
   uint32_t add_record(const Scope& head, std::span<Node* const> slots, ArenaVector<uint32_t>& last, size_t index);

@@ -124,8 +124,9 @@ namespace carafe::compiler {
   X(call_leaf,      -1, function,  pinned | reads | writes)                                                            \
   /* Runs Graph::llvm_loops[index] on the inputs, and gives the number of the exit that it took. */                    \
   X(call_llvm,      -1, index,     pinned | reads | writes | orders)                                                   \
-  /* A value that the input, a `call_llvm`, has left at that exit. No other call comes between them. */                \
-  X(llvm_result,     1, index,     pinned)                                                                             \
+  /* A value that the input has left on the stack: a `call_llvm` at that exit, or a `vector_loop` that may fault. */   \
+  /* No other call comes between them. */                                                                              \
+  X(further_result,  1, index,     pinned)                                                                             \
                                                                                                                        \
   /* These end a block. */                                                                                             \
   X(jump,            0, none,      ends)                                                                               \

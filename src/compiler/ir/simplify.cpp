@@ -174,6 +174,15 @@ Node* simplify_load(Graph& graph, Node* node) {
   return node;
 }
 
+// The class library writes a double to native memory as its bits, which need not pass through a general register.
+void simplify_store(Node& store) {
+  const Node& value = *store.input(2);
+  if (!store.access.is_unsafe || value.op != Op::reinterpret || store.access.type != basic_type_of(value.kind()))
+    return;
+  store.inputs[2] = current(value.input(0));
+  store.access.type = basic_type_of(store.input(2)->kind());
+}
+
 Node* simplify_choice(Graph& graph, Node* node) {
   Test test = Test::of(*node);
   std::optional<bool> outcome = decide(graph, test);
@@ -191,6 +200,7 @@ Node* simplify(Graph& graph, Node* node) {
   if (node->op == Op::compare || node->op == Op::select) return simplify_choice(graph, node);
   if (facts_of(node->op).payload == Payload::access) {
     simplify_address(graph, *node);
+    if (node->op == Op::store) simplify_store(*node);
     return node->op == Op::load ? simplify_load(graph, node) : node;
   }
   if (node->op == Op::class_of) {

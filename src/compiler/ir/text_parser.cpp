@@ -182,6 +182,7 @@ class TextParser {
   const VectorSteps* parse_steps() {
     expect("lanes");
     const int lanes = small_number(take());
+    const bool may_fault = accept("may_fault");
     ArenaVector<VectorStep> steps(graph_.arena);
     while (accept("(")) {
       const uint8_t to = vector_register();
@@ -192,10 +193,11 @@ class TextParser {
                        .a = vector_register(),
                        .b = vector_register(),
                        .input = static_cast<uint8_t>(number(take())),
-                       .number = small_number(take())});
+                       .number = small_number(take()),
+                       .scale = static_cast<uint8_t>(number(take()))});
       expect(")");
     }
-    return graph_.arena.make<VectorSteps>(lanes, graph_.arena.copy(steps));
+    return graph_.arena.make<VectorSteps>(lanes, graph_.arena.copy(steps), may_fault);
   }
 
   void parse_payload(Node& node) {

@@ -82,12 +82,12 @@ class Printer {
   }
 
   void print_steps(const VectorSteps& body) {
-    text_ += format(" lanes {}", body.lanes);
+    text_ += format(" lanes {}{}", body.lanes, body.may_fault ? " may_fault" : "");
     auto name = [](uint8_t number) { return number == VectorStep::unused ? "_" : format("v{}", number); };
     for (const VectorStep& step : body.steps) {
-      text_ += format(" ( {} {} {} {} {} {} {} {} )", name(step.to), vector_operation_names[static_cast<int>(step.op)],
-                      facts_of(step.type).name, facts_of(step.other).name, name(step.a), name(step.b), step.input,
-                      step.number);
+      text_ += format(" ( {} {} {} {} {} {} {} {} {} )", name(step.to),
+                      vector_operation_names[static_cast<int>(step.op)], facts_of(step.type).name,
+                      facts_of(step.other).name, name(step.a), name(step.b), step.input, step.number, step.scale);
     }
   }
 

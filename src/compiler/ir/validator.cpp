@@ -87,7 +87,7 @@ class Validator {
   }
 
   bool is_available(const Node* value, const Block& where) const {
-    if (value->op == Op::virtual_object) return value->block->dominates(where);
+    if (value->op == Op::virtual_object || value->op == Op::vector_loop) return value->block->dominates(where);
     return value->is_constant() ||
            (defined_.contains(value->id) && value->kind() != Kind::none && value->block->dominates(where));
   }

@@ -14,7 +14,7 @@ namespace carafe::compiler {
   X(broadcast)    /* It is in each lane. */                                                                           \
   X(sequence)     /* It is in the first lane, and each further one has one more. */                                   \
   X(first_lane)   /* The others are zero. */                                                                          \
-  /* That input is an array, and the next is its index in the first round. `number` is the Access's offset. */        \
+  /* That input is an Access's base, and the next its index in the first round. `number` is its offset. */            \
   X(load)         /* Extends elements of type `other`. */                                                             \
   X(load_one)     /* The same element in every lane and every round. */                                               \
   X(store)        /* Cuts `a` down to that type. */                                                                   \
@@ -47,6 +47,7 @@ struct VectorStep {
   uint8_t b = unused;
   uint8_t input = 0;
   int32_t number = 0;
+  uint8_t scale = 0;  // Of an access's index.
 
   bool runs_before() const { return op < VectorOp::load; }
   bool is_access() const { return op >= VectorOp::load && op <= VectorOp::store; }
@@ -59,6 +60,8 @@ struct VectorSteps {
 
   int lanes;
   std::span<const VectorStep> steps;
+  // A fault then ends the loop, before that round has had any effect. The rounds done are its `further_result`.
+  bool may_fault;
 };
 
 }  // namespace carafe::compiler

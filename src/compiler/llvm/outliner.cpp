@@ -112,7 +112,7 @@ class Outliner {
     for (const auto& [use, value] : edits_) *use = value;
     for (Node* object : new_objects_) {
       ArenaVector<Node*>& nodes = object->block->nodes;
-      auto opens_block = [](const Node* node) { return node->op == Op::caught || node->op == Op::llvm_result; };
+      auto opens_block = [](const Node* node) { return node->op == Op::caught || node->op == Op::further_result; };
       nodes.insert(std::ranges::find_if_not(nodes, opens_block), object);
     }
   }
@@ -193,7 +193,7 @@ class Outliner {
     }
     Node*& result = definition(exit, value);
     if (result) return result;
-    result = graph_.make(Op::llvm_result, value.type, {call_});
+    result = graph_.make(Op::further_result, value.type, {call_});
     result->index = results_[number].size();
     result->block = &exit;
     exit.nodes.insert(exit.nodes.begin(), result);

@@ -1,5 +1,7 @@
 // Division by a constant d becomes multiplication by m = 2^(n-1+l) / d + 1 and a shift by n-1+l, where n is the width
 // and l = ceil(log2 d). That rounds down, so one is added for a negative dividend.
+//
+// Any other remainder is worked out from the quotient if its block needs that too.
 
 #include "compiler/ir/emitter.h"
 #include "compiler/passes/passes.h"
@@ -48,20 +50,38 @@ Node* expand(Emitter& emit, const Node& node) {
   return emit(Op::subtract, x, emit(Op::multiply, quotient, number(magnitude)));
 }
 
+bool is_beside_its_quotient(const Node* node, std::span<Node* const> block) {
+  return node->op == Op::remainder && std::ranges::any_of(block, [&](const Node* other) {
+           return other->op == Op::divide && std::ranges::equal(other->inputs, node->inputs);
+         });
+}
+
+// The two divisions are later found to be one.
+Node* remainder_by_quotient(Emitter& emit, const Node& node) {
+  Node* x = current(node.input(0));
+  Node* divisor = current(node.input(1));
+  return emit(Op::subtract, x, emit(Op::multiply, emit(Op::divide, x, divisor), divisor));
+}
+
 }  // namespace
 
 bool expand_divisions(Graph& graph) {
   bool changed = false;
   for (Block* block : graph.blocks) {
-    if (std::none_of(block->nodes.begin(), block->nodes.end(), divides_by_constant)) continue;
+    auto is_expanded = [](const Node* node, std::span<Node* const> nodes) {
+      return divides_by_constant(node) || is_beside_its_quotient(node, nodes);
+    };
+    if (std::ranges::none_of(block->nodes, [&](const Node* node) { return is_expanded(node, block->nodes); })) continue;
     changed = true;
     Emitter emit(graph, block);
-    for (Node* node : std::exchange(block->nodes, ArenaVector<Node*>(graph.arena))) {
-      if (!divides_by_constant(node)) {
+    const ArenaVector<Node*> nodes = std::exchange(block->nodes, ArenaVector<Node*>(graph.arena));
+    for (Node* node : nodes) {
+      if (!is_expanded(node, nodes)) {
         block->nodes.push_back(node);
         continue;
       }
-      Node* result = node->replacement = expand(emit, *node);
+      Node* result = node->replacement =
+          divides_by_constant(node) ? expand(emit, *node) : remainder_by_quotient(emit, *node);
       result->type.low = std::max(result->type.low, node->type.low);
       result->type.high = std::min(result->type.high, node->type.high);
     }

@@ -158,6 +158,17 @@ std::optional<int64_t> Counter::slope_of(const Loop& loop, Node* value, Function
   return fits<int16_t>(factor) && fits<int16_t>(*inner * factor) ? std::optional(*inner * factor) : std::nullopt;
 }
 
+void Counter::test_widening(Emitter& emit, const Loop& loop, Node* value, Node* low, Node* high,
+                            FunctionRef<void(Test)> require) const {
+  slope_of(loop, value, [&](Node* widened) {
+    if (widened == phi) return;
+    for (Node* count : {low, high}) {
+      Node* exact = index_at(emit, loop, widened, count);
+      require({Condition::equal, exact, emit.convert(Kind::i64, emit.convert(Kind::i32, exact))});
+    }
+  });
+}
+
 Node* Counter::index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) const {
   if (loop.is_invariant(index)) return emit.convert(count->kind(), index);
   if (index == phi) return count;

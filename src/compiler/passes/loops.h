@@ -73,6 +73,9 @@ struct Counter {
   // What an i64 gains when the counter rises by one, if that is a small constant. The i32s that it is widened from are
   // taken not to wrap, and are shown to `on_widened`.
   std::optional<int64_t> slope_of(const Loop& loop, Node* value, FunctionRef<void(Node*)> on_widened) const;
+  // Shows the tests under which none of those i32s wraps while the counter is between the two i64s.
+  void test_widening(Emitter& emit, const Loop& loop, Node* value, Node* low, Node* high,
+                     FunctionRef<void(Test)> require) const;
   // What either kind of index is for that value of the counter, and in its kind.
   Node* index_at(Emitter& emit, const Loop& loop, Node* index, Node* count) const;
   // Changes the profile of the test.

@@ -64,20 +64,14 @@ Node* long_faults(Emitter& emit, const Loop& loop, const Counter& counter, Test 
   auto require = [&](Test wanted) { failed = emit(Op::bit_or, failed, emit.compare(!wanted)); };
   const bool tests_alignment = alignment_mask(test).has_value();
   Node* line = tests_alignment ? test.a->input(0) : test.a;
-  const std::optional<int64_t> slope = counter.slope_of(loop, line, [&](Node* widened) {
-    if (widened == counter.phi) return;
-    for (Node* count : {low, high}) {
-      Node* exact = counter.index_at(emit, loop, widened, count);
-      require({Condition::equal, exact, emit.convert(Kind::i64, emit.convert(Kind::i32, exact))});
-    }
-  });
+  counter.test_widening(emit, loop, line, low, high, require);
   if (tests_alignment) {
     Node* start = counter.index_at(emit, loop, line, emit.convert(Kind::i64, loop.initial(*counter.phi)));
     require({Condition::equal, emit(Op::bit_and, start, test.a->input(1)), test.b});
   } else {
     Node* first = counter.index_at(emit, loop, line, low);
     Node* last = counter.index_at(emit, loop, line, high);
-    if (slope < 0) std::swap(first, last);
+    if (counter.slope_of(loop, line, [](Node*) {}) < 0) std::swap(first, last);
     require({test.condition >= Condition::below ? Condition::below_equal : Condition::less_equal, first, last});
     for (Node* end : {first, last}) require({test.condition, end, test.b});
   }

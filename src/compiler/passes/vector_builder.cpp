@@ -109,6 +109,7 @@ VectorBuilder::Value VectorBuilder::translate(Node& node) {
     case Op::maximum: return translate_float_extreme(node);
     case Op::multiply_add: return translate_multiply_add(node);
     case Op::bit_count: return converted(add(VectorOp::bit_count, value_of(node.input(0))), int_type_);
+    case Op::reinterpret: return translate_reinterpretation(node);
     case Op::narrow: return translate_narrow(node);
     case Op::compare:
     case Op::select: return translate_choice(node);
@@ -168,6 +169,12 @@ VectorBuilder::Value VectorBuilder::translate_multiply_add(const Node& node) {
   return sum;
 }
 
+VectorBuilder::Value VectorBuilder::translate_reinterpretation(const Node& node) {
+  if (is_narrow()) return fail();
+  const Value value = value_of(node.input(0));
+  return add({.op = VectorOp::bit_or, .type = lane_type(node), .a = value, .b = value});
+}
+
 VectorBuilder::Value VectorBuilder::translate_narrow(const Node& node) {
   const Value value = value_of(node.input(0));
   const int32_t dropped = 8 * (size_of(int_type_) - size_of(node.narrowed));
@@ -200,12 +207,16 @@ bool VectorBuilder::add_access(Node& access) {
   VectorStep step{.op = is_load ? VectorOp::load : VectorOp::store,
                   .type = lane_type(is_load ? access : *access.input(2)),
                   .other = access.access.type,
-                  .number = access.access.offset};
-  if (loop_.is_invariant(access.input(1))) {
+                  .number = access.access.offset,
+                  .scale = access.access.scale};
+  may_fault_ |= access.access.is_unsafe;
+  if (loop_.is_invariant(access.input(0)) && loop_.is_invariant(access.input(1))) {
     step.op = VectorOp::load_one;
     if (size_of(step.type) != size_of(step.other)) fail();
   }
   if (!is_load) {
+    // Cutting lanes down may take two instructions, and a fault must not come between them.
+    if (access.access.is_unsafe && size_of(step.type) != size_of(step.other)) fail();
     // A store cuts its value down in any case.
     Node* value = access.input(2);
     if (value->op == Op::narrow && size_of(value->narrowed) >= size_of(step.other)) value = value->input(0);
@@ -213,7 +224,8 @@ bool VectorBuilder::add_access(Node& access) {
   }
   const auto same = std::ranges::find_if(steps_, [&](const VectorStep& known) {
     return known.is_access() && inputs_[known.input] == access.input(0) &&
-           inputs_[known.input + 1] == access.input(1) && known.number == step.number && known.other == step.other;
+           inputs_[known.input + 1] == access.input(1) && known.number == step.number && known.other == step.other &&
+           known.scale == step.scale;
   });
   step.input = same != steps_.end() ? same->input : inputs_.size();
   if (same == steps_.end()) {
@@ -278,7 +290,7 @@ const VectorSteps* VectorBuilder::finish() {
   const auto sequence = std::ranges::find(steps_, VectorOp::sequence, &VectorStep::op) - steps_.begin();
   if (sequence != std::ssize(steps_)) update(VectorOp::add, sequence, value_of(graph_.i32(lanes_)));
   if (has_failed_ || !assign_registers()) return nullptr;
-  return graph_.arena.make<VectorSteps>(lanes_, std::span(steps_).subspan(1));
+  return graph_.arena.make<VectorSteps>(lanes_, std::span(steps_).subspan(1), may_fault_);
 }
 
 }  // namespace carafe::compiler

@@ -40,6 +40,7 @@ class VectorBuilder {
   Value translate_sign(Op op, Kind kind, Value value);
   Value translate_float_extreme(const Node& node);
   Value translate_multiply_add(const Node& node);
+  Value translate_reinterpretation(const Node& node);
   Value translate_narrow(const Node& node);
   Value translate_choice(const Node& node);
   bool assign_registers();
@@ -50,6 +51,7 @@ class VectorBuilder {
   const BasicType int_type_;
   const int lanes_;
   bool has_failed_ = false;
+  bool may_fault_ = false;
   size_t stream_count_ = 0;
   ArenaVector<VectorStep> steps_;
   ArenaVector<Node*> inputs_;

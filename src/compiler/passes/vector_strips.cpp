@@ -18,14 +18,29 @@ std::vector<Node*> nodes_with(Op op, const Graph& graph, const Loop& loop) {
   return found;
 }
 
+// Of a value that has a slope.
+Node* line_at(Emitter& emit, const Loop& loop, Node* value, Node* count) {
+  if (loop.is_invariant(value)) return value;
+  if (value->op == Op::phi) return count;
+  Node* left = line_at(emit, loop, value->input(0), count);
+  if (value->op == Op::convert) return emit.convert(value->kind(), left);
+  return emit(value->op, left, line_at(emit, loop, value->input(1), count));
+}
+
 // The loop's own poll, as it would be if the phis took these values next.
-void add_poll(Emitter& emit, const Loop& loop, const Node& original, std::span<Node* const> values) {
+void add_poll(Emitter& emit, const Loop& loop, const Counter& counter, const Node& original,
+              std::span<Node* const> values) {
   Graph& graph = emit.graph;
   HashMap<const Node*, Node*> twins;
   for (size_t i = 0; i < values.size(); i++) twins[loop.next(*loop.header->phis[i])] = values[i];
   const std::vector<Node*> objects = nodes_with(Op::virtual_object, graph, loop);
   for (const Node* object : objects) twins[object] = graph.duplicate(*object);
-  auto twin_of = [&](Node* node) { return node && !loop.is_invariant(node) ? twins.at(node) : node; };
+  Node* last_count =
+      emit(Op::subtract, twins.at(loop.next(*counter.phi)), graph.i32(static_cast<int32_t>(counter.step)));
+  auto twin_of = [&](Node* node) {
+    if (!node || loop.is_invariant(node)) return node;
+    return twins.contains(node) ? twins.at(node) : line_at(emit, loop, node, last_count);
+  };
   for (const Node* object : objects) {
     for (Node*& input : twins.at(object)->inputs) input = twin_of(input);
     emit.add(twins.at(object));
@@ -48,8 +63,8 @@ void open_strips(Emitter& emit, const Loop& loop, std::span<Node*> values, Node*
   make_phi(left, Kind::i32);
 }
 
-void emit_strips(Emitter& emit, const Loop& loop, const Node& poll, Node* left, Node* strip, std::span<Node*> values,
-                 EmitRounds emit_rounds) {
+void emit_strips(Emitter& emit, const Loop& loop, const Counter& counter, const Node& poll, Node* left, Node* strip,
+                 std::span<Node*> values, EmitRounds emit_rounds) {
   Graph& graph = emit.graph;
   open_strips(emit, loop, values, left);
   Block& header = *emit.block;
@@ -58,7 +73,7 @@ void emit_strips(Emitter& emit, const Loop& loop, const Node& poll, Node* left, 
   left = emit(Op::subtract, left, count);
   auto [again, done] = emit.branch({Condition::greater, left, graph.i32(0)}, chance_of_another_strip);
   emit.block = again;
-  add_poll(emit, loop, poll, values);
+  add_poll(emit, loop, counter, poll, values);
   for (size_t i = 0; i < values.size(); i++) graph.add_input(*header.phis[i], values[i]);
   graph.add_input(*header.phis.back(), left);
   emit.jump(header);
@@ -66,8 +81,8 @@ void emit_strips(Emitter& emit, const Loop& loop, const Node& poll, Node* left, 
 }
 
 // The short case has a vector loop of its own, which keeps what is known of the first values.
-void emit_short_and_long(Emitter& emit, const Loop& loop, const Node& poll, Node* rounds, Node* strip,
-                         std::span<Node*> values, EmitRounds emit_rounds) {
+void emit_short_and_long(Emitter& emit, const Loop& loop, const Counter& counter, const Node& poll, Node* rounds,
+                         Node* strip, std::span<Node*> values, EmitRounds emit_rounds) {
   const std::span<Node*> long_values = emit.graph.arena.copy(values);
   auto [fits, is_long] = emit.branch({Condition::less_equal, rounds, strip}, 1 - chance_of_another_strip);
   std::vector<Emitter::Arrival> arrivals;
@@ -77,7 +92,7 @@ void emit_short_and_long(Emitter& emit, const Loop& loop, const Node& poll, Node
     arrivals.push_back({.block = emit.block});
   }
   emit.block = is_long;
-  emit_strips(emit, loop, poll, rounds, strip, long_values, emit_rounds);
+  emit_strips(emit, loop, counter, poll, rounds, strip, long_values, emit_rounds);
   arrivals.push_back({.block = emit.block});
   emit.join(arrivals);
   for (size_t i = 0; i < values.size(); i++) {
@@ -87,9 +102,9 @@ void emit_short_and_long(Emitter& emit, const Loop& loop, const Node& poll, Node
 
 }  // namespace
 
-bool can_poll_between_strips(const Graph& graph, const Loop& loop) {
-  auto is_known = [&](const Node* value) {
-    return !value || loop.is_invariant(value) || value->op == Op::virtual_object ||
+bool can_poll_between_strips(const Graph& graph, const Loop& loop, const Counter& counter) {
+  auto is_known = [&](Node* value) {
+    return !value || value->op == Op::virtual_object || counter.slope_of(loop, value, [](Node*) {}) ||
            std::ranges::any_of(loop.header->phis, [&](const Node* phi) { return loop.next(*phi) == value; });
   };
   for (const Node* poll : nodes_with(Op::poll, graph, loop)) {
@@ -102,7 +117,7 @@ bool can_poll_between_strips(const Graph& graph, const Loop& loop) {
                              [&](const Node* object) { return std::ranges::all_of(object->inputs, is_known); });
 }
 
-void run_in_strips(Graph& graph, const Loop& loop, Node* rounds, EmitRounds emit_rounds) {
+void run_in_strips(Graph& graph, const Loop& loop, const Counter& counter, Node* rounds, EmitRounds emit_rounds) {
   const std::span<Node*> values = graph.arena.copy(loop.header->phis);
   for (Node*& value : values) value = loop.initial(*value);
   const std::vector<Node*> polls = nodes_with(Op::poll, graph, loop);
@@ -116,7 +131,7 @@ void run_in_strips(Graph& graph, const Loop& loop, Node* rounds, EmitRounds emit
     Emitter emit(graph, loop.preheader);
     emit.block->nodes.pop_back();
     emit.block->successors.clear();
-    emit_short_and_long(emit, loop, *polls.back(), rounds, strip, values, emit_rounds);
+    emit_short_and_long(emit, loop, counter, *polls.back(), rounds, strip, values, emit_rounds);
     loop.header->predecessors[edge] = emit.block;
     emit.block->successors.push_back(loop.header);
     emit.end(graph.make(Op::jump, {}));

@@ -1,4 +1,4 @@
-// Runs most rounds of a simple loop over arrays with vector instructions, and leaves the loop itself with the rest.
+// Runs most rounds of a simple loop over memory with vector instructions, and leaves the loop itself with the rest.
 //
 //                                              count = (n - i) & -lanes
 //   for (; i < n; i++) c[i] = a[i] + 1   -->   vector_loop count ...
@@ -9,8 +9,8 @@
 
 #include "base/flags.h"
 #include "compiler/back_end.h"
-#include "compiler/passes/known_memory.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/vector_accesses.h"
 #include "compiler/passes/vector_builder.h"
 #include "compiler/passes/vector_strips.h"
 
@@ -23,17 +23,17 @@ constexpr int narrowest_vector = 32;
 class Vectorizer {
  public:
   Vectorizer(Graph& graph, const Loop& loop, const Counter& counter)
-      : graph_(graph), loop_(loop), counter_(counter), accesses_(graph.arena), distinct_arrays_(graph.arena) {}
+      : graph_(graph), loop_(loop), counter_(counter), accesses_(graph, loop, counter) {}
 
   bool run() {
-    if (!survey() || !are_rounds_independent() || !can_poll_between_strips(graph_, loop_)) return false;
+    if (!survey() || !can_poll_between_strips(graph_, loop_, counter_)) return false;
     // Bytes and shorts get narrow lanes if they can.
-    const int size = size_of(accesses_[0]->access.type);
+    const int size = size_of(accesses_.all()[0]->access.type);
     const bool is_uniform =
-        std::ranges::all_of(accesses_, [&](Node* node) { return size_of(node->access.type) == size; });
-    if (size < 4 && is_uniform && widest_ == 4 && build(size == 1 ? BasicType::byte : BasicType::short_, size))
-      return true;
-    return build(BasicType::int_, widest_);
+        std::ranges::all_of(accesses_.all(), [&](Node* node) { return size_of(node->access.type) == size; });
+    const bool is_wide = has_wide_value();
+    if (size < 4 && is_uniform && !is_wide && build(size == 1 ? BasicType::byte : BasicType::short_, size)) return true;
+    return build(BasicType::int_, is_wide ? 8 : 4);
   }
 
  private:
@@ -49,44 +49,35 @@ class Vectorizer {
       if (size > most_nodes || !loop_.always_runs(*block)) return false;
       if (!std::ranges::all_of(block->nodes, [&](Node* node) { return survey(*node); })) return false;
     }
-    return has_stream_;
+    return accesses_.has_stream();
   }
 
   bool survey(Node& node) {
-    auto is_wide = [](const Node* value) { return takes_two_slots(value->kind()); };
-    if (is_wide(&node) || (node.op != Op::virtual_object && std::ranges::any_of(node.inputs, is_wide))) widest_ = 8;
     if (std::ranges::any_of(node.inputs, [&](const Node* input) { return carried_.contains(input->id); }))
       carried_.add(node.id);
-    if (node.op != Op::load && node.op != Op::store) {
-      return (node.op >= Op::add && node.op <= Op::select) || node.op == Op::poll || node.op == Op::virtual_object ||
-             node.op == Op::jump || &node == counter_.test->last();
-    }
-    accesses_.push_back(&node);
-    const Node* array = node.input(0);
-    const Node* index = node.input(1);
-    if (!is_plain_access(node) || !is_element(node.access.location) || !loop_.is_invariant(array) ||
-        array->kind() != Kind::ref || array->op == Op::stack_array || index->kind() != Kind::i32 ||
-        (node.has_index() && 1 << node.access.scale != size_of(node.access.type))) {
-      return false;
-    }
-    has_stream_ |= !loop_.is_invariant(index);
-    return loop_.is_invariant(index) ? node.op == Op::load : counter_.is_followed_by(loop_, index);
+    if (node.op == Op::load || node.op == Op::store) return accesses_.add(node);
+    // What is left of the loop keeps such an object alive.
+    if (node.op == Op::keep_alive)
+      return std::ranges::all_of(node.inputs, [&](const Node* input) { return loop_.is_invariant(input); });
+    return (node.op >= Op::add && node.op <= Op::select) || node.op == Op::poll || node.op == Op::virtual_object ||
+           node.op == Op::jump || &node == counter_.test->last();
   }
 
-  // A store may meet another access only in the same round. Otherwise their arrays must turn out to be two.
-  bool are_rounds_independent() {
-    for (const Node* store : accesses_) {
-      for (const Node* other : accesses_) {
-        if (store->op != Op::store || store->access.location != other->access.location) continue;
-        if (store->input(1) == other->input(1) && store->access.offset == other->access.offset &&
-            store->access.scale == other->access.scale) {
-          continue;
-        }
-        if (store->input(0) == other->input(0)) return false;
-        distinct_arrays_.push_back({Condition::not_equal, store->input(0), other->input(0)});
-      }
+  // Whether a value that needs lanes is a long or a double. An address needs none.
+  bool has_wide_value() const {
+    BitSet seen(graph_.arena, graph_.node_count());
+    ArenaVector<const Node*> values(graph_.arena);
+    for (const Node* access : accesses_.all()) values.push_back(access->op == Op::load ? access : access->input(2));
+    if (reduction_) values.push_back(loop_.next(*reduction_));
+    for (size_t next = 0; next < values.size(); next++) {
+      const Node* value = values[next];
+      if (takes_two_slots(value->kind())) return true;
+      if (loop_.is_invariant(value) || value->op == Op::phi || value->op == Op::load || seen.contains(value->id))
+        continue;
+      seen.add(value->id);
+      values.insert(values.end(), value->inputs.begin(), value->inputs.end());
     }
-    return true;
+    return false;
   }
 
   // The rounds that are left over should be few beside the others. Zero if the loop is too short.
@@ -103,7 +94,7 @@ class Vectorizer {
     const int lanes = choose_lanes(lane_size);
     if (lanes == 0) return false;
     VectorBuilder builder(graph_, loop_, counter_, int_type, lanes);
-    if (!std::ranges::all_of(accesses_, [&](Node* access) { return builder.add_access(*access); })) return false;
+    if (!std::ranges::all_of(accesses_.all(), [&](Node* access) { return builder.add_access(*access); })) return false;
     if (reduction_ && !builder.add_reduction(*reduction_, carried_)) return false;
     const VectorSteps* steps = builder.finish();
     if (steps) insert(*steps, builder.inputs());
@@ -116,11 +107,11 @@ class Vectorizer {
       Preheader emit(graph_, loop_);
       rounds = count_rounds(emit, steps.lanes);
     }
-    run_in_strips(graph_, loop_, rounds, [&](Emitter& emit, Node* count, std::span<Node*> values) {
+    run_in_strips(graph_, loop_, counter_, rounds, [&](Emitter& emit, Node* count, std::span<Node*> values) {
       emit_rounds(emit, steps, graph_.arena.copy(inputs), count, values);
     });
     counter_.expect_rounds(4);
-    if (distinct_arrays_.empty() && !counter_.may_wrap()) loop_.drop_polls(graph_);
+    if (!accesses_.may_decline() && !counter_.may_wrap()) loop_.drop_polls(graph_);
   }
 
   void emit_rounds(Emitter& emit, const VectorSteps& steps, std::span<Node*> inputs, Node* count,
@@ -135,35 +126,32 @@ class Vectorizer {
     Node* lowest = counter_.step > 0 ? start : emit(Op::add, end, graph_.i32(1));
     for (Node*& input : inputs.subspan(1)) {
       if (loop_.is_invariant(input)) continue;
-      input = input == reduction_ ? value_of(input) : counter_.index_at(emit, loop_, input, lowest);
+      input = input == reduction_ ? value_of(input)
+                                  : counter_.index_at(emit, loop_, input, emit.convert(input->kind(), lowest));
     }
     Node* node = graph_.make(Op::vector_loop, reduction_ ? reduction_->kind() : Kind::none, inputs);
     node->steps = &steps;
     emit.add(node);
+    if (steps.may_fault) end = emit(Op::add, start, emit.add(Op::further_result, Kind::i32, {node}));
     value_of(counter_.phi) = end;
     if (reduction_) value_of(reduction_) = node;
   }
 
-  // It fits an i32, as each round has an index of its own.
   Node* count_rounds(Emitter& emit, int lanes) const {
     Node* start = emit.convert(Kind::i64, loop_.initial(*counter_.phi));
     Node* beyond = emit(Op::add, counter_.last_passing(emit), graph_.i64(counter_.step));
     Node* rounds = counter_.step > 0 ? emit(Op::subtract, beyond, start) : emit(Op::subtract, start, beyond);
     Node* count = emit(Op::bit_and, emit.convert(Kind::i32, rounds), graph_.i32(-lanes));
     count = emit.select({Condition::greater, rounds, graph_.i64(0)}, count, graph_.i32(0));
-    for (const Test& test : distinct_arrays_) count = emit.select(test, count, graph_.i32(0));
-    return count;
+    return accesses_.allow(emit, lanes, rounds, count);
   }
 
   Graph& graph_;
   const Loop& loop_;
   const Counter& counter_;
-  ArenaVector<Node*> accesses_;
-  ArenaVector<Test> distinct_arrays_;
-  bool has_stream_ = false;  // An access follows the counter, which bounds the rounds.
+  VectorAccesses accesses_;
   Node* reduction_ = nullptr;
   BitSet carried_;  // The nodes that depend on it.
-  int widest_ = 4;  // The size of the widest value.
 };
 
 }  // namespace

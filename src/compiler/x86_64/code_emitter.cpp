@@ -125,6 +125,10 @@ void CodeEmitter::may_fault() {
   sites_.push_back({.offset = offset() + 1, .kind = SiteKind::fault, .site = site});
 }
 
+void CodeEmitter::add_detour(SiteKind kind) {
+  sites_.push_back({.offset = offset() + 1, .kind = kind, .site = nullptr});
+}
+
 Label& CodeEmitter::trap() {
   return out_of_line([this] {
     call_stub(Stub::deoptimize);
@@ -226,6 +230,10 @@ void CodeEmitter::finish() {
   if (function_.graph.explainer) function_.graph.explainer->end_code([&](uint32_t at) { return shrunk_offset(at); });
 
   for (const auto& [site_offset, kind, site] : sites_) {
+    if (!site) {
+      records_.add_detour(shrunk_offset(site_offset), kind);
+      continue;
+    }
     const Block* block = site->node->block;
     const bool has_landing_pad = kind == SiteKind::call && block->last() == site->node;
     const uint32_t landing_pad = has_landing_pad ? label_of(block->successors[1]).offset() : 0;

@@ -124,6 +124,9 @@ class CodeEmitter : public MacroAssembler {
   // The next machine instruction is the one that may fault, if any does.
   void may_fault();
   Label& trap();
+  // A detour leads from instructions that may fault to the place where the code then goes on. Each of the former is
+  // announced as a `fault`, and then the latter as a `trap`.
+  void add_detour(SiteKind kind);
   // Room for the call that closes it.
   void open_gate(uint32_t number);
 
@@ -176,7 +179,7 @@ class CodeEmitter : public MacroAssembler {
   struct PlacedSite {
     uint32_t offset;
     SiteKind kind;
-    const MachineSite* site;
+    const MachineSite* site;  // Null for a detour.
   };
 
   struct PooledConstant {

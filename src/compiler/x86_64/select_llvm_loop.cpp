@@ -97,8 +97,7 @@ void Selector::select_call_llvm(const Node& node) {
   const Use out = result(node, place_of(result_register));
   clobber(allocatable_registers[0] | allocatable_registers[1]);
   pending_.is_call = true;
-  needs_.has_frame = true;
-  needs_.outgoing_words = std::max(needs_.outgoing_words, static_cast<int>(LlvmLoop::first_value + loop.value_count));
+  reserve_further_results(loop.value_count);
   emit([=, &loop, &node](CodeEmitter& code) {
     pass_inputs(code, node, inputs);
     call_loop(code, node.index, loop);
@@ -106,9 +105,16 @@ void Selector::select_call_llvm(const Node& node) {
   });
 }
 
-void Selector::select_llvm_result(const Node& node) {
+Address further_result_address(uint32_t index) { return word_at(LlvmLoop::first_value + index); }
+
+void Selector::reserve_further_results(uint32_t count) {
+  needs_.has_frame = true;
+  needs_.outgoing_words = std::max(needs_.outgoing_words, static_cast<int>(LlvmLoop::first_value + count));
+}
+
+void Selector::select_further_result(const Node& node) {
   const Use out = result(node);
-  emit([=, kind = node.kind(), word = word_at(LlvmLoop::first_value + node.index)](CodeEmitter& code) {
+  emit([=, kind = node.kind(), word = further_result_address(node.index)](CodeEmitter& code) {
     is_floating(kind) ? code.fmov(size_of(kind), out.xmm(), word) : code.mov(size_of(kind), out.reg(), word);
   });
 }

@@ -87,12 +87,17 @@ class VectorLoopEmitter {
     code_.align_when_shrunk(CompiledCode::alignment);
     code_.bind(round);
     for (const VectorStep& step : body_.steps) {
+      if (body_.may_fault && step.is_access()) code_.add_detour(SiteKind::fault);
       if (!step.runs_before() && step.op != VectorOp::reduce) emit_step(step);
     }
     code_.add(dword, round_register, body_.lanes);
     code_.cmp(dword, round_register, count_register);
     code_.jump_if(Condition::below, round);
     code_.bind(done);
+    if (body_.may_fault) {
+      code_.add_detour(SiteKind::trap);
+      code_.mov(dword, further_result_address(0), round_register);
+    }
     for (const VectorStep& step : body_.steps) {
       if (step.op == VectorOp::reduce) reduce(step);
     }
@@ -131,8 +136,8 @@ class VectorLoopEmitter {
     stream_inputs_[stream_count_++] = step.input;
     code_.move(stream, input(step.input));
     code_.move(rax, input(step.input + 1));
-    code_.lea(qword, stream, header_address(stream));
-    code_.lea(qword, stream, Address{stream, rax, shift_of(step), step.number});
+    if (inputs_[step.input].value->kind == Kind::ref) code_.lea(qword, stream, header_address(stream));
+    code_.lea(qword, stream, Address{stream, rax, step.scale, step.number});
   }
 
   static int shift_of(const VectorStep& access) { return std::countr_zero<unsigned>(size_of(access.other)); }
@@ -219,6 +224,7 @@ void Selector::select_vector_loop(const Node& node) {
     used |= registers(stream_registers[stream_count++]);
   }
   clobber(used);
+  if (node.steps->may_fault) reserve_further_results(1);
   emit([=, &node](CodeEmitter& code) {
     VectorLoopEmitter{code, *node.steps, inputs}.emit();
     if (out.operand) code.move(out, place_of(rax));

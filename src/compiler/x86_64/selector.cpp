@@ -275,7 +275,7 @@ void Selector::select(const Node& node) {
     case Op::call_runtime:
     case Op::call_leaf: return select_call(node);
     case Op::call_llvm: return select_call_llvm(node);
-    case Op::llvm_result: return select_llvm_result(node);
+    case Op::further_result: return select_further_result(node);
 
     case Op::jump: return select_jump(block_->ir);
     case Op::branch: return select_branch(node);

@@ -66,6 +66,8 @@ struct Test {
   void search_interfaces(CodeEmitter& code, Label& fails) const;
 };
 
+Address further_result_address(uint32_t index);
+
 class Selector {
  public:
   explicit Selector(MachineFunction& function);
@@ -157,7 +159,8 @@ class Selector {
 
   // select_llvm_loop.cpp
   void select_call_llvm(const Node& node);
-  void select_llvm_result(const Node& node);
+  void reserve_further_results(uint32_t count);
+  void select_further_result(const Node& node);
 
   // select_control.cpp
   bool can_fold_into_test(const Node& node, const Node& user) const;

@@ -8,6 +8,11 @@ const SiteTable::Entry* find_site(const InstalledCode& code, const void* pc) {
   return code.sites().find(static_cast<const uint8_t*>(pc) - code.entry());
 }
 
+const SiteTable::Entry* find_fault_site(const InstalledCode* code, const void* pc) {
+  const SiteTable::Entry* entry = code ? find_site(*code, static_cast<const uint8_t*>(pc) + 1) : nullptr;
+  return entry && code->sites().site(*entry).kind == SiteKind::fault ? entry : nullptr;
+}
+
 const SiteTable::Entry& site_at(const InstalledCode& code, const void* pc) {
   const SiteTable::Entry* entry = find_site(code, pc);
   if (entry == nullptr) fatal("{} is not a site of the code of {}", pc, code.method().external_name());
@@ -70,10 +75,16 @@ CompiledFrame::Catch CompiledFrame::catches() const {
 
 const void* fault_return_address(const void* pc) {
   const InstalledCode* code = InstalledCode::at(pc);
-  if (code == nullptr) return nullptr;
-  const void* address = static_cast<const uint8_t*>(pc) + 1;
-  const SiteTable::Entry* entry = find_site(*code, address);
-  return entry != nullptr && code->sites().site(*entry).kind == SiteKind::fault ? address : nullptr;
+  const SiteTable::Entry* entry = find_fault_site(code, pc);
+  return entry && !code->sites().site(*entry).resumes_after ? code->entry() + entry->offset : nullptr;
+}
+
+const void* detour_after_fault(const void* pc) {
+  const InstalledCode* code = InstalledCode::at(pc);
+  const SiteTable::Entry* entry = find_fault_site(code, pc);
+  if (!entry || !code->sites().site(*entry).resumes_after) return nullptr;
+  while (code->sites().site(*entry).kind == SiteKind::fault) entry++;
+  return code->entry() + entry->offset - 1;
 }
 
 }  // namespace carafe
