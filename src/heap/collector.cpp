@@ -182,6 +182,7 @@ size_t Collector::collect_full(int64_t soft_deadline) {
   marking.finish();
   spaces_.host.unload_unmarked_classes();
   compact_heap(spaces_, extents, workers);
+  spaces_.host.all_objects_became_old();
 
   last_promoted_size_ = 0;
   last_marking_nanos_ = os::thread_cpu_nanos() - start;

@@ -31,6 +31,8 @@ uint64_t* first_word_at(Word object) { return reinterpret_cast<uint64_t*>(object
 struct Job {
   Job(Spaces& spaces, const EvacuationPlan& plan) : spaces(spaces), plan(plan) {}
 
+  Scope scope() const { return plan.rank == young_rank ? Scope::young : Scope::full; }
+
   Spaces& spaces;
   const EvacuationPlan plan;
   WorkPool pool{spaces.regions};
@@ -64,14 +66,14 @@ class alignas(64) Evacuator final : public Tracer {
   void run(bool has_roots) {
     work_.join();
     RootsTo roots([&](Ref<Object>& slot) { slot = object_at(place_of(slot.bits())); });
-    if (has_roots) job_.spaces.visit_roots(roots);
+    if (has_roots) job_.spaces.visit_roots(roots, job_.scope());
     trace_cards();
     finish();
   }
 
   void update_weak_roots() {
     RootsTo roots([&](Ref<Object>& slot) { slot = object_at(has_reached(slot.bits()) ? place_of(slot.bits()) : 0); });
-    job_.spaces.host.visit_weak_roots(roots, job_.plan.rank == young_rank ? Scope::young : Scope::full);
+    job_.spaces.host.visit_weak_roots(roots, job_.scope());
   }
 
   // After all workers have finished.

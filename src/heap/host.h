@@ -32,6 +32,9 @@ class Host {
   virtual void for_each_thread(FunctionRef<void(ThreadContext&)> visit) = 0;
   // All of them, those of every loaded class included.
   virtual void visit_roots(RootVisitor& visitor) = 0;
+  // The same, but slots that hold old objects may be left out, and others shown twice.
+  virtual void visit_young_roots(RootVisitor& visitor) { visit_roots(visitor); }
+  virtual void all_objects_became_old() {}
   // A marker starts without the roots of classes that could be unloaded. It gets those by presenting each marked object
   // whose class has `keeps_classes_alive`. If the classes that it never reached are then unloaded, their roots are
   // gone. Several workers may present objects at once, also while the program runs.

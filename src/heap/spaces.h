@@ -13,8 +13,8 @@ struct Spaces {
       : host(host), regions(settings.max_size, settings.verifies), old(regions, settings.composition.young_workers) {}
 
   // The strong roots, but for the pins.
-  void visit_roots(RootVisitor& visitor) {
-    host.visit_roots(visitor);
+  void visit_roots(RootVisitor& visitor, Scope scope = Scope::full) {
+    scope == Scope::young ? host.visit_young_roots(visitor) : host.visit_roots(visitor);
     visitor(references.pending);
   }
 

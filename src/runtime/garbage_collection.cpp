@@ -12,6 +12,7 @@
 #include "runtime/threads.h"
 #include "runtime/vm.h"
 #include "runtime/witness.h"
+#include "runtime/young_class_roots.h"
 
 namespace carafe {
 
@@ -53,6 +54,13 @@ class RuntimeHost final : public heap::Host {
     visit_roots_outside_classes(visitor);
     Lifetimes::visit_all_roots(visitor);
   }
+
+  void visit_young_roots(RootVisitor& visitor) override {
+    visit_roots_outside_classes(visitor);
+    young_class_roots::visit(visitor);
+  }
+
+  void all_objects_became_old() override { young_class_roots::clear(); }
 
   void visit_marking_roots(RootVisitor& visitor) override {
     Lifetimes::start_marking(threads_, visitor);

@@ -5,6 +5,7 @@
 #include "runtime/engine.h"
 #include "runtime/loader.h"
 #include "runtime/statistics.h"
+#include "runtime/young_class_roots.h"
 
 namespace carafe {
 namespace {
@@ -60,12 +61,15 @@ Lifetime::~Lifetime() {
 Ref<Object>& Lifetime::add_root(Ref<Object> value) {
   std::scoped_lock lock(roots_mutex);
   if (!chunks_ || chunks_->count == RootChunk::capacity) chunks_ = new RootChunk{.next = chunks_};
-  return chunks_->slots[chunks_->count++] = value;
+  Ref<Object>& slot = chunks_->slots[chunks_->count++] = value;
+  young_class_roots::note(slot);
+  return slot;
 }
 
 void Lifetime::adopt_root(Ref<Object>& slot) {
   std::scoped_lock lock(roots_mutex);
   adopted_.push_back(&slot);
+  young_class_roots::note(slot);
 }
 
 void Lifetime::keep(const Class& type) {
@@ -75,6 +79,7 @@ void Lifetime::keep(const Class& type) {
 void Lifetime::add_class(Class& type) {
   std::scoped_lock lock(roots_mutex);
   classes_.push_back(&type);
+  young_class_roots::note(type.mirror);
 }
 
 const Class& Lifetime::some_class() const {
@@ -107,12 +112,16 @@ void Lifetimes::add_joint_roots(const JointRoots& roots) {
   if (roots.slots.empty()) return;
   std::scoped_lock lock(roots_mutex);
   for (Lifetime* owner : roots.owners) owner->joint_roots_.push_back(&roots);
+  for (Ref<Object>* slot : roots.slots) young_class_roots::note(*slot);
 }
 
 void Lifetimes::drop_joint_roots(std::span<const JointRoots* const> dropped) {
   const HashSet<const JointRoots*> is_dropped(dropped.begin(), dropped.end());
   HashSet<Lifetime*> owners;
-  for (const JointRoots* roots : dropped) owners.insert(roots->owners.begin(), roots->owners.end());
+  for (const JointRoots* roots : dropped) {
+    if (!roots->slots.empty()) owners.insert(roots->owners.begin(), roots->owners.end());
+  }
+  if (!owners.empty()) young_class_roots::invalidate();
   std::scoped_lock lock(roots_mutex);
   for (Lifetime* owner : owners) {
     std::erase_if(owner->joint_roots_, [&](const JointRoots* roots) { return is_dropped.contains(roots); });
@@ -187,6 +196,7 @@ void Lifetimes::unload_unmarked() {
     return lifetime->is_unloaded_;
   });
   if (unloaded.empty()) return;
+  young_class_roots::invalidate();
   forget_unloaded_classes();
   for (const Lifetime* lifetime : unloaded) {
     for (const Lifetime::Ending* ending = lifetime->endings_; ending; ending = ending->next)

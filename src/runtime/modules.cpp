@@ -5,6 +5,7 @@
 #include "base/hash_map.h"
 #include "base/log.h"
 #include "runtime/safepoint.h"
+#include "runtime/young_class_roots.h"
 
 namespace carafe {
 
@@ -23,6 +24,11 @@ Module* java_base = nullptr;  // Set before a second thread runs.
 
 Ref<ModuleObject>* make_root(Loader& loader, Ref<ModuleObject> object) {
   return reinterpret_cast<Ref<ModuleObject>*>(&loader.lifetime().add_root(object));
+}
+
+void set_object(Module& module, Ref<ModuleObject> object) {
+  *module.object = object;
+  young_class_roots::note(*module.object);
 }
 
 // This and the next three are called with the mutex held.
@@ -62,7 +68,7 @@ void publish(Module& module, Ref<ModuleObject> object, const ModuleDefinition& d
     if (!lookup_package(loader, name)) add_package(module, name);
   }
   table_of(loader).named.emplace(module.name, &module);
-  *module.object = object;
+  set_object(module, object);
   object->set_module(&module);
   log_definition(module);
 }
@@ -203,7 +209,7 @@ Result<void> define_module(Thread& thread, Handle<ModuleObject> object, const Mo
 void define_bootstrap_unnamed_module(Thread& thread, Handle<ModuleObject> object) {
   StoppedWorld world{thread};
   Module& module = *module_of(object.get());
-  *module.object = object.get();
+  set_object(module, object.get());
   complete_early_mirrors(module);
 }
 

@@ -11,6 +11,7 @@
 #include "runtime/monitors.h"
 #include "runtime/native_handles.h"
 #include "runtime/threads.h"
+#include "runtime/young_class_roots.h"
 
 namespace carafe {
 namespace {
@@ -108,7 +109,11 @@ void list_for_unblocking(Ref<VirtualThread> thread) {
   std::scoped_lock lock(list_mutex);
   // The unblocker clears the mark before it unblocks the thread.
   if (thread->is_listed()) return;
-  if (!first_listed) first_listed = reinterpret_cast<Ref<VirtualThread>*>(&Lifetime::permanent().add_root(nullptr));
+  if (!first_listed) {
+    Ref<Object>& root = Lifetime::permanent().add_root(nullptr);
+    young_class_roots::always_visit(root);
+    first_listed = reinterpret_cast<Ref<VirtualThread>*>(&root);
+  }
   thread->set_is_listed(true);
   thread->set_next_listed(std::exchange(*first_listed, thread));
   if (unblocker && !thread->next_listed()) unblocker->wake();
