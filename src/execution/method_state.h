@@ -29,6 +29,9 @@ struct MethodState {
   bool has_looked_for_code;
   bool has_looked_for_loops;
 
+  // In milliseconds of the process's CPU time; see is_lukewarm() in execution/jit/thresholds.h.
+  uint32_t counting_since;
+
   uint8_t* quick_code() { return reinterpret_cast<uint8_t*>(this + 1); }
 };
 

@@ -47,3 +47,80 @@ def test_replaced_code_is_freed_above_the_initial_size(box: Sandbox) -> None:
     sweeps = re.findall(r"code cache swept: (\d+)K->(\d+)K", phases(box, *climbing, "-XX:InitialCodeCacheSize=300k"))
     assert int(sweeps[0][0]) >= 300 and any(int(after) < int(before) for before, after in sweeps), sweeps
     assert "swept" not in phases(box, *climbing, "-XX:InitialCodeCacheSize=100m")
+
+
+def test_unloading_does_not_put_off_the_sweep_of_replaced_code(box: Sandbox) -> None:
+    source = "".join(f"static int m{m}(int x) {{ int s = {m}; {BODY * 3} return s; }}" for m in METHODS)
+    source += """
+        static class Plugin {}
+        static void unload() throws Exception {
+          byte[] bytes = Steps.class.getResourceAsStream("Steps$Plugin.class").readAllBytes();
+          java.lang.invoke.MethodHandles.lookup().defineHiddenClass(bytes, false);
+          System.gc();
+        }
+        public static void main(String[] args) throws Exception {
+    """
+    source += "".join(f"for (int i = 0; i < 1000; i++) m{m}(i); unload();" for m in METHODS)
+    box.compile(".", {"Steps": f"public class Steps {{ {source} }} }}"})
+    flags = ["-XX:Tier3Threshold=1000", "-XX:TieredStopAtLevel=3", "-XX:CompileOnly=Steps::m*"]
+    sizes = ["-XX:InitialCodeCacheSize=0", "-XX:ReservedCodeCacheSize=1m"]
+    output = box.output("java", "-Xbatch", "-XX:+PrintMethodFlushing", *flags, *sizes, "Steps")
+    assert output.count("code cache swept") >= 2, output
+
+
+PACED = """
+    import java.lang.management.ManagementFactory;
+    import java.util.function.IntUnaryOperator;
+
+    public class Paced {
+      static void work(int micros) {
+        var threads = ManagementFactory.getThreadMXBean();
+        long end = threads.getCurrentThreadCpuTime() + 1000L * micros;
+        while (threads.getCurrentThreadCpuTime() < end) {}
+      }
+
+      static void call(IntUnaryOperator method, int times, int pause) {
+        for (int i = 0; i < times; i++) {
+          method.applyAsInt(i);
+          if (pause > 0) work(pause);
+        }
+      }
+
+      public static void main(String[] args) throws Exception {
+        if (args[0].equals("idle")) {
+          call(Paced::m0, 300, 0);
+          IntUnaryOperator[] others = {Paced::m1, Paced::m2, Paced::m3, Paced::m4};
+          for (int round = 0; round < others.length; round++) {
+            call(Paced::m5, 300, 0);
+            work(700_000);
+            call(others[round], 300, 0);
+            if (round == 1) call(Paced::m0, 300, 0);
+          }
+        } else {
+          call(Paced::m0, 300, 2500);
+          System.out.println("faster");
+          call(Paced::m0, 1000, 0);
+          Thread.sleep(1000);
+        }
+      }
+"""
+
+
+def paced(box: Sandbox, scenario: str, *flags: str) -> str:
+    methods = "".join(
+        f"static int m{m}(int x) {{ int s = {m}; {'s = s * 31 + (x >> 3);' * 40} return s; }}" for m in GROUPS
+    )
+    box.compile(".", {"Paced": PACED + methods + "}"})
+    only = ",".join(f"Paced::m{m}" for m in GROUPS)
+    return box.output("java", "-XX:+PrintCompilation", f"-XX:CompileOnly={only}", *flags, "Paced", scenario)
+
+
+def test_idle_code_is_freed_once(box: Sandbox) -> None:
+    output = paced(box, "idle", "-Xbatch", "-XX:InitialCodeCacheSize=0")
+    assert re.findall(r"::m0 \(\d+ bytes\) *(.*)", output) == ["", "made not entrant: it is idle", ""], output
+    assert re.findall(r"::m5 \(\d+ bytes\) *(.*)", output) == [""], output
+
+
+def test_a_large_method_is_compiled_only_once_its_calls_come_quickly(box: Sandbox) -> None:
+    slowly, quickly = paced(box, "lukewarm").split("faster")
+    assert "::m0" not in slowly and "::m0" in quickly, (slowly, quickly)

@@ -29,20 +29,39 @@ struct CallHash {
   }
 };
 
+// In halves, so that a row of the table takes 16 bytes and not 24.
+struct SiteKey {
+  ContextId context;
+  uint32_t what_and_bci;
+
+  bool operator==(const SiteKey&) const = default;
+};
+
+struct SiteHash {
+  size_t operator()(SiteKey key) const {
+    return SpreadHash<uint64_t>()((static_cast<uint64_t>(key.context) << 20) | key.what_and_bci);
+  }
+};
+
+// Only compilers search these tables, and they last for good.
+template <typename Table>
+Table& make_dense() {
+  auto* table = new Table;
+  table->max_load_factor(0.85F);
+  return *table;
+}
+
 // Never destroyed, as the compiler threads outlive the one that exits.
 std::mutex mutex;
-auto& contexts = *new tsl::robin_map<Call, ContextId, CallHash>;
-auto& sites = *new HashMap<uint64_t, int32_t>;
+auto& contexts = make_dense<tsl::robin_map<Call, ContextId, CallHash>>();
+auto& sites = make_dense<tsl::robin_map<SiteKey, int32_t, SiteHash>>();
 auto& freed_by_count = *new HashMap<size_t, std::vector<int32_t>>;
 uint32_t context_count = 0;
 
-uint64_t key_of(const ProfileSite& site) {
-  return (static_cast<uint64_t>(site.context) << 20) | (static_cast<uint64_t>(site.what) << 16) | site.bci;
-}
+SiteKey key_of(const ProfileSite& site) { return {site.context, (static_cast<uint32_t>(site.what) << 16) | site.bci}; }
 
-ProfileSite site_of(uint64_t key) {
-  return {static_cast<ContextId>(key >> 20), static_cast<uint16_t>(key),
-          static_cast<compiler::Counted>((key >> 16) & 0xf)};
+ProfileSite site_of(SiteKey key) {
+  return {key.context, static_cast<uint16_t>(key.what_and_bci), static_cast<compiler::Counted>(key.what_and_bci >> 16)};
 }
 
 // These two need the mutex.

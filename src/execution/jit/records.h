@@ -41,7 +41,8 @@ struct Entry {
   uint32_t profile_rounds = 0;
   uint32_t invalidations = 0;
   Stored stored;
-  bool is_refining = false;  // The next code is for this run alone.
+  bool is_refining = false;    // The next code is for this run alone.
+  bool has_been_idle = false;  // Code was freed for lack of use in a short trial.
 
   // The way to tier 5; see llvm_tier.h.
   struct Heat {

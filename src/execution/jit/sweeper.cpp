@@ -19,12 +19,15 @@ constexpr int64_t second = 1'000'000'000;
 constexpr int64_t longest_idleness = 300 * second;
 constexpr int64_t shortest_idleness = second / 100;
 constexpr int64_t longest_rest = second;
+// In the CPU time of the process, so that a program loses no code while it waits.
+constexpr int64_t shortest_trial = second / 2;
 constexpr size_t least_growth = 256 * kib;
 
 std::atomic<size_t> bytes_after_sweep = 0;
 std::atomic<int64_t> watching_since = os::monotonic_nanos();
 std::atomic<int64_t> rest_nanos = shortest_idleness;
 std::atomic<int64_t> resting_until = 0;
+std::atomic<int64_t> trial_ends = shortest_trial;
 
 using CodeSet = HashSet<const InstalledCode*>;
 
@@ -46,7 +49,6 @@ void free_code(FunctionRef<bool(InstalledCode&)> is_chosen) {
   forget_condemned_code();
   forget_parked_sites_of_condemned_code();
   InstalledCode::free_condemned();
-  bytes_after_sweep = code_space::method_bytes();
 }
 
 bool has_watched_long_enough(bool is_full) {
@@ -60,23 +62,45 @@ bool is_at_rest(const MethodRecord& record) {
   return is_idle(record.start) && std::ranges::all_of(record.loops, is_idle);
 }
 
-// Retires what has not been used since the last time, and begins to watch the rest.
+// Whether the code has been used since the last time. If so, the watch goes on.
+bool renew_watch(InstalledCode& code, const CodeSet& running) {
+  if (!code.take_use() && !running.contains(&code)) return false;
+  if (!entry_of(code).is_loop()) watch_for_calls(code.method());
+  return true;
+}
+
+bool is_trial_over() {
+  return flags.tiered_compilation && flags.use_interpreter && os::process_cpu_nanos() >= trial_ends;
+}
+
+// The method keeps its tier and its profile, so a mistake costs one quick compilation, and is not made again.
+void retire_idle_code(const CodeSet& running) {
+  for (InstalledCode* code : InstalledCode::all()) {
+    Entry& entry = entry_of(*code);
+    const bool is_on_trial = entry.code == code && entry.tier < compiler::Tier::optimizing && !entry.has_been_idle;
+    if (!is_on_trial || renew_watch(*code, running)) continue;
+    entry.has_been_idle = true;
+    retire_code(entry, "it is idle");
+  }
+}
+
+void restart_clocks() {
+  watching_since = os::monotonic_nanos();
+  const int64_t age = os::process_cpu_nanos();
+  trial_ends = age + std::max(shortest_trial, age / 4);
+}
+
 void retire_cold_code(const CodeSet& running) {
   HashSet<const Method*> cold;
   for (InstalledCode* code : InstalledCode::all()) {
     Entry& entry = entry_of(*code);
-    if (entry.code != code) continue;
-    if (code->take_use() || running.contains(code)) {
-      if (!entry.is_loop()) watch_for_calls(code->method());
-      continue;
-    }
+    if (entry.code != code || renew_watch(*code, running)) continue;
     retire_code(entry, "it is cold");
     if (!is_at_rest(entry.record)) continue;
     start_afresh(entry.record);
     cold.insert(&code->method());
   }
   forget_profiles([&](const Method& method, bool is_root) { return is_root && cold.contains(&method); });
-  watching_since = os::monotonic_nanos();
 }
 
 void sweep(Thread& thread, bool is_full) {
@@ -84,8 +108,12 @@ void sweep(Thread& thread, bool is_full) {
   std::scoped_lock lock(records_mutex());
   const CodeSet running = code_with_frames(world);
   const size_t before = code_space::method_bytes();
-  if (has_watched_long_enough(is_full)) retire_cold_code(running);
+  if (const bool finds_cold = has_watched_long_enough(is_full); finds_cold || is_trial_over()) {
+    finds_cold ? retire_cold_code(running) : retire_idle_code(running);
+    restart_clocks();
+  }
   free_code([&](InstalledCode& code) { return entry_of(code).code != &code && !running.contains(&code); });
+  bytes_after_sweep = code_space::method_bytes();
   if (flags.print_method_flushing) print("code cache swept: {}K->{}K\n", before / kib, bytes_after_sweep / kib);
 }
 
@@ -95,7 +123,7 @@ void sweep_if_due(Thread& thread) {
   const size_t used = code_space::method_bytes();
   const size_t step = std::min(std::max(least_growth, used / 8), code_space::capacity() / 16);
   if (!flags.use_code_cache_flushing || used <= flags.initial_code_cache_size) return;
-  if (used >= bytes_after_sweep + step || has_watched_long_enough(false)) sweep(thread, false);
+  if (used >= bytes_after_sweep + step || has_watched_long_enough(false) || is_trial_over()) sweep(thread, false);
 }
 
 void sweep_for_room(Thread& thread) {
@@ -121,6 +149,8 @@ void sweep_code_of_unloaded_classes() {
     profile_again(entry);
     return true;
   });
+  // Replaced code has stayed, and still counts towards the next sweep.
+  bytes_after_sweep = std::min(bytes_after_sweep.load(), code_space::method_bytes());
 }
 
 }  // namespace carafe::jit

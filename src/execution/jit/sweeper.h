@@ -2,7 +2,8 @@
 //
 // Cold code is found without counters: a sweep unlinks the entries of every compiled method, and the next call, which
 // links them again, notes the use. What is still unused at a later sweep is retired, and its profile is forgotten. The
-// fuller the cache, the sooner that is.
+// fuller the cache, the sooner that is. Code that is quick to make again, such as that of start-up, has only a short
+// trial.
 #pragma once
 
 #include "execution/jit/records.h"

@@ -18,6 +18,14 @@ uint32_t rounds_needed(int64_t feedback) {
   return 1 + (queue_length() / (std::max<int64_t>(feedback, 1) * compiler_thread_count()));
 }
 
+// The most CPU time that the process may spend while a counter runs out. Code grows with the method, while what one
+// call saves hardly does.
+uint32_t millis_for_a_round(const Method& method) {
+  constexpr uint32_t least = 200;
+  constexpr uint32_t for_one_byte = 50'000;
+  return std::max<uint32_t>(least, for_one_byte / method.code().length());
+}
+
 // Adds what the interpreter has counted since its counters were set.
 ClassicCounts& collect_counts(MethodRecord& record) {
   const MethodState& state = state_of(record.method);
@@ -84,6 +92,25 @@ Result<void> start_counter_decay(Thread& thread) {
       halve_all_calls(self);
     }
   });
+}
+
+bool is_lukewarm(Method& method, int32_t& counter, int32_t round) {
+  if (is_policy_classic() || !flags.use_interpreter || !flags.background_compilation) return false;
+  if (const MethodRecord* record = find_record(method)) {
+    std::scoped_lock lock(records_mutex());
+    const Entry& start = record->start;
+    const bool has_earned_code = start.next_tier && (start.code || !start.has_been_idle);
+    if (has_earned_code || start.status != Entry::Status::idle || !record->loops.empty()) return false;
+  }
+  const auto now = static_cast<uint32_t>(os::process_cpu_nanos() / nanos_per_milli);
+  const uint32_t allowed = millis_for_a_round(method);
+  uint32_t& since = state_of(method).counting_since;
+  const bool is_slow = now - since > allowed;
+  // Nobody knows when the first round began, so the last quarter of another is timed.
+  const bool is_first = since == 0;
+  since = is_slow && is_first ? now - (allowed / 4 * 3) : now;
+  if (is_slow) counter = is_first ? round / 4 : round;
+  return is_slow;
 }
 
 bool have_calls_earned_code(MethodRecord& record) {

@@ -19,6 +19,10 @@ bool is_policy_classic();
 int32_t calls_between_requests();
 int32_t loops_between_requests();
 
+// A counter of the method has run out. If that took so long that code would save less than its memory is worth, this
+// winds the counter up for another `round`.
+bool is_lukewarm(Method& method, int32_t& counter, int32_t round);
+
 // The rest needs records_mutex().
 
 // The method's `calls_left`, or `loops_left`, has run out. Each sets it anew, and says whether to compile.
