@@ -12,6 +12,8 @@ constexpr int64_t nanos_per_milli = 1'000'000;
 // Under stress, every so many collections one is full, or starts a concurrent cycle. Then fewer are full.
 constexpr uint64_t stress_cycle = 16;
 constexpr uint64_t concurrent_stress_cycle = 8 * stress_cycle;
+// The next dead loaders will need this again.
+constexpr size_t slack_for_dead_loaders = regions_for(mib);
 
 }  // namespace
 
@@ -123,7 +125,10 @@ void Heap::run_full(Cause cause) {
   event.workers = collector_.collect_full(soft_deadline(cause));
   claimed_regions_ = pretenured_size_ = resident_goal_ = 0;
   // A program that ran out of room will soon fill the old generation again.
-  spaces_.regions.shrink_to(collector_.wanted_regions(cause == Cause::allocation || cause == Cause::stress));
+  bool expects_growth = cause == Cause::allocation || cause == Cause::stress;
+  size_t slack = cause == Cause::metadata ? slack_for_dead_loaders : 0;
+  spaces_.regions.shrink_to(collector_.wanted_regions(expects_growth) + slack);
+  if (!expects_growth) spaces_.regions.cut_last_huge_page();
   end(event);
   show_to_listener(Listener::Moment::after, cause);
 }

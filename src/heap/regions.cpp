@@ -11,6 +11,7 @@ constexpr int poison_byte = 0xdb;
 // Short programs stay in the first part of the heap. A huge page gains them nothing measurable, and in a virtual
 // machine its first touch can take milliseconds.
 constexpr size_t small_page_prefix = 8 * mib;
+constexpr size_t huge_page_regions = regions_for(2 * mib);
 
 Rank rank_of(RegionKind kind) {
   if (kind < RegionKind::eden) return no_rank;
@@ -94,6 +95,14 @@ std::span<char> Regions::grow_by(size_t count) {
   resident_count_ += to - from;
   end_ = std::max(end_, to);
   return {start_of(from), start_of(to)};
+}
+
+void Regions::cut_last_huge_page() {
+  size_t top = end_;
+  while (top > mapped_end_ && !is_resident(top - 1)) top--;
+  if (size_t page_end = std::min(align_up(top, huge_page_regions), limit_); top < page_end) {
+    os::discard(start_of(top), (page_end - top) * region_size);
+  }
 }
 
 // Discarding the pages of a mapped file would bring its bytes back, so those regions stay.

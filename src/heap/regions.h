@@ -120,6 +120,8 @@ class Regions {
   std::span<char> grow_by(size_t count);
   // Gives free regions back to the kernel, the highest first, until no more than `count` regions are resident.
   void shrink_to(size_t count);
+  // Gives back what a huge page has brought with it above the highest resident region.
+  void cut_last_huge_page();
 
  private:
   struct Details {

@@ -21,10 +21,13 @@ constexpr size_t large_old = regions_for(64 * mib);
 constexpr double cheap = 0.01;
 constexpr double costly = 0.03;
 constexpr double very_costly = 0.15;
+// An Eden that the processor's cache holds speeds the program up, so its collections may take more.
+constexpr size_t cached_eden = regions_for(8 * mib);
+constexpr double costly_in_cache = 0.05;
 
-// Eden grows by this for each nanosecond of a pause, times the share of the time that pauses take. A larger Eden does
-// nothing for a program that is building its lasting data, so growth is earned by time that has really been lost:
-// slowly in a short job, and within a fraction of a second where collecting is most of the work.
+// Eden grows by this for each nanosecond of a pause, times the share of the time that pauses take beyond `costly`. A
+// larger Eden does nothing for a program that is building its lasting data, so growth is earned by time that has really
+// been lost: slowly in a short job, and within a fraction of a second where collecting is most of the work.
 constexpr double regions_per_nano = 3e-6;
 
 // With no flag, the pauses of a large heap aim at a millisecond for each 128 MiB, within these bounds.
@@ -119,8 +122,8 @@ double Sizing::wanted_eden(PauseTime time) const {
   bool favours_throughput = settings_.composition.favours_throughput;
   if (young_share_ < (favours_throughput ? settings_.time_goal / 4 : cheap)) return eden_ * 7 / 8;
   if (favours_throughput) return eden_ * std::clamp(young_share_ / settings_.time_goal, 1.0, 2.0);
-  if (young_share_ <= costly) return eden_;
-  return eden_ + std::min(static_cast<double>(time.pause) * young_share_ * regions_per_nano, eden_);
+  double excess = young_share_ - (eden_ < cached_eden ? costly_in_cache : costly);
+  return eden_ + std::clamp(static_cast<double>(time.pause) * excess * regions_per_nano, 0.0, eden_);
 }
 
 void Sizing::set_eden(double wanted, size_t old) {

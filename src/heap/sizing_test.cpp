@@ -16,7 +16,8 @@ size_t eden_after(Sizing& sizing, int collections, PauseTime time) {
 TEST(Sizing, EdenGrowsWithTheTimeLostAndShrinksAgain) {
   Sizing sizing(roomy);
   EXPECT_EQ(eden_after(sizing, 100, {.pause = milli, .period = 50 * milli}), 4 * mib);
-  size_t after_short_job = eden_after(sizing, 30, {.pause = 3 * milli, .period = 30 * milli});
+  EXPECT_EQ(eden_after(sizing, 10'000, {.pause = milli, .period = 22 * milli}), 4 * mib);
+  size_t after_short_job = eden_after(sizing, 30, {.pause = 3 * milli, .period = 22 * milli});
   EXPECT_GT(after_short_job, 8 * mib);
   EXPECT_LT(after_short_job, 12 * mib);
   EXPECT_EQ(eden_after(sizing, 50, {.pause = 5 * milli, .period = 10 * milli}), 64 * mib);

@@ -10,6 +10,7 @@
 #include "runtime/engine.h"
 #include "runtime/garbage_collection.h"
 #include "runtime/loader_constraints.h"
+#include "runtime/mapped_class_files.h"
 #include "runtime/memory_budget.h"
 #include "runtime/modules.h"
 
@@ -31,7 +32,8 @@ bool is_collection_due() {
 }
 
 // A name that is defined again and again is the sign of redeployment. Each dead loader then holds its objects in the
-// old generation, so a small heap is collected long before its metadata has doubled, for a bounded share of the time.
+// old generation, so a small heap is collected long before its metadata has doubled. The step is one of bytes, so the
+// garbage does not grow as the program gets faster; only in the extreme is the share of the time a bound.
 class Redeployments {
  public:
   void note_definition(Thread& thread, std::string_view name) {
@@ -39,9 +41,11 @@ class Redeployments {
     if (!lock || !recurs(name)) return;
     const size_t before = Lifetimes::unloadable_bytes();
     left_bytes_ = std::min(left_bytes_, before);
-    const int64_t start = os::monotonic_nanos();
-    if (before - left_bytes_ < flags.metaspace_size / growth_divisor || start < next_nanos_) return;
+    if (before - left_bytes_ < (flags.metaspace_size + left_heap_) / step_divisor) return;
+    if (os::monotonic_nanos() < next_nanos_) return;
     if (heap_usage()[heap::Pool::old].used > largest_old_generation) return;
+    const int64_t start = os::monotonic_nanos();
+    const int64_t start_cpu = os::process_cpu_nanos();
     collect_for_metadata(thread, false);
     trim_native_memory();
     const size_t after = Lifetimes::unloadable_bytes();
@@ -49,15 +53,18 @@ class Redeployments {
     const bool was_futile = 4 * after > (3 * before) + left_bytes_;
     rest_factor_ = was_futile ? 2 * rest_factor_ : least_rest_factor;
     left_bytes_ = after;
+    left_heap_ = heap_usage()[heap::Pool::old].used;
     const int64_t end = os::monotonic_nanos();
-    next_nanos_ = end + (rest_factor_ * (end - start));
+    // One slow collection, as on a busy machine, must not let the garbage pile up.
+    usual_nanos_ += (std::min(end - start, os::process_cpu_nanos() - start_cpu) - usual_nanos_) / 8;
+    next_nanos_ = end + (rest_factor_ * usual_nanos_);
   }
 
  private:
   static constexpr uint8_t least_definitions = 8;
-  static constexpr size_t growth_divisor = 128;
+  static constexpr size_t step_divisor = 32;
   static constexpr size_t largest_old_generation = 64 * mib;
-  static constexpr int64_t least_rest_factor = 12;
+  static constexpr int64_t least_rest_factor = 3;
 
   bool recurs(std::string_view name) {
     const size_t hash = TextHash{}(name);
@@ -76,6 +83,8 @@ class Redeployments {
   std::mutex mutex_;  // Nobody waits for it.
   Name names_[1024] = {};
   size_t left_bytes_ = 0;
+  size_t left_heap_ = 0;
+  int64_t usual_nanos_ = 0;
   int64_t next_nanos_ = 0;
   int64_t rest_factor_ = least_rest_factor;
 };
@@ -115,6 +124,7 @@ void forget_unloaded_classes() {
   for (const Class* type : unloaded) retire_index_of(*type);
   if (retired_index_count() < least_reused_indexes) return;
   engine->forget_unloaded_indexes();
+  release_all_mapped_class_files();
   reuse_retired_indexes();
 }
 

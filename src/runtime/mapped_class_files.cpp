@@ -17,6 +17,16 @@ std::mutex mutex;
 std::vector<Bytes> ranges;
 int64_t last_release = 0;
 
+// Needs the mutex.
+void release() {
+  last_release = os::monotonic_nanos();
+  for (Bytes range : ranges) {
+    uintptr_t start = align_up(reinterpret_cast<uintptr_t>(range.data()), os::page_size);
+    uintptr_t end = align_down(reinterpret_cast<uintptr_t>(range.data() + range.size()), os::page_size);
+    if (start < end) madvise(reinterpret_cast<void*>(start), end - start, MADV_DONTNEED);
+  }
+}
+
 }  // namespace
 
 void add_mapped_class_files(Bytes range) {
@@ -27,14 +37,12 @@ void add_mapped_class_files(Bytes range) {
 
 void release_mapped_class_files() {
   std::unique_lock lock(mutex, std::try_to_lock);
-  int64_t now = os::monotonic_nanos();
-  if (!lock || now - last_release < interval_nanos) return;
-  last_release = now;
-  for (Bytes range : ranges) {
-    uintptr_t start = align_up(reinterpret_cast<uintptr_t>(range.data()), os::page_size);
-    uintptr_t end = align_down(reinterpret_cast<uintptr_t>(range.data() + range.size()), os::page_size);
-    if (start < end) madvise(reinterpret_cast<void*>(start), end - start, MADV_DONTNEED);
-  }
+  if (lock && os::monotonic_nanos() - last_release >= interval_nanos) release();
+}
+
+void release_all_mapped_class_files() {
+  std::scoped_lock lock(mutex);
+  release();
 }
 
 }  // namespace carafe

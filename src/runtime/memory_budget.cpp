@@ -46,9 +46,18 @@ bool find_room(Thread& thread, size_t size) {
   return false;
 }
 
+// Each of malloc's arenas keeps free memory that no other can use, and by default there are eight for each processor. A
+// program that embeds the VM, or a user who tunes malloc, knows better.
+void limit_malloc_arenas() {
+  const std::string* launcher = vm.property("sun.java.launcher");
+  if (!launcher || *launcher != "SUN_STANDARD" || getenv("MALLOC_ARENA_MAX") || getenv("GLIBC_TUNABLES")) return;
+  mallopt(M_ARENA_MAX, std::max(available_processors(), 2));
+}
+
 }  // namespace
 
 heap::Machine set_up_memory_budget() {
+  limit_malloc_arenas();
   uint64_t memory = os::physical_memory();
   if (flags.max_ram != 0) memory = flags.max_ram;
   std::optional<int64_t> cgroup_limit = os::Cgroup::own().memory_limit();

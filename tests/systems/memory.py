@@ -84,6 +84,12 @@ def test_dead_classes_leave_no_names_strings_or_code(box: Sandbox) -> None:
     assert last <= first + 3, (first, last)
 
 
+def test_redeployment_runs_in_flat_memory(box: Sandbox) -> None:
+    system.javac("-d", box.folder, TESTS.parent / "bench/Redeploy.java")
+    output = box.output("java", "-Xbatch", "Redeploy")
+    assert float(re.findall(r"to the last: (\S+)%", output)[0]) < 5, output
+
+
 class SharedLimit:
     """Stands in for a cgroup. Each VM reads the usage from a pipe, so that it is never out of date."""
 

@@ -8,6 +8,7 @@
 
 #include "base/hash_map.h"
 #include "runtime/loader.h"
+#include "runtime/mapped_class_files.h"
 #include "warm/classes/identity.h"
 
 namespace carafe::warm {
@@ -54,7 +55,8 @@ void insert(Class& type) {
 void rebuild() {
   constexpr size_t slots_per_class = 8;
   const std::span<Class* const> classes = registered_classes();
-  slots.assign(std::bit_ceil(classes.size() * slots_per_class), {});
+  const size_t count = std::ranges::count_if(classes, is_defined);
+  slots.assign(std::bit_ceil(count * slots_per_class), {});
   twins.clear();
   entry_count = 0;
   for (Class* type : classes) {
@@ -89,7 +91,10 @@ void for_each_class_with(uint64_t key, FunctionRef<void(Class&)> visit) {
 
 void add_to_registry(Class& type, FunctionRef<void(uint64_t)> visit) {
   if (slots.empty() || !type.has_class_file()) return;
-  if (entry_count * 3 > slots.size() * 2) rebuild();
+  if (entry_count * 3 > slots.size() * 2) {
+    rebuild();
+    release_all_mapped_class_files();
+  }
   insert(type);
   for_each_key(type, visit);
 }

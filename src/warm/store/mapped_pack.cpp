@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "base/os.h"
+#include "runtime/mapped_class_files.h"
 #include "warm/store/stable_mapping.h"
 
 namespace carafe::store {
@@ -62,7 +63,10 @@ constinit ResidentChunks resident_chunks;
 
 MappedPack* MappedPack::map(const File& file, const PackHeader& header) {
   const uint8_t* start = map_stably(file, header.uses_offset());
-  return start ? new MappedPack(start, header) : nullptr;
+  if (!start) return nullptr;
+  // Compiled code goes back to its records long after the last look-up.
+  add_mapped_class_files({start, header.index_offset});
+  return new MappedPack(start, header);
 }
 
 MappedPack::MappedPack(const uint8_t* start, const PackHeader& header)
