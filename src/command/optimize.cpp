@@ -48,6 +48,7 @@ void train(const store::CacheFolder& cache, const OptimizeOptions& options) {
   std::vector<std::string> environment = training_environment(cache);
   for (size_t run = 1; run <= options.runs; run++) {
     bar.begin_step(format("Compiling: run {} of {}", run, options.runs));
+    ProgressBar::end_line();
     if (std::optional<std::string> error = run_child(options.command, environment)) fail("{}", *error);
   }
 }

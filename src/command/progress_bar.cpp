@@ -31,4 +31,8 @@ void ProgressBar::begin_step(std::string_view label) {
   }
 }
 
+void ProgressBar::end_line() {
+  if (is_terminal()) print_error("\n");
+}
+
 }  // namespace carafe::command

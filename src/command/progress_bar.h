@@ -12,6 +12,8 @@ class ProgressBar {
   ~ProgressBar();
 
   void begin_step(std::string_view label);
+  // For a step that prints lines of its own.
+  static void end_line();
 
  private:
   size_t steps_;

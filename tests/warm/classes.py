@@ -1,6 +1,7 @@
 """Parsed classes, the classes of call sites and the forms of method handles are reused, and only where they fit."""
 
 import shutil
+import zipfile
 
 from tests.scenarios import Sandbox
 from tests.warm_cache import WORK_CLASSES, Cache, WorkCache
@@ -46,6 +47,19 @@ DEFINES = """
         } catch (LinkageError e) {
           System.out.println(e);
         }
+      }
+    }
+"""
+SWAPS = """
+    import java.lang.instrument.*;
+    import java.nio.file.*;
+    public class Swaps {
+      static Instrumentation agent;
+      public static void premain(String option, Instrumentation given) { agent = given; }
+      public static void main(String[] args) throws Exception {
+        System.out.println(Host.operator().applyAsInt(5));
+        agent.redefineClasses(new ClassDefinition(Host.class, Files.readAllBytes(Path.of("later/Host.class"))));
+        System.out.println(Host.operator().applyAsInt(5));
       }
     }
 """
@@ -123,6 +137,18 @@ def test_a_call_site_is_written_anew_only_if_what_it_links_to_has_changed(box: S
     )
     assert cache.count(NEW_SITES) == 1, cache.command("explain")
     assert "Non-serializable lambda" in run("Action", "interface Action extends java.io.Serializable { String run(); }")
+
+
+def test_a_redefined_class_gets_no_call_site_of_its_earlier_version(box: Sandbox) -> None:
+    host = "class Host { static java.util.function.IntUnaryOperator operator() { return Math::%s; } }"
+    box.compile("classes", {"Swaps": SWAPS, "Host": host % "abs"})
+    box.compile("later", {"Host": host % "negateExact"})
+    with zipfile.ZipFile(box.folder / "agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Swaps\nCan-Redefine-Classes: true\n")
+    cache = Cache(box)
+    for _ in range(3):
+        assert cache.run("-javaagent:agent.jar", "-cp", "classes", "Swaps").stdout == "5\n-5\n"
+    assert cache.count(SITES) >= 2, cache.command("explain")
 
 
 def test_stored_forms_act_as_generated_ones(box: Sandbox) -> None:

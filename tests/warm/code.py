@@ -1,5 +1,6 @@
 """Stored code is reused, and is right in a run that loads, initialises and calls in another order."""
 
+import re
 import struct
 
 from tests.scenarios import Sandbox
@@ -137,6 +138,23 @@ GENERATES = """
       public long applyAsLong(long value) { return value ^ 0x1122334455667788L; }
     }
 """
+# Calls one method so many times, on each of the paths that it is given.
+TURNS = """
+    public class Turns {
+      static int step(int path, int x) {
+        if (path == 1) return x * 3 + Integer.bitCount(x);
+        if (path == 2) return x / 7 - Integer.reverse(x);
+        return -x;
+      }
+      public static void main(String[] args) {
+        long sum = 0;
+        for (int i = 1; i < args.length; i++) {
+          for (int x = Integer.parseInt(args[0]); x > 0; x--) sum += step(Integer.parseInt(args[i]), x);
+        }
+        System.out.println(sum);
+      }
+    }
+"""
 SECRET = 0x5EC2E7A1B2C3D4E5
 
 
@@ -171,6 +189,32 @@ def test_paths_in_another_order(box: Sandbox) -> None:
     cache = trained(box)
     for order in ("0 9 8 7 6 5 4 3 2 1", "0 4 1 2 1 3 all", "2 0 5 8", "0"):
         run_on_copy(cache, "Phases", *order.split())
+
+
+def log_of_step(cache: Cache, *arguments: str) -> list[str]:
+    flags = ["-XX:+PrintCompilation", "-XX:+TraceDeoptimization", "-XX:-Inline", "-cp", "classes"]
+    outcome = cache.run(*flags, *arguments)
+    assert outcome.status == 0, outcome
+    return [line for line in (outcome.stdout + outcome.stderr).splitlines() if re.search(r"Turns(::|\.)step", line)]
+
+
+def test_profiles_add_up_and_code_recovers_from_new_behaviour(box: Sandbox) -> None:
+    box.compile("classes", {"Turns": TURNS})
+    cache = Cache(box)
+    log_of_step(cache, "Turns", "1000000", "1")
+    changed = log_of_step(cache, "Turns", "1000000", "2")
+    assert changed[0].endswith("stored") and "unreached" in changed[1], changed
+    # No run has taken both paths, and yet the code has them.
+    [both] = log_of_step(cache, "Turns", "1000000", "1", "2")
+    assert " 4  Turns::step" in both and both.endswith("stored"), both
+
+
+def test_the_next_run_optimises_what_a_short_one_could_not(box: Sandbox) -> None:
+    box.compile("classes", {"Turns": TURNS})
+    cache = Cache(box)
+    short = ("-XX:Tier3Threshold=160000", "-XX:Tier4Threshold=400000", "Turns")
+    assert " 3  Turns::step" in log_of_step(cache, *short, "120000", "1")[-1]
+    assert " 4  Turns::step" in log_of_step(cache, *short, "120000", "1")[-1]
 
 
 def test_other_constants(box: Sandbox) -> None:

@@ -1,13 +1,16 @@
 """`carafe cache optimize`, and the caches that it makes for shipping."""
 
 import os
+import re
 import shutil
+import subprocess
 import tempfile
 import zipfile
 from pathlib import Path
 
 from tests.scenarios import Sandbox
 from tests.warm_cache import OPTIMIZED, REUSED, WORK_CLASSES, Cache, WorkCache
+from tools import system
 
 UNFINISHED = "Compiled methods: still being profiled"
 # Tier 3 is reached at once, and never left.
@@ -86,6 +89,20 @@ def test_recorded_profiles_are_compiled_without_running_the_program(box: Sandbox
     assert "Optimised 0 " not in outcome.stdout and cache.count(UNFINISHED) == unfinished, outcome
     assert "Optimised 0 " in cache.command("optimize").stdout
     assert has_optimized_sum(run_sums(cache, jar, 7))
+
+
+def test_a_terminal_gets_a_bar_that_is_redrawn_and_erased(box: Sandbox) -> None:
+    cache = WorkCache(box)
+    java, carafe = box.subject.home / "bin/java", box.subject.home / "bin/carafe"
+    terminal, its_end = os.openpty()
+    command: system.Command = [carafe, "cache", "optimize", "--runs", "2", "--", java, "-cp", "classes", "Work"]
+    environment = system.child_environment(box.subject.environment | cache.environment)
+    subprocess.run(command, cwd=box.folder, env=environment, stdout=subprocess.DEVNULL, stderr=its_end, check=True)
+    shown = os.read(terminal, 1 << 16).decode()
+    os.close(terminal)
+    os.close(its_end)
+    assert re.search(r"\x1b\[K\[#+ +\]  50% Compiling: run 2 of 2\r\nPicked up", shown), shown
+    assert shown.endswith("0% Packing Work\r\x1b[K"), shown
 
 
 def test_command_outside_a_home_uses_java_home(box: Sandbox) -> None:

@@ -111,6 +111,29 @@ PLUGIN = {
     "Numbered": 'public class Numbered { public String toString() { return "sixteen letters."; } }',
 }
 PLUGIN_CLASSES_LINKED = 3
+NUMBERS = """
+    import java.nio.charset.StandardCharsets;
+    import java.nio.file.*;
+    public class Numbers extends ClassLoader {
+      public static void main(String[] args) throws Exception {
+        String text = Files.readString(Path.of("Made123456789012.class"), StandardCharsets.ISO_8859_1), name = null;
+        for (long number : new java.util.Random().longs(500, 100_000_000_000L, 999_999_999_999L).toArray()) {
+          name = "Made" + number;
+          byte[] bytes = text.replace("Made123456789012", name).getBytes(StandardCharsets.ISO_8859_1);
+          var constructor = new Numbers().defineClass(name, bytes, 0, bytes.length).getDeclaredConstructor();
+          constructor.setAccessible(true);
+          constructor.newInstance();
+        }
+        System.out.println(name);
+      }
+    }
+    class Made123456789012 {
+      Made123456789012() {
+        Runnable task = () -> {};
+        for (int i = 0; i < 300; i++) task.run();
+      }
+    }
+"""
 RENUMBERS = """
     import java.nio.charset.StandardCharsets;
     import java.nio.file.*;
@@ -205,7 +228,8 @@ def test_generated_classes_recur_under_new_numbers(box: Sandbox) -> None:
     cache = Cache(box)
     for number in ("2222", "3333", "4444"):
         assert cache.run("Renumbers", number).stdout == f"Made{number} 600000\n"
-        assert (cache.count("Generated classes: not stored yet") > 0) == (number == "2222")
+        # Its code serves any number, and its other records only one.
+        assert cache.count("Generated classes: not stored yet") == (2 if number == "2222" else 1)
     assert cache.count("Compiled methods: reused") > 0
 
 
@@ -217,6 +241,15 @@ def test_one_off_classes_are_not_stored(box: Sandbox) -> None:
         assert cache.run("-Xint", "Host", str(one_offs)).status == 0
     assert cache.count("Files: records saved") < 100
     assert cache.count(UNKNOWN) == 0 and cache.count(REUSED) > 1
+
+
+def test_classes_that_differ_only_in_their_numbers_leave_no_names(box: Sandbox) -> None:
+    box.compile(".", {"Numbers": NUMBERS})
+    cache = Cache(box)
+    names = [cache.run("Numbers").stdout.strip() for _ in range(4)]
+    assert cache.count("Files: records saved") < 100, cache.command("explain")
+    stored = b"".join(cache.files().values())
+    assert all(len(name) == len("Made123456789012") and name.encode() not in stored for name in names), names
 
 
 def test_a_renamed_program_finds_its_records(box: Sandbox) -> None:

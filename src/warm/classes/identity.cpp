@@ -131,13 +131,21 @@ Digest content_digest(Class& type) { return remember(type.content_digest, type, 
 
 Digest fingerprint(Class& type) { return remember(type.fingerprint, type, compute_fingerprint); }
 
+Digest exact_digest(Class& type) {
+  return type.origin == ClassOrigin::generated ? digest_of(type.file.bytes) : content_digest(type);
+}
+
+bool is_worth_storing_by_name(Class& type) {
+  return type.origin != ClassOrigin::generated || has_recurred(exact_digest(type));
+}
+
 bool is_worth_storing(Class& type) {
   if (type.is_array()) return is_worth_storing(*type.element);
   if (type.is_primitive() || type.origin != ClassOrigin::generated) return true;
   // The forms of method handles are few, and a lambda's class recurs when the class with its call site does.
   if (type.is_hidden && type.loader->is_bootstrap()) return true;
   if (type.is_hidden && type.nest_host != &type && contains(type.name, "$$Lambda")) {
-    return is_worth_storing(*type.nest_host);
+    return is_worth_storing_by_name(*type.nest_host);
   }
   return has_recurred(content_digest(type));
 }

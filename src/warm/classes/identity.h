@@ -16,7 +16,12 @@ Digest content_digest(Class& type);
 // its element's.
 Digest fingerprint(Class& type);
 
+// Stands for the class file with the numbers in its name. It is not remembered for a generated class.
+Digest exact_digest(Class& type);
+
 // False for a generated class that no earlier run has seen. Asking makes it seen.
 bool is_worth_storing(Class& type);
+// The same for a record that serves only a class of this very name.
+bool is_worth_storing_by_name(Class& type);
 
 }  // namespace carafe

@@ -33,7 +33,7 @@ class ParsedClasses final : public StoredClasses {
 
   void keep_parsed(Digest bytes, bool is_privileged, Class& type) override {
     // Another run may refuse a class that uses preview features.
-    if (type.file.minor_version == UINT16_MAX || !is_worth_storing(type)) return;
+    if (type.file.minor_version == UINT16_MAX || !is_worth_storing_by_name(type)) return;
     unknown.add(type.name);
     if (!store::is_saving()) return;
     ClassFile index = type.file;
@@ -50,7 +50,7 @@ class ParsedClasses final : public StoredClasses {
   }
 
   void keep_written(Digest recipe, Class* host, const Class& type) override {
-    if (host && !is_worth_storing(*host)) return;
+    if (host && !is_worth_storing_by_name(*host)) return;
     site_unknown.add(given_name(type));
     if (store::is_saving()) store::put(store::Kind::linkage, recipe, pack_class_file(without_hidden_name(type.file)));
   }

@@ -13,15 +13,10 @@ constinit store::Counter reused{subject, "reused"};
 constinit store::Counter unknown{subject, "not reused: the class is new, or its bytes have changed"};
 constinit store::Counter outdated{subject, "not reused: a class that it uses has changed"};
 
-// A hidden class's name, which is part of its bytes, differs between runs.
-bool is_cached(Class& type) { return !type.is_hidden && is_worth_storing(type); }
+// The verifiers compare names. A hidden class's, which is part of its bytes, differs between runs.
+bool is_cached(Class& type) { return !type.is_hidden && is_worth_storing_by_name(type); }
 
 Digest inference_key(Digest exact) { return combine("inferred", exact); }
-
-// The verifiers compare names, so here a generated class's own one counts.
-Digest exact_digest(Class& type) {
-  return type.origin == ClassOrigin::generated ? digest_of(type.file.bytes) : content_digest(type);
-}
 
 Result<void> replay_or_record(Class& type, Digest key, FunctionRef<Result<bool>(Bytes)> replay,
                               FunctionRef<Result<VerifierJournal>()> record) {
