@@ -144,6 +144,7 @@ Explainer::Survivors Explainer::find_survivors() const {
 }
 
 void Explainer::judge_removed_locks() {
+  if (lock_ids_.empty()) return;
   const Survivors survivors = find_survivors();
   for (size_t i = 0; i < lock_ids_.size(); i++) {
     if (!survivors.contains(lock_ids_[i])) result_.locks[i].fate = Fate::removed;
@@ -151,6 +152,7 @@ void Explainer::judge_removed_locks() {
 }
 
 void Explainer::judge_objects() {
+  if (allocation_ids_.empty() && lock_ids_.empty()) return;
   const Survivors survivors = find_survivors();
   const Uses uses(*graph_);
   Survivors delayed;

@@ -11,6 +11,7 @@ void Explainer::begin_graph(Graph& graph) {
   current_call_ = 0;
   runs_ = {{.first_node = 0, .call = 0}};
   originals_.clear();
+  last_coded_ = nullptr;
 }
 
 int Explainer::line_of(MethodId method, uint32_t bci) const {
@@ -39,12 +40,14 @@ void Explainer::end_call() {
 void Explainer::end_graph() { parsed_nodes_ = graph_->node_count(); }
 
 uint32_t Explainer::original_of(const Node& node) const {
+  if (originals_.empty() || node.id < first_copy_) return node.id;
   const auto found = originals_.find(node.id);
   return found == originals_.end() ? node.id : found->second;
 }
 
 void Explainer::note_copy(const Node& copy, const Node& original) {
   const uint32_t id = original_of(original);
+  first_copy_ = originals_.empty() ? copy.id : std::min(first_copy_, copy.id);
   originals_[copy.id] = id;
 }
 
@@ -60,7 +63,8 @@ std::optional<uint32_t> Explainer::call_of(const Node& node) const {
 
 // What a pass made up counts with the code before it.
 void Explainer::note_code(uint32_t offset, const Node* node) {
-  const std::optional<uint32_t> call = node ? call_of(*node) : std::nullopt;
+  if (!node || node == std::exchange(last_coded_, node)) return;
+  const std::optional<uint32_t> call = call_of(*node);
   std::vector<Explanation::Stretch>& stretches = result_.stretches;
   if (!call || *call == (stretches.empty() ? 0 : stretches.back().call)) return;
   stretches.push_back({.offset = offset, .call = *call});

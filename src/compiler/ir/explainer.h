@@ -51,6 +51,8 @@ class Explainer {
   Graph* graph_ = nullptr;
   uint32_t current_call_ = 0;
   uint32_t parsed_nodes_ = 0;
+  uint32_t first_copy_ = 0;  // No older node is in `originals_`.
+  const Node* last_coded_ = nullptr;
   std::vector<Run> runs_;
   HashMap<uint32_t, uint32_t> originals_;
   std::vector<std::pair<uint32_t, uint32_t>> delays_;  // The ids of an allocation and of an original.

@@ -135,7 +135,11 @@ std::string to_text(const Graph& graph, Detail detail) { return Printer(graph, d
 
 std::string method_text(const VmQuery& vm, MethodId method) {
   const MethodFacts& facts = vm.facts(method);
-  return format("{}.{}{}", vm.glance_at(facts.holder).name, facts.name, facts.descriptor);
+  const std::string_view holder = vm.glance_at(facts.holder).name;
+  std::string text;
+  text.reserve(holder.size() + 1 + facts.name.size() + facts.descriptor.size());
+  text.append(holder).append(1, '.').append(facts.name).append(facts.descriptor);
+  return text;
 }
 
 }  // namespace carafe::compiler

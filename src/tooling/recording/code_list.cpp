@@ -4,10 +4,6 @@ namespace carafe::recording {
 
 using compiler::Explanation;
 
-std::string name_of(const Method& method) {
-  return format("{}.{}{}", method.holder->name, method.name(), method.descriptor());
-}
-
 CodeEntry& CodeList::add(const InstalledCode& code, int tier, bool is_stored, int32_t millis) {
   jit::Entry& owner = jit::entry_of(code);
   if (is_stored) {
@@ -16,7 +12,7 @@ CodeEntry& CodeList::add(const InstalledCode& code, int tier, bool is_stored, in
   }
   numbers_[&code] = entries_.size();
   entries_.push_back({.owner = &owner,
-                      .name = names_.number_of(name_of(code.method())),
+                      .name = names_.number_of(code.method()),
                       .size = code.size,
                       .osr_bci = owner.osr_bci,
                       .millis = millis,

@@ -9,9 +9,6 @@
 
 namespace carafe::recording {
 
-// As Explanation names a method.
-std::string name_of(const Method& method);
-
 struct CodeEntry {
   enum class Source : uint8_t {
     none,

@@ -29,4 +29,10 @@ uint32_t Names::number_of(std::string_view text) {
   return numbers_[texts_.back()] = texts_.size() - 1;
 }
 
+uint32_t Names::number_of(const Method& method) {
+  if (auto known = method_numbers_.find(&method); known != method_numbers_.end()) return known->second;
+  const uint32_t number = number_of(format("{}.{}{}", method.holder->name, method.name(), method.descriptor()));
+  return method_numbers_[&method] = number;
+}
+
 }  // namespace carafe::recording

@@ -5,6 +5,7 @@
 
 #include "base/format.h"
 #include "base/hash_map.h"
+#include "object/class.h"
 
 namespace carafe::recording {
 
@@ -27,11 +28,16 @@ std::string json_array(const Items& items, Write write) {
 class Names {
  public:
   uint32_t number_of(std::string_view text);
+  // It is named as in an Explanation.
+  uint32_t number_of(const Method& method);
+  // Methods are about to be freed.
+  void forget_methods() { method_numbers_.clear(); }
   std::string to_json() const { return json_array(texts_, json_string); }
 
  private:
   std::deque<std::string> texts_;
   HashMap<std::string_view, uint32_t> numbers_;
+  HashMap<const Method*, uint32_t> method_numbers_;
 };
 
 }  // namespace carafe::recording

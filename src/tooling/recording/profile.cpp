@@ -51,9 +51,8 @@ uint32_t Profile::child_of(uint32_t parent, Label label) {
   return children_[key] = nodes_.size() - 1;
 }
 
-Profile::Label Profile::compiled_label(std::string_view name, const CodeEntry& entry, bool is_inlined) {
-  return {
-      .name = names_.number_of(name), .kind = Kind{entry.tier}, .is_inlined = is_inlined, .is_stored = entry.is_stored};
+Profile::Label Profile::compiled_label(uint32_t name, const CodeEntry& entry, bool is_inlined) {
+  return {.name = name, .kind = Kind{entry.tier}, .is_inlined = is_inlined, .is_stored = entry.is_stored};
 }
 
 // Between two sites, only the activations that both have are taken to be there.
@@ -70,7 +69,7 @@ Profile::Labels Profile::labels_near(const InstalledCode& code, uint32_t offset)
   }
   Labels labels;
   for (uint32_t link : links) {
-    labels.push_back(compiled_label(name_of(code.linked_method(link)), code_[*number], !labels.empty()));
+    labels.push_back(compiled_label(names_.number_of(code.linked_method(link)), code_[*number], !labels.empty()));
   }
   return labels;
 }
@@ -80,7 +79,8 @@ Profile::Labels Profile::find_labels(const CapturedFrame& frame) {
   if (frame.kind == interpreted || frame.kind == native_method) {
     const Method* method = checked_method(frame);
     if (!method) return {};
-    return {label(name_of(*method), frame.kind == interpreted ? Kind::interpreted : Kind::native_method)};
+    return {{.name = names_.number_of(*method),
+             .kind = frame.kind == interpreted ? Kind::interpreted : Kind::native_method}};
   }
   const auto* pc = static_cast<const uint8_t*>(frame.word);
   if (const InstalledCode* code = InstalledCode::at(pc)) return labels_near(*code, pc - code->start);
@@ -156,7 +156,7 @@ int64_t Profile::place_exactly(Sample& sample) {
   while (path.back() != 0) path.push_back(calls[path.back()].caller);
   sample.node = sample.caller;
   for (auto call = path.rbegin(); call != path.rend(); ++call) {
-    sample.node = child_of(sample.node, compiled_label(calls[*call].method, entry, *call != 0));
+    sample.node = child_of(sample.node, compiled_label(names_.number_of(calls[*call].method), entry, *call != 0));
   }
   return path.front();
 }
@@ -164,13 +164,16 @@ int64_t Profile::place_exactly(Sample& sample) {
 // An address in no library came from a word that was no frame pointer, and gets no name.
 Profile::Label Profile::name_address(const void* pc, FunctionNames& functions) {
   Dl_info library{};
-  Dl_info own{};
   if (dladdr(pc, &library) == 0) return label("", Kind::native);
-  dladdr(reinterpret_cast<const void*>(&checked_method), &own);
+  static const void* const own_base = [] {
+    Dl_info own{};
+    dladdr(reinterpret_cast<const void*>(&checked_method), &own);
+    return own.dli_fbase;
+  }();
   const std::string_view path = library.dli_fname;
   const std::string symbol = functions.at(pc);
   return label(symbol.empty() ? path.substr(path.rfind('/') + 1) : symbol,
-               library.dli_fbase == own.dli_fbase ? Kind::vm : Kind::native);
+               library.dli_fbase == own_base ? Kind::vm : Kind::native);
 }
 
 std::string Profile::to_json() {

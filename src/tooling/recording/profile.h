@@ -53,7 +53,7 @@ class Profile {
 
   uint32_t child_of(uint32_t parent, Label label);
   Label label(std::string_view name, Kind kind) { return {.name = names_.number_of(name), .kind = kind}; }
-  Label compiled_label(std::string_view name, const CodeEntry& entry, bool is_inlined);
+  static Label compiled_label(uint32_t name, const CodeEntry& entry, bool is_inlined);
   const Labels& labels_of(const CapturedFrame& frame);
   Labels find_labels(const CapturedFrame& frame);
   Labels labels_near(const InstalledCode& code, uint32_t offset);

@@ -80,6 +80,7 @@ void Recording::forget_condemned_code() {
   std::scoped_lock lock(mutex_);
   profile_.forget_addresses();
   code_.forget_condemned();
+  names_.forget_methods();
 }
 
 void Recording::take_samples() {

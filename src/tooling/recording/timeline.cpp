@@ -2,7 +2,6 @@
 
 #include "runtime/garbage_collection.h"
 #include "runtime/lifetime.h"
-#include "tooling/recording/code_list.h"
 #include "tooling/text.h"
 
 namespace carafe::recording {
@@ -43,9 +42,8 @@ void Timeline::add_class(int32_t millis, const Class& type) {
 void Timeline::add_deoptimization(int32_t millis, const Method& compiled, const JavaFrame& innermost,
                                   std::string_view reason) {
   deoptimizations_.add([&] {
-    return format("[{},{},{},{},{}]", millis, names_.number_of(name_of(compiled)),
-                  names_.number_of(name_of(*innermost.method)), innermost.method->line_number(innermost.bci),
-                  names_.number_of(reason));
+    return format("[{},{},{},{},{}]", millis, names_.number_of(compiled), names_.number_of(*innermost.method),
+                  innermost.method->line_number(innermost.bci), names_.number_of(reason));
   });
 }
 
