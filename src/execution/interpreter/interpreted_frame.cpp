@@ -18,30 +18,30 @@ namespace {
 
 constexpr uint16_t largest_small_stack = 128;
 
-std::vector<uint32_t> compute_references(InterpretedFrame frame) {
+std::vector<uint32_t> compute_references(const Method& method, uint32_t bci, SlotReader read) {
   Arena arena;
-  auto read = [&](uint32_t index) { return frame.slot(index).as<uint64_t>(); };
-  FrameMap map = compute_frame_map(frame.method().holder->file, *frame.method().info, frame.bci(), read, arena);
+  FrameMap map = compute_frame_map(method.holder->file, *method.info, bci, read, arena);
   std::vector<uint32_t> references;
   map.references.for_each([&](size_t index) { references.push_back(index); });
   return references;
 }
 
-// Null for a method with subroutines, whose maps depend on the frame.
-const std::vector<uint32_t>* cached_references(InterpretedFrame frame) {
-  std::atomic_ref newest{frame.state().frame_maps};
+}  // namespace
+
+const std::vector<uint32_t>* reference_slots_at(MethodState& state, const QuickInstruction& instruction) {
+  std::atomic_ref newest{state.frame_maps};
   for (const FrameMapCache* each = newest; each; each = each->next) {
-    if (each->instruction == &frame.instruction()) return &each->references;
+    if (each->instruction == &instruction) return &each->references;
   }
-  if (!newest.load() && has_subroutines(frame.method().code())) return nullptr;
-  auto* added = frame.method().holder->lifetime->make<FrameMapCache>(newest.load(), &frame.instruction(),
-                                                                     compute_references(frame));
+  const Method& method = *state.method;
+  if (!newest.load() && has_subroutines(method.code())) return nullptr;
+  auto never_read = [](uint32_t) { return uint64_t{0}; };
+  auto* added = method.holder->lifetime->make<FrameMapCache>(
+      newest.load(), &instruction, compute_references(method, bci_of(state, instruction), never_read));
   while (!newest.compare_exchange_weak(added->next, added)) {
   }
   return &added->references;
 }
-
-}  // namespace
 
 FrameShape FrameShape::of(const MethodState& state) {
   const Method& method = *state.method;
@@ -67,8 +67,9 @@ void InterpretedFrame::visit_roots(const uint64_t* sp, RootVisitor& visitor) con
       if (root >= sp) visitor(*reinterpret_cast<Ref<Object>*>(root));
     }
   };
-  const std::vector<uint32_t>* cached = cached_references(*this);
-  cached ? visit_all(*cached) : visit_all(compute_references(*this));
+  auto read = [&](uint32_t index) { return slot(index).as<uint64_t>(); };
+  const std::vector<uint32_t>* cached = reference_slots_at(state(), instruction());
+  cached ? visit_all(*cached) : visit_all(compute_references(method(), bci(), read));
 }
 
 }  // namespace carafe

@@ -12,6 +12,8 @@
 // Locals are not cleared, as the collector reads only those that the frame map names.
 #pragma once
 
+#include <vector>
+
 #include "execution/interpreter/quick_code.h"
 #include "machine/frame_layout.h"
 #include "object/thread_context.h"
@@ -30,6 +32,9 @@ struct FrameShape {
   uint16_t large_stack;  // The method's `max_stack`, or zero if that is too small to matter.
   Locking locking;
 };
+
+// In ascending order. Null for a method with subroutines, whose maps depend on the frame.
+const std::vector<uint32_t>* reference_slots_at(MethodState& state, const QuickInstruction& instruction);
 
 class InterpretedFrame {
  public:

@@ -1,7 +1,7 @@
 #include "tooling/jvmti/idle_debugger.h"
 
-#include "classfile/frame_map.h"
 #include "compiler/kept_locals.h"
+#include "execution/interpreter/interpreted_frame.h"
 #include "execution/jit/compile_queue.h"
 #include "execution/jit/tiering.h"
 #include "runtime/allocation.h"
@@ -57,16 +57,16 @@ void wake_debugger(Thread& thread) {
 }
 
 void mark_dropped_locals(DeoptimizedFrame& frame, const std::vector<bool>& is_kept) {
-  const Method& method = *frame.method;
+  Method& method = *frame.method;
   if (!reference_mark || std::ranges::count(is_kept, true) == method.code().max_locals()) return;
-  Arena arena;
-  // Only code with subroutines has its slots read, and that is never compiled.
-  auto read = [](uint32_t) { return uint64_t{0}; };
-  const FrameMap map = compute_frame_map(method.holder->file, *method.info, frame.bci, read, arena);
+  MethodState& state = state_of(method);
+  // Code with subroutines is never compiled.
+  const std::vector<uint32_t>& references = *reference_slots_at(state, instruction_at(state, frame.bci));
   frame.locals.resize(method.code().max_locals(), Value{0});
   for (size_t slot = 0; slot < frame.locals.size(); slot++) {
     if (slot < is_kept.size() && is_kept[slot]) continue;
-    frame.locals[slot] = map.references.contains(slot) ? Value{resolve_handle(reference_mark)} : Value{number_mark};
+    frame.locals[slot] =
+        std::ranges::binary_search(references, slot) ? Value{resolve_handle(reference_mark)} : Value{number_mark};
   }
 }
 

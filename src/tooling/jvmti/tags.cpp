@@ -1,6 +1,8 @@
 #include "tooling/jvmti/tags.h"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "runtime/allocation.h"
 #include "runtime/threads.h"
@@ -9,6 +11,10 @@
 
 namespace carafe::jvmti {
 namespace {
+
+// A debugger tags every class, so looking for the freed ones may take only one part in so many of the time.
+constexpr int64_t search_share = 500;
+constexpr int64_t longest_rest = 200 * nanos_per_milli;
 
 std::atomic<uint32_t> collection_count = 0;
 
@@ -22,10 +28,16 @@ void start_telling_of_freed_objects(Thread& thread) {
   static std::atomic<bool> has_started = false;
   if (has_started || has_started.exchange(true)) return;
   auto body = [seen = collection_count.load()](Thread& self) mutable {
-    for (;; post_freed_objects(self)) {
-      SafeRegion asleep(self);
-      while (collection_count == seen) os::futex_wait(collection_count, seen);
-      seen = collection_count;
+    for (int64_t next_search = 0;;) {
+      {
+        SafeRegion asleep(self);
+        std::this_thread::sleep_for(std::chrono::nanoseconds(next_search - os::monotonic_nanos()));
+        while (collection_count == seen) os::futex_wait(collection_count, seen);
+        seen = collection_count;
+      }
+      const int64_t begun = os::thread_cpu_nanos();
+      post_freed_objects(self);
+      next_search = os::monotonic_nanos() + std::min((os::thread_cpu_nanos() - begun) * search_share, longest_rest);
     }
   };
   has_started = start_vm_thread(thread, "Service Thread", nullptr, body).ok();
