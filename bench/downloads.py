@@ -3,11 +3,12 @@
 import hashlib
 import os
 import subprocess
+import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from bench.launch import BENCH, OUTPUT
+from bench.launch import BENCH
 from tools import system
 from tools.system import CheckError
 
@@ -24,7 +25,9 @@ def fetched(name: str, recipe: str, fetch: Callable[[Path], object]) -> Path:
 
 def run_maven(tool: str | Path, *arguments: str | Path) -> None:
     environment = [f"JAVA_HOME={system.OLDEST_JDK}", f"MAVEN_OPTS={system.quote(system.QUICK_START)}"]
-    system.run_checked(["env", *environment, tool, "-B", "-q", *arguments], system.empty_folder(OUTPUT / "fetch"))
+    # Tests that run side by side fetch side by side.
+    with tempfile.TemporaryDirectory() as folder:
+        system.run_checked(["env", *environment, tool, "-B", "-q", *arguments], Path(folder))
 
 
 def libraries(job: str, parent: Path = BENCH / "jobs") -> list[Path]:
