@@ -27,12 +27,17 @@ class Server:
     def wait_until(self, is_ready: Callable[[], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
         while not is_ready():
-            if self.process.poll() is not None or time.monotonic() > deadline:
+            if (self.process.poll() is not None and not is_ready()) or time.monotonic() > deadline:
                 raise CheckError(f"The server is not ready; {self.log} ends:\n{self.output()[-3000:]}")
             time.sleep(0.05)
 
     def output(self) -> str:
         return self.log.read_text(errors="replace")
+
+    def send(self, line: str) -> None:
+        assert self.process.stdin
+        self.process.stdin.write(f"{line}\n".encode())
+        self.process.stdin.flush()
 
     def wait_for_text(self, text: str) -> None:
         self.wait_until(lambda: text in self.output())
@@ -46,7 +51,9 @@ class Server:
 
 
 @contextlib.contextmanager
-def running(command: system.Command, log: Path, env: Mapping[str, str] | None = None) -> Iterator[Server]:
+def running(
+    command: system.Command, log: Path, env: Mapping[str, str] | None = None, stdin: int = subprocess.DEVNULL
+) -> Iterator[Server]:
     """It runs in the log's folder, and is killed in the end with all that it has started."""
     with (
         log.open("wb") as output,
@@ -54,7 +61,7 @@ def running(command: system.Command, log: Path, env: Mapping[str, str] | None = 
             command,
             cwd=log.parent,
             env=system.child_environment(env),
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=output,
             stderr=output,
             process_group=0,

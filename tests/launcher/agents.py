@@ -1,10 +1,15 @@
 """Agents, redefinition, attaching and debugging. The programs are in tests/agents/."""
 
+import os
 import re
+import subprocess
+import sys
 import zipfile
 
+from tests.background import running
 from tests.harness import TESTS
 from tests.scenarios import Sandbox
+from tests.watched import watched
 from tools import system
 
 MANIFEST = "Premain-Class: Agent\nAgent-Class: Agent\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n"
@@ -44,6 +49,34 @@ VIRTUAL_DEBUGGEE = """
         System.out.println(task.get());
       }
     }
+"""
+EDITED = """
+    public class Edited {
+      %s
+      static int answer(int question) {
+        return %s;
+      }
+
+      public static void main(String[] args) {
+        System.out.println("running");
+        while (answer(6) == 6) Thread.yield();
+        System.out.println("answer " + answer(6));
+      }
+    }
+"""
+# Asks the VM for its properties, as the user with that number.
+ATTACH_CLIENT = """
+import os, socket, sys
+os.seteuid(int(sys.argv[2]))
+with socket.socket(socket.AF_UNIX) as client:
+    try:
+        client.connect(sys.argv[1])
+        client.sendall(b"1\\0properties\\0\\0\\0\\0")
+        print(client.recv(1))
+    except ConnectionError:
+        print(b"")
+    except PermissionError:
+        print("denied")
 """
 OTHER = "class Other %s { %s static int number() { return %d; } }"
 
@@ -126,6 +159,22 @@ def test_tools_attach_on_demand(box: Sandbox) -> None:
     ]
 
 
+def test_only_the_owner_and_root_may_attach(box: Sandbox) -> None:
+    with watched(box) as program:
+        program.jcmd("VM.version")
+        socket = f"/tmp/.java_pid{program.pid}"
+
+        def answer_to(user: int) -> str:
+            return box.run(sys.executable, "-c", ATTACH_CLIENT, socket, str(user)).stdout.strip()
+
+        assert answer_to(os.geteuid()) == "b'0'" and os.stat(socket).st_mode & 0o077 == 0
+        if os.geteuid() == 0:
+            assert answer_to(65534) == "denied"
+            # The VM checks its peer too.
+            os.chmod(socket, 0o666)
+            assert answer_to(65534) == "b''"
+
+
 def test_attaching_can_be_disabled(box: Sandbox) -> None:
     prepare(box, "Attaching")
     impatient = "-Dsun.tools.attach.attachTimeout=300"
@@ -156,6 +205,28 @@ def test_a_debugger_sees_the_same_over_stored_code(box: Sandbox) -> None:
     for _ in range(2):
         actual = tool_on_hotspot(box, "Debugging", str(box.subject.home), *options, "Debuggee")
         assert actual == expected, f"{actual}\non HotSpot:\n{expected}"
+
+
+def test_jdb_attaches_evaluates_and_swaps_in_a_new_method(box: Sandbox) -> None:
+    box.compile(".", {"Edited": EDITED % ("", "question")}, "-g")
+    box.compile("new", {"Edited": EDITED % ("static int times() { return 7; }", "question * times()")}, "-g")
+    agent = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
+    tools, environment = box.subject.home / "bin", box.subject.environment
+    java: system.Command = [tools / "java", agent, "-XX:+AllowEnhancedClassRedefinition", "Edited"]
+    with running(java, box.folder / "java.log", environment) as debuggee:
+        debuggee.wait_for_text("running")
+        address = "127.0.0.1:" + re.findall(r"address: (\d+)", debuggee.output())[0]
+        with running([tools / "jdb", "-attach", address], box.folder / "jdb.log", environment, subprocess.PIPE) as jdb:
+            for command, reply in (
+                ("stop in Edited.answer", "main[1]"),
+                ("locals", "question = 6"),
+                ("print java.lang.Math.max(question, 9)", "= 9"),
+                ("redefine Edited new/Edited.class\nmethods Edited", "Edited times()"),
+                ("cont", "The application exited"),
+            ):
+                jdb.send(command)
+                jdb.wait_for_text(reply)
+        debuggee.wait_for_text("answer 42")
 
 
 def test_a_late_debugger_is_refused_what_was_dropped_and_sees_the_rest(box: Sandbox) -> None:
