@@ -14,6 +14,7 @@
 #include "command/image.h"
 #include "command/jdk_platform.h"
 #include "runtime/release.h"
+#include "warm/store/file.h"
 #include "warm/store/home_stamp.h"
 #include "warm/store/keys.h"
 
@@ -47,7 +48,7 @@ void replace(const fs::path& path, const auto& make) {
 void write_file(const fs::path& path, const std::string& text, fs::perms permissions) {
   if (fs::is_regular_file(fs::symlink_status(path)) && contents_of(path) == text) return;
   replace(path, [&](const fs::path& draft) {
-    if (!(std::ofstream(draft, std::ios::binary) << text << std::flush)) fail("Cannot write {}", path.string());
+    if (!store::write_for_mapping(draft, store::bytes_of<char>(text))) fail("Cannot write {}", path.string());
     fs::permissions(draft, permissions);
   });
 }

@@ -23,26 +23,16 @@
 #include "warm/image/parsed_classes.h"
 #include "warm/image/pure_classes.h"
 #include "warm/image/recorded_memory.h"
+#include "warm/store/file.h"
 #include "warm/store/padding.h"
 
 namespace carafe::image {
 namespace {
 
-// The page cache keeps a file in pieces as large as the writes, and a run is charged for a whole piece that it touches.
-bool write_in_pieces(std::FILE* file, Bytes bytes) {
-  constexpr size_t piece = 128 * kib;
-  for (size_t start = 0; start < bytes.size(); start += piece) {
-    if (std::fwrite(&bytes[start], std::min(piece, bytes.size() - start), 1, file) != 1) return false;
-  }
-  return true;
-}
-
 // Running VMs keep the old file.
 void replace_file(const std::string& path, Bytes bytes) {
   std::string draft = format("{}.{}", path, getpid());
-  std::FILE* file = std::fopen(draft.c_str(), "wbe");
-  if (!file || !write_in_pieces(file, bytes) || std::fclose(file) != 0 ||
-      std::rename(draft.c_str(), path.c_str()) != 0) {
+  if (!store::write_for_mapping(draft, bytes) || std::rename(draft.c_str(), path.c_str()) != 0) {
     std::string reason = format("{}: {}", path, std::strerror(errno));
     std::remove(draft.c_str());
     fail_making(reason);

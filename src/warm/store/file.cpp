@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 
 namespace carafe::store {
 
@@ -28,6 +29,16 @@ bool File::read_at(uint64_t offset, void* start, size_t size) const {
 
 bool File::write_at(uint64_t offset, const void* start, size_t size) const {
   return *this && std::cmp_equal(pwrite(descriptor_, start, size, static_cast<off_t>(offset)), size);
+}
+
+bool write_for_mapping(const std::string& path, std::span<const uint8_t> bytes) {
+  std::FILE* file = std::fopen(path.c_str(), "wbe");
+  if (!file) return false;
+  bool is_written = true;
+  for (size_t start = 0; is_written && start < bytes.size(); start += write_size) {
+    is_written = std::fwrite(&bytes[start], std::min(write_size, bytes.size() - start), 1, file) == 1;
+  }
+  return std::fclose(file) == 0 && is_written;
 }
 
 bool is_trusted(const struct stat& status) {

@@ -34,6 +34,12 @@ class File {
   int descriptor_;
 };
 
+// The page cache keeps a file in pieces as large as the writes, and a run is charged for a whole piece that it touches.
+inline constexpr size_t write_size = size_t{128} * 1024;
+
+// Makes a file of the home, with writes of that size.
+bool write_for_mapping(const std::string& path, std::span<const uint8_t> bytes);
+
 // In nanoseconds since the epoch.
 inline int64_t modification_time(const struct stat& status) {
   return (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec;

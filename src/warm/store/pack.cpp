@@ -12,8 +12,6 @@
 namespace carafe::store {
 namespace {
 
-constexpr size_t write_size = 128 * kib;
-
 uint64_t checksum_of(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 uint64_t checksum_of(const PackHeader& header) {
