@@ -13,6 +13,8 @@
 namespace carafe {
 namespace {
 
+std::atomic<bool> has_acted = false;
+
 void announce_end(Thread& thread, std::string_view manner, std::string_view message) {
   print("{} due to java.lang.OutOfMemoryError: {}\n", manner, message);
   if (witness) witness->vm_ending(thread);
@@ -22,12 +24,10 @@ void announce_end(Thread& thread, std::string_view manner, std::string_view mess
 
 void act_on_out_of_memory(Thread& thread, std::string_view message) {
   if (observer) observer->memory_exhausted(thread, message);
-  static std::atomic<bool> has_acted;
   if (has_acted.exchange(true)) {
-    // The first thread is about to end the process. Daemons go on, as its command may be a tool that attaches.
-    if (thread.is_daemon || !(flags.exit_on_out_of_memory || flags.crash_on_out_of_memory)) return;
-    SafeRegion waiting{thread};
-    for (;;) pause();
+    // Daemons go on, as the first thread's command may be a tool that attaches.
+    if (!thread.is_daemon) give_way_to_out_of_memory(thread);
+    return;
   }
   if (out_of_memory_listener) out_of_memory_listener(thread, message);
   if (!flags.on_out_of_memory.empty()) print("#\n# java.lang.OutOfMemoryError: {}\n", message);
@@ -43,6 +43,12 @@ void act_on_out_of_memory(Thread& thread, std::string_view message) {
     announce_end(thread, "Terminating", message);
     std::_Exit(3);
   }
+}
+
+void give_way_to_out_of_memory(Thread& thread) {
+  if (!has_acted || !(flags.exit_on_out_of_memory || flags.crash_on_out_of_memory)) return;
+  SafeRegion waiting{thread};
+  for (;;) pause();
 }
 
 void run_user_command(std::string_view flag, const std::string& pattern, int output) {

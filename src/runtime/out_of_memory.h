@@ -12,6 +12,9 @@ inline void (*out_of_memory_listener)(Thread& thread, std::string_view message) 
 // Only the first call does anything.
 void act_on_out_of_memory(Thread& thread, std::string_view message);
 
+// Does not return if that call has been made, and is going to end the process.
+void give_way_to_out_of_memory(Thread& thread);
+
 // Runs the value of OnError or OnOutOfMemoryError in a shell, and waits for it. Nothing but the process's id is put
 // into the command, so no name or message can become part of it.
 void run_user_command(std::string_view flag, const std::string& pattern, int output);

@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "runtime/engine.h"
 #include "runtime/events.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/safepoint.h"
 #include "runtime/witness.h"
 
@@ -51,6 +52,7 @@ void stop_vm(Thread& thread) {
   // Never unlocked, so a second thread that comes to stop the VM waits for the process to end.
   lock_safely(thread, last_thread).release();
   if (witness) witness->vm_ending(thread);
+  give_way_to_out_of_memory(thread);
   engine->stop();
   static StoppedWorld world{thread};
   vm.phase = VmPhase::dead;

@@ -181,6 +181,24 @@ def test_a_vm_that_ends_for_lack_of_memory_leaves_its_recording(box: Sandbox) ->
         assert (outcome.status, name) == (status, "Hoard") and size > 8 << 20, outcome
 
 
+def test_the_end_of_main_does_not_overtake_the_exit_for_lack_of_memory(box: Sandbox) -> None:
+    source = """
+        class Overtaking {
+          public static void main(String[] args) throws Exception {
+            Thread greedy = new Thread(() -> System.out.println(new long[1 << 26]));
+            greedy.setDaemon(true);
+            greedy.start();
+            while (!new java.io.File("full").delete()) Thread.sleep(1);
+          }
+        }
+    """
+    box.compile(".", {"Overtaking": source})
+    java = ("java", "-Xmx16m", "-XX:+ExitOnOutOfMemoryError", "-XX:OnOutOfMemoryError=touch full; sleep 0.5")
+    assert box.tool(*java, "Overtaking").status == 3
+    outcome = box.run(*carafe_record(box, "-o", "page.html", "--", *java, "Overtaking"))
+    assert outcome.status == 3 and read_page(box.folder / "page.html"), outcome
+
+
 def test_each_vm_of_a_script_is_in_the_page(box: Sandbox) -> None:
     java = box.subject.home / "bin/java"
     box.run(*carafe_record(box, "--", "sh", "-c", '"$0" Workload ready; "$0" Workload exit', str(java)))

@@ -30,10 +30,10 @@ struct StoredCode {
   CodeView code;
 };
 
-// The key of the code or the profile for a method's start, or for one of its loops.
 // What the compiler does for a debugger, which may change during a run.
 uint8_t debugging_settings(int32_t osr_bci);
 
+// The key of the code or the profile for a method's start, or for one of its loops.
 Digest key_of(const Method& method, int32_t osr_bci, uint32_t lock_count);
 inline Digest key_of(const jit::Entry& entry) { return key_of(entry.record.method, entry.osr_bci, entry.lock_count); }
 
