@@ -5,6 +5,7 @@
 #include "runtime/events.h"
 #include "runtime/garbage_collection_heap.h"
 #include "runtime/lifetime.h"
+#include "runtime/mapped_class_files.h"
 #include "runtime/memory_budget.h"
 #include "runtime/monitors.h"
 #include "runtime/native_handles.h"
@@ -44,7 +45,11 @@ class RuntimeHost final : public heap::Host {
 
   ThreadContext* current_thread() override { return Thread::current(); }
   int64_t spare_memory() override { return carafe::spare_memory(); }
-  void trim_memory() override { trim_native_memory(); }
+
+  void trim_memory() override {
+    trim_native_memory();
+    release_all_mapped_class_files();
+  }
 
   void for_each_thread(FunctionRef<void(ThreadContext&)> visit) override {
     for (Thread* thread : threads_) visit(*thread);

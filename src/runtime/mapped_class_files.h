@@ -12,7 +12,7 @@ void add_mapped_class_files(Bytes range);
 
 // Gives their pages back, unless that was done a short while ago. What is still in use is paged in again.
 void release_mapped_class_files();
-// The same at once, after a walk that has read a little of every class.
+// The same at once, for an idle program or after a walk that has read a little of every class.
 void release_all_mapped_class_files();
 
 }  // namespace carafe

@@ -1,6 +1,7 @@
 #include "execution/jit/profile_store.h"
 
 #include <mutex>
+#include <ratio>
 
 #include "base/hash_map.h"
 
@@ -43,18 +44,19 @@ struct SiteHash {
   }
 };
 
-// Only compilers search these tables, and they last for good.
-template <typename Table>
-Table& make_dense() {
-  auto* table = new Table;
+// Only compilers search these tables, and they last for good, so they are kept full and grow in small steps.
+template <typename Key, typename Value, typename Hash>
+auto& make_dense_map() {
+  auto* table = new tsl::robin_map<Key, Value, Hash, std::equal_to<>, std::allocator<std::pair<Key, Value>>, false,
+                                   tsl::rh::mod_growth_policy<std::ratio<5, 4>>>;
   table->max_load_factor(0.85F);
   return *table;
 }
 
 // Never destroyed, as the compiler threads outlive the one that exits.
 std::mutex mutex;
-auto& contexts = make_dense<tsl::robin_map<Call, ContextId, CallHash>>();
-auto& sites = make_dense<tsl::robin_map<SiteKey, int32_t, SiteHash>>();
+auto& contexts = make_dense_map<Call, ContextId, CallHash>();
+auto& sites = make_dense_map<SiteKey, int32_t, SiteHash>();
 auto& freed_by_count = *new HashMap<size_t, std::vector<int32_t>>;
 uint32_t context_count = 0;
 

@@ -22,8 +22,9 @@ uint32_t rounds_needed(int64_t feedback) {
 // call saves hardly does.
 uint32_t millis_for_a_round(const Method& method) {
   constexpr uint32_t least = 200;
+  constexpr uint32_t most = 500;
   constexpr uint32_t for_one_byte = 50'000;
-  return std::max<uint32_t>(least, for_one_byte / method.code().length());
+  return std::clamp<uint32_t>(for_one_byte / method.code().length(), least, most);
 }
 
 // Adds what the interpreter has counted since its counters were set.
