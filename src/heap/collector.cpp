@@ -15,10 +15,6 @@ constexpr int64_t shareable_pause = milli / 2;
 constexpr size_t small_heap = regions_for(16 * mib);
 // The most that a pause spends on a cycle that is in time.
 constexpr int64_t longest_slice = 10 * milli;
-// A large old generation that has stopped growing may have died. It is marked again after this long, or after so many
-// times what the last marking took.
-constexpr int64_t shortest_rest = 15'000 * milli;
-constexpr int64_t rest_factor = 200;
 
 PauseTime end_pause(int64_t cpu_nanos, int64_t& last_end) {
   int64_t now = os::monotonic_nanos();
@@ -95,8 +91,7 @@ bool Collector::is_cycle_due() const {
   if (old_regions() > sizing_.old_limit(true)) return true;
   bool could_shrink =
       sizing_.is_large(old_regions()) && regions_.resident_count() > regions_for(settings_.initial_size);
-  int64_t rest = std::max(shortest_rest, rest_factor * last_marking_nanos_);
-  return could_shrink && os::monotonic_nanos() - last_marking_end_ > rest;
+  return could_shrink && os::monotonic_nanos() - last_marking_end_ > sizing_.marking_rest();
 }
 
 // How many times smaller Eden is than it should be, for lack of room.
@@ -185,8 +180,7 @@ size_t Collector::collect_full(int64_t soft_deadline) {
   spaces_.host.all_objects_became_old();
 
   last_promoted_size_ = 0;
-  last_marking_nanos_ = os::thread_cpu_nanos() - start;
-  sizing_.after_marking(old_regions(), growth, end_pause(last_marking_nanos_, last_marking_end_));
+  sizing_.after_marking(old_regions(), growth, end_pause(os::thread_cpu_nanos() - start, last_marking_end_));
   update_limits();
   return workers;
 }
@@ -200,9 +194,8 @@ bool Collector::advance_cycle() {
   const ConcurrentCycle::Findings& findings = cycle_.findings();
   size_t growth = regions_for(findings.promoted_size);
   size_t live = regions_for(findings.live_size);
-  last_marking_nanos_ = findings.cpu_nanos;
   // What was promoted meanwhile counts as marked, but much of it may be dead.
-  sizing_.after_marking(live - std::min(growth, live) / 2, growth, end_pause(last_marking_nanos_, last_marking_end_));
+  sizing_.after_marking(live - std::min(growth, live) / 2, growth, end_pause(findings.cpu_nanos, last_marking_end_));
   choose_candidates();
   is_reclaiming_ = true;
   update_limits();

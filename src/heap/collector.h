@@ -75,7 +75,6 @@ class Collector {
 
   int64_t last_young_end_ = os::monotonic_nanos();
   int64_t last_marking_end_ = last_young_end_;
-  int64_t last_marking_nanos_ = 0;
   int64_t young_nanos_ = 0;  // A moving average.
   int64_t all_young_nanos_ = 0;
   size_t last_promoted_size_ = 0;

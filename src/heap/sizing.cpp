@@ -35,6 +35,12 @@ constexpr int64_t goal_per_region = 1'000'000 / regions_for(128 * mib);
 constexpr int64_t shortest_goal = 2'000'000;
 constexpr int64_t longest_goal = 16'000'000;
 
+// The usual rest between markings is this long, or so many times what the last one took.
+constexpr int64_t shortest_rest = 15'000'000'000;
+constexpr int64_t rest_factor = 200;
+// Data that has just appeared is the likeliest to die, so the rests start this much shorter after a jump.
+constexpr int64_t rest_divisor_after_jump = 8;
+
 size_t scaled(const Settings& settings, size_t size) {
   return settings.composition.favours_throughput ? lavish * size : size;
 }
@@ -138,6 +144,8 @@ void Sizing::set_eden(double wanted, size_t old) {
 
 void Sizing::after_marking(size_t live, size_t growth, PauseTime time) {
   set_eden(eden_, live);
+  rest_divisor_ = live > 3 * live_ / 2 ? rest_divisor_after_jump : std::max<int64_t>(rest_divisor_ / 2, 1);
+  marking_nanos_ = time.pause;
   live_ = reclaimed_to_ = live;
   growth_ = growth;
   double share = time.share();
@@ -148,6 +156,8 @@ void Sizing::after_marking(size_t live, size_t growth, PauseTime time) {
   }
   headroom_ = std::max(headroom_, scaled(settings_, least_old_headroom));
 }
+
+int64_t Sizing::marking_rest() const { return std::max(shortest_rest, rest_factor * marking_nanos_) / rest_divisor_; }
 
 void Sizing::after_idling() {
   eden_ = static_cast<double>(smallest_eden_);

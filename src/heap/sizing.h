@@ -32,6 +32,8 @@ class Sizing {
   size_t headroom() const { return headroom_; }
   // A larger old generation is due to be collected: in a pause, or from now on beside the program.
   size_t old_limit(bool is_concurrent) const;
+  // A large old generation that has stopped growing may have died. It is marked again after so many nanoseconds.
+  int64_t marking_rest() const;
   // Whether the heap is too large for a full collection to be a short pause.
   bool is_large(size_t old) const;
   // In nanoseconds, or zero if there is none.
@@ -68,6 +70,8 @@ class Sizing {
   size_t headroom_;
   size_t growth_ = 0;
   size_t reclaimed_to_ = 0;
+  int64_t marking_nanos_ = 0;
+  int64_t rest_divisor_ = 1;
 };
 
 }  // namespace carafe::heap

@@ -33,6 +33,17 @@ TEST(Sizing, ALargeEdenGoesWithTheDataThatItGrewFor) {
   EXPECT_EQ(sizing.eden() * region_size, 64 * mib);
 }
 
+TEST(Sizing, DataThatHasJustAppearedIsMarkedAgainSooner) {
+  Sizing sizing(roomy);
+  auto rest_after = [&](size_t live_size, int64_t cost) {
+    sizing.after_marking(regions_for(live_size), 0, {.pause = cost, .period = 1000 * milli});
+    return sizing.marking_rest() / milli;
+  };
+  for (int64_t expected : {1875, 3750, 7500, 15'000, 15'000}) EXPECT_EQ(rest_after(50 * mib, milli), expected);
+  EXPECT_EQ(rest_after(70 * mib, 200 * milli), 40'000);
+  EXPECT_EQ(rest_after(250 * mib, 200 * milli), 5000);
+}
+
 TEST(Sizing, AGivenYoungSizeIsKept) {
   const Settings given{
       .max_size = gib, .initial_size = 8 * mib, .least_young_size = 10 * mib, .most_young_size = 10 * mib};
