@@ -41,6 +41,8 @@ DEFAULTS = {
 WARM_RUNS = 3
 # Carafe keeps the message and trace of an exception from hot code, which HotSpot does only on request.
 ORACLE_FLAGS = [*system.QUICK_START, "-XX:-OmitStackTraceInFastThrow"]
+# A test that names one keeps it, whichever the other flags choose.
+COLLECTOR = re.compile(r"-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC")
 # JDK 25 no longer has this package, so a test gets 17's on its class path.
 ASSEMBLER = "jdk/internal/org/objectweb/asm"
 
@@ -94,6 +96,8 @@ class JavaTest:
 
     def command(self, home: Path, flags: list[str]) -> system.Command:
         library_path = [f"-Djava.library.path={self.folder}"] if self.native.exists() else []
+        if any(map(COLLECTOR.fullmatch, self.flags)):
+            flags = [flag for flag in flags if not COLLECTOR.fullmatch(flag)]
         return [home / "bin/java", *flags, *self.flags, *library_path, "-cp", self.folder, self.source.stem]
 
     def prepare(self, folder: Path) -> None:

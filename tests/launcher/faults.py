@@ -112,7 +112,8 @@ def test_where_the_report_goes(box: Sandbox) -> None:
     build_crash(box, "*(volatile int*)16 = 1;")
 
     def crash(flag: str) -> system.Outcome:
-        outcome = box.tool("java", "-Djava.library.path=.", "-XX:-CreateCoredumpOnCrash", flag, "Crash")
+        quiet = ("--enable-native-access=ALL-UNNAMED", "-XX:-CreateCoredumpOnCrash")
+        outcome = box.tool("java", "-Djava.library.path=.", *quiet, flag, "Crash")
         assert outcome.status == 1, outcome
         return outcome
 

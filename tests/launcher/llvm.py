@@ -34,6 +34,8 @@ BUSY = """
         watcher.start();
         boolean isRight = true;
         for (int round = 0; round < 2000 || !done; round++) isRight &= count(values, 4999) == 5000;
+        // Another attempt may be under way, which takes no longer than the timeout.
+        for (int i = 0; i < 200 && ProcessHandle.current().children().count() > 0; i++) Thread.sleep(10);
         System.out.println("right: " + isRight + ", children: " + ProcessHandle.current().children().count());
       }
     }
@@ -96,7 +98,8 @@ def test_hot_loop_is_compiled_and_stored(box: Sandbox) -> None:
     with busy(box, f"-XX:LLVMProgram={program}", "-XX:LLVMIdleTime=100", "-XX:+PrintLLVM") as server:
         server.wait_for_text("define ")
         wait_for(lambda: bool(processes_of(program)))
-        wait_for(lambda: not processes_of(program))
+        # One look may fall between the program's fork and its parent's end.
+        wait_for(lambda: not processes_of(program) and not processes_of(program))
         assert "not compiled: carafe-llvm" not in server.output()
     with busy(box, "-XX:LLVMProgram=/missing") as server:
         server.wait_until(lambda: re.search(r" 5  Busy::.* stored", server.output()) is not None)

@@ -43,7 +43,8 @@ def test_sigterm_runs_the_hooks(box: Sandbox) -> None:
 def test_sigquit_dumps_the_threads(box: Sandbox) -> None:
     box.compile(".", {"Signalled": SIGNALLED})
     output = box.output("java", "Signalled", "QUIT", "2000")
-    main = r'^"main" #\d prio=5 .*\n.*State: .*\n(\t.*\n)*\tat Signalled.main\(Signalled.java:\d\)\n\t- locked <0x'
+    head = r'^"main" #\d (\[\d+\] )?prio=5 .*\n.*State: .*\n'
+    main = head + r"(\t.*\n)*\tat Signalled.main\(Signalled.java:\d\)\n\t- locked <0x"
     assert re.search(main, output, re.MULTILINE) and '"Reference Handler"' in output, output
     assert output.endswith("hook\n"), output
 

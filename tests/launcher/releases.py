@@ -1,6 +1,8 @@
 """The VM goes by the JDK that it finds itself in."""
 
+import re
 import shutil
+from pathlib import Path
 
 from tests.scenarios import Sandbox
 from tools import system
@@ -49,3 +51,13 @@ def test_install_refuses_another_platform(box: Sandbox) -> None:
         message = f"jdk is a JDK for {platform}, and Carafe supports only Linux on x86-64 with glibc"
         assert outcome.status == 1 and message in outcome.stderr, outcome
     assert not (box.folder / "home").exists()
+
+
+def test_every_entry_point_that_the_jdk_imports_is_there(box: Sandbox) -> None:
+    def entry_points(option: str, *libraries: Path) -> set[str]:
+        return set(re.findall(r" ((?:JVM|JNI|jio)_\w+)", system.run_checked(["nm", "-D", option, *libraries])))
+
+    libraries = list((system.HOTSPOT / "lib").glob("*.so"))
+    imported = entry_points("--undefined-only", *libraries)
+    missing = imported - entry_points("--defined-only", box.subject.home / "lib/server/libjvm.so", *libraries)
+    assert "JVM_DefineModule" in imported and not missing, missing

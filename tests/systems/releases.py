@@ -1,4 +1,4 @@
-"""What takes too long for every run: installing with training, and a server with many virtual threads."""
+"""What takes too long for every run, on each release: installing with training, and many virtual threads."""
 
 import shutil
 
@@ -11,24 +11,25 @@ CONNECTIONS = "5000"
 
 
 def test_a_copied_jre_is_trained_and_has_no_hotspot(box: Sandbox) -> None:
-    modules = "--add-modules=java.base,java.logging"
-    system.run_checked([system.HOTSPOT / "bin/jlink", modules, "--output=jre"], box.folder)
-    outcome = box.run(box.subject.home / "bin/carafe", "install", "--copy", "--jdk", "jre", "copy")
-    assert outcome.status == 0 and "warning" not in outcome.stderr, outcome
-    shutil.rmtree(box.folder / "jre")
-    home = (box.folder / "copy").rename(box.folder / "moved")
-    assert all(path.resolve().is_relative_to(home) for path in home.rglob("*"))
-    assert list(home.rglob("libjvm.so")) == [home / "lib/server/libjvm.so"]
-    assert (home / "lib/server/carafe.pack").exists() and not (home / "bin/javac").exists()
-    outcome = box.run(home / "bin/java", "-XX:+PrintJdkImage", "-version")
-    assert "The JDK image is used\n" in outcome.stderr and "Carafe" in outcome.stderr, outcome
-    shutil.rmtree(home)
+    for release in (17, 21, 25):
+        modules = "--add-modules=java.base,java.logging"
+        system.run_checked([downloads.hotspot(release) / "bin/jlink", modules, "--output=jre"], box.folder)
+        outcome = box.run(box.subject.home / "bin/carafe", "install", "--copy", "--jdk", "jre", "copy")
+        assert outcome.status == 0 and "warning" not in outcome.stderr, (release, outcome)
+        shutil.rmtree(box.folder / "jre")
+        home = (box.folder / "copy").rename(box.folder / "moved")
+        assert all(path.resolve().is_relative_to(home) for path in home.rglob("*"))
+        assert list(home.rglob("libjvm.so")) == [home / "lib/server/libjvm.so"]
+        assert (home / "lib/server/carafe.pack").exists() and not (home / "bin/javac").exists()
+        outcome = box.run(home / "bin/java", "-XX:+PrintJdkImage", "-version")
+        assert "The JDK image is used\n" in outcome.stderr and "Carafe" in outcome.stderr, (release, outcome)
+        shutil.rmtree(home)
 
 
 def test_many_connections_under_gc_stress(box: Sandbox) -> None:
-    """Under an older JDK it makes a home over 25."""
-    jdk = system.HOTSPOT if system.RELEASE >= 21 else downloads.hotspot(25)
-    assert box.run(box.subject.home / "bin/carafe", "install", "--no-training", "--jdk", jdk, "home").status == 0
-    system.javac("-d", box.folder, TESTS / "java/virtual/Server.java", jdk=jdk)
-    outcome = box.run("home/bin/java", "-XX:GCStressInterval=5003", "-XX:+VerifyHeap", "Server", CONNECTIONS)
-    assert outcome.status == 0 and outcome.stdout == f"{CONNECTIONS} right\n", outcome
+    for release in (21, 25):
+        jdk, home = downloads.hotspot(release), f"home-{release}"
+        assert box.run(box.subject.home / "bin/carafe", "install", "--no-training", "--jdk", jdk, home).status == 0
+        system.javac("-d", box.folder, TESTS / "java/virtual/Server.java", jdk=jdk)
+        outcome = box.run(f"{home}/bin/java", "-XX:GCStressInterval=5003", "-XX:+VerifyHeap", "Server", CONNECTIONS)
+        assert outcome.status == 0 and outcome.stdout == f"{CONNECTIONS} right\n", (release, outcome)
