@@ -1,7 +1,7 @@
 // Division by a constant d becomes multiplication by m = 2^(n-1+l) / d + 1 and a shift by n-1+l, where n is the width
 // and l = ceil(log2 d). That rounds down, so one is added for a negative dividend.
 //
-// Any other remainder is worked out from the quotient if its block needs that too.
+// Any other remainder is worked out from the quotient if that is needed close by.
 
 #include "compiler/ir/emitter.h"
 #include "compiler/passes/passes.h"
@@ -50,10 +50,19 @@ Node* expand(Emitter& emit, const Node& node) {
   return emit(Op::subtract, x, emit(Op::multiply, quotient, number(magnitude)));
 }
 
-bool is_beside_its_quotient(const Node* node, std::span<Node* const> block) {
-  return node->op == Op::remainder && std::ranges::any_of(block, [&](const Node* other) {
-           return other->op == Op::divide && std::ranges::equal(other->inputs, node->inputs);
-         });
+bool is_beside_its_quotient(std::span<Node* const> nodes, size_t position) {
+  constexpr size_t farthest = 8;
+  const Node& node = *nodes[position];
+  if (node.op != Op::remainder || !is_integer(node.kind())) return false;
+  const auto near =
+      nodes.first(std::min(position + farthest, nodes.size())).subspan(position - std::min(position, farthest));
+  return std::ranges::any_of(near, [&](const Node* other) {
+    return other->op == Op::divide && std::ranges::equal(other->inputs, node.inputs);
+  });
+}
+
+bool is_expanded(std::span<Node* const> nodes, size_t position) {
+  return divides_by_constant(nodes[position]) || is_beside_its_quotient(nodes, position);
 }
 
 // The two divisions are later found to be one.
@@ -68,15 +77,15 @@ Node* remainder_by_quotient(Emitter& emit, const Node& node) {
 bool expand_divisions(Graph& graph) {
   bool changed = false;
   for (Block* block : graph.blocks) {
-    auto is_expanded = [](const Node* node, std::span<Node* const> nodes) {
-      return divides_by_constant(node) || is_beside_its_quotient(node, nodes);
-    };
-    if (std::ranges::none_of(block->nodes, [&](const Node* node) { return is_expanded(node, block->nodes); })) continue;
+    size_t position = 0;
+    while (position < block->nodes.size() && !is_expanded(block->nodes, position)) position++;
+    if (position == block->nodes.size()) continue;
     changed = true;
     Emitter emit(graph, block);
     const ArenaVector<Node*> nodes = std::exchange(block->nodes, ArenaVector<Node*>(graph.arena));
-    for (Node* node : nodes) {
-      if (!is_expanded(node, nodes)) {
+    for (position = 0; position < nodes.size(); position++) {
+      Node* node = nodes[position];
+      if (!is_expanded(nodes, position)) {
         block->nodes.push_back(node);
         continue;
       }

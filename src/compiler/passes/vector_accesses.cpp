@@ -1,5 +1,6 @@
 #include "compiler/passes/vector_accesses.h"
 
+#include "base/os.h"
 #include "compiler/passes/known_memory.h"
 
 namespace carafe::compiler {
@@ -87,6 +88,12 @@ Test VectorAccesses::are_apart(Emitter& emit, int lanes, const Node& store, cons
   const int64_t size = int64_t{lanes} * size_of(store.access.type);
   Node* first = first_offset(emit, store);
   Node* distance = emit(Op::subtract, first, first_offset(emit, other));
+  // A file that is mapped twice has each byte at two addresses, which are a whole number of pages apart.
+  if (store.access.is_unsafe && other.access.is_unsafe) {
+    Node* half_page = graph.i64(os::page_size / 2);
+    distance = emit(Op::bit_and, emit(Op::add, distance, half_page), graph.i64(os::page_size - 1));
+    distance = emit(Op::subtract, distance, half_page);
+  }
   distance = emit.select({Condition::equal, distance, graph.i64(0)}, graph.i64(size), distance);
   if (has_object(store)) distance = emit.select(are_two_objects, graph.i64(size), distance);
   return {Condition::above_equal, emit(Op::add, distance, graph.i64(size - 1)), graph.i64((2 * size) - 1)};
