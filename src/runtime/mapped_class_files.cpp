@@ -20,14 +20,16 @@ int64_t last_release = 0;
 // Needs the mutex.
 void release() {
   last_release = os::monotonic_nanos();
-  for (Bytes range : ranges) {
-    uintptr_t start = align_up(reinterpret_cast<uintptr_t>(range.data()), os::page_size);
-    uintptr_t end = align_down(reinterpret_cast<uintptr_t>(range.data() + range.size()), os::page_size);
-    if (start < end) madvise(reinterpret_cast<void*>(start), end - start, MADV_DONTNEED);
-  }
+  for (Bytes range : ranges) release_pages(range);
 }
 
 }  // namespace
+
+void release_pages(Bytes range) {
+  uintptr_t start = align_up(reinterpret_cast<uintptr_t>(range.data()), os::page_size);
+  uintptr_t end = align_down(reinterpret_cast<uintptr_t>(range.data() + range.size()), os::page_size);
+  if (start < end) madvise(reinterpret_cast<void*>(start), end - start, MADV_DONTNEED);
+}
 
 void add_mapped_class_files(Bytes range) {
   std::scoped_lock lock(mutex);

@@ -9,8 +9,10 @@ namespace carafe {
 
 // The range is mapped from a file for good, and is never written.
 void add_mapped_class_files(Bytes range);
+// Gives back the pages of one such range.
+void release_pages(Bytes range);
 
-// Gives their pages back, unless that was done a short while ago. What is still in use is paged in again.
+// Gives the pages of all back, unless that was done a short while ago. What is still in use is paged in again.
 void release_mapped_class_files();
 // The same at once, for an idle program or after a walk that has read a little of every class.
 void release_all_mapped_class_files();

@@ -106,11 +106,15 @@ PACED = """
 """
 
 
-def paced(box: Sandbox, scenario: str, *flags: str) -> str:
+def paced_source() -> str:
     methods = "".join(
         f"static int m{m}(int x) {{ int s = {m}; {'s = s * 31 + (x >> 3);' * 40} return s; }}" for m in GROUPS
     )
-    box.compile(".", {"Paced": PACED + methods + "}"})
+    return PACED + methods + "}"
+
+
+def paced(box: Sandbox, scenario: str, *flags: str) -> str:
+    box.compile(".", {"Paced": paced_source()})
     only = ",".join(f"Paced::m{m}" for m in GROUPS)
     return box.output("java", "-XX:+PrintCompilation", f"-XX:CompileOnly={only}", *flags, "Paced", scenario)
 
@@ -124,3 +128,20 @@ def test_idle_code_is_freed_once(box: Sandbox) -> None:
 def test_a_large_method_is_compiled_only_once_its_calls_come_quickly(box: Sandbox) -> None:
     slowly, quickly = paced(box, "lukewarm").split("faster")
     assert "::m0" not in slowly and "::m0" in quickly, (slowly, quickly)
+
+
+def test_a_flat_profile_is_compiled_though_each_method_is_lukewarm(box: Sandbox) -> None:
+    methods, body = range(600), "s = s * 31 + (x >> 3);" * 200
+    source = "".join(f"static int m{m}(int x) {{ int s = {m}; {body} return s; }}" for m in methods)
+    source += f"""
+        public static void main(String[] args) throws Exception {{
+          for (int i = 0; i < 500; i++) {{
+            {"".join(f"m{m}(i);" for m in methods)}
+            Paced.work(1500);
+          }}
+          Thread.sleep(1000);
+        }}
+    """
+    box.compile(".", {"Flat": f"public class Flat {{ {source} }}", "Paced": paced_source()})
+    output = box.output("java", "-XX:+PrintCompilation", "-XX:Tier3LoadFeedback=1000", "Flat")
+    assert len(set(re.findall(r"Flat::m\d+", output))) > len(methods) / 2, output[-2000:]

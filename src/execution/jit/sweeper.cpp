@@ -27,6 +27,7 @@ std::atomic<size_t> bytes_after_sweep = 0;
 std::atomic<int64_t> watching_since = os::monotonic_nanos();
 std::atomic<int64_t> rest_nanos = shortest_idleness;
 std::atomic<int64_t> resting_until = 0;
+std::atomic<int64_t> trial_began = watching_since.load();
 std::atomic<int64_t> trial_ends = shortest_trial;
 
 using CodeSet = HashSet<const InstalledCode*>;
@@ -51,10 +52,10 @@ void free_code(FunctionRef<bool(InstalledCode&)> is_chosen) {
   InstalledCode::free_condemned();
 }
 
-bool has_watched_long_enough(bool is_full) {
+bool has_watched_long_enough(int64_t since, bool is_full) {
   double room = 1 - (static_cast<double>(code_space::method_bytes()) / static_cast<double>(code_space::capacity()));
   auto tolerated = is_full ? 0 : static_cast<int64_t>(longest_idleness * room * room * room * room);
-  return os::monotonic_nanos() - watching_since >= std::max(tolerated, rest_nanos.load());
+  return os::monotonic_nanos() - since >= std::max(tolerated, rest_nanos.load());
 }
 
 bool is_at_rest(const MethodRecord& record) {
@@ -73,34 +74,40 @@ bool is_trial_over() {
   return flags.tiered_compilation && flags.use_interpreter && os::process_cpu_nanos() >= trial_ends;
 }
 
-// The method keeps its tier and its profile, so a mistake costs one quick compilation, and is not made again.
-void retire_idle_code(const CodeSet& running) {
-  for (InstalledCode* code : InstalledCode::all()) {
-    Entry& entry = entry_of(*code);
-    const bool is_on_trial = entry.code == code && entry.tier < compiler::Tier::optimizing && !entry.has_been_idle;
-    if (!is_on_trial || renew_watch(*code, running)) continue;
-    entry.has_been_idle = true;
-    retire_code(entry, "it is idle");
-  }
-}
+bool is_on_trial(const Entry& entry) { return entry.tier < compiler::Tier::optimizing && !entry.has_been_idle; }
 
-void restart_clocks() {
-  watching_since = os::monotonic_nanos();
+void start_trial() {
+  trial_began = os::monotonic_nanos();
   const int64_t age = os::process_cpu_nanos();
   trial_ends = age + std::max(shortest_trial, age / 4);
 }
 
-void retire_cold_code(const CodeSet& running) {
+// The method keeps its tier and its profile, so a mistake costs one quick compilation, and is not made again.
+void retire_idle_code(const CodeSet& running) {
+  for (InstalledCode* code : InstalledCode::all()) {
+    Entry& entry = entry_of(*code);
+    if (entry.code != code || !is_on_trial(entry) || renew_watch(*code, running)) continue;
+    entry.has_been_idle = true;
+    retire_code(entry, "it is idle");
+  }
+  start_trial();
+}
+
+void retire_cold_code(const CodeSet& running, bool is_full) {
+  // A trial may have renewed the watch on its code a moment ago.
+  const bool spares_trial = !has_watched_long_enough(trial_began, is_full);
   HashSet<const Method*> cold;
   for (InstalledCode* code : InstalledCode::all()) {
     Entry& entry = entry_of(*code);
-    if (entry.code != code || renew_watch(*code, running)) continue;
+    if (entry.code != code || (spares_trial && is_on_trial(entry)) || renew_watch(*code, running)) continue;
     retire_code(entry, "it is cold");
     if (!is_at_rest(entry.record)) continue;
     start_afresh(entry.record);
     cold.insert(&code->method());
   }
   forget_profiles([&](const Method& method, bool is_root) { return is_root && cold.contains(&method); });
+  watching_since = os::monotonic_nanos();
+  if (!spares_trial) start_trial();
 }
 
 void sweep(Thread& thread, bool is_full) {
@@ -108,10 +115,8 @@ void sweep(Thread& thread, bool is_full) {
   std::scoped_lock lock(records_mutex());
   const CodeSet running = code_with_frames(world);
   const size_t before = code_space::method_bytes();
-  if (const bool finds_cold = has_watched_long_enough(is_full); finds_cold || is_trial_over()) {
-    finds_cold ? retire_cold_code(running) : retire_idle_code(running);
-    restart_clocks();
-  }
+  if (has_watched_long_enough(watching_since, is_full)) retire_cold_code(running, is_full);
+  if (is_trial_over()) retire_idle_code(running);
   free_code([&](InstalledCode& code) { return entry_of(code).code != &code && !running.contains(&code); });
   bytes_after_sweep = code_space::method_bytes();
   if (flags.print_method_flushing) print("code cache swept: {}K->{}K\n", before / kib, bytes_after_sweep / kib);
@@ -123,7 +128,8 @@ void sweep_if_due(Thread& thread) {
   const size_t used = code_space::method_bytes();
   const size_t step = std::min(std::max(least_growth, used / 8), code_space::capacity() / 16);
   if (!flags.use_code_cache_flushing || used <= flags.initial_code_cache_size) return;
-  if (used >= bytes_after_sweep + step || has_watched_long_enough(false) || is_trial_over()) sweep(thread, false);
+  if (used >= bytes_after_sweep + step || has_watched_long_enough(watching_since, false) || is_trial_over())
+    sweep(thread, false);
 }
 
 void sweep_for_room(Thread& thread) {

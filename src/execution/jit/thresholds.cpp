@@ -27,6 +27,41 @@ uint32_t millis_for_a_round(const Method& method) {
   return std::clamp<uint32_t>(for_one_byte / method.code().length(), least, most);
 }
 
+// Roughly what the interpreter takes for a call, beside its bytecodes, or for a round of a loop.
+constexpr int64_t nanos_of_step = 20;
+
+// Where the profile is flat, every method is lukewarm. So together they get only a share of the CPU time, which they
+// may spend a little ahead.
+bool can_afford_to_interpret(int64_t nanos, int64_t age) {
+  constexpr int64_t parts_of_time = 20;
+  constexpr int64_t most_ahead = 1000 * nanos_per_milli;
+  static std::atomic<int64_t> spent_until = 0;
+  const int64_t wanted = std::max(spent_until.load(), age) + (nanos * parts_of_time);
+  if (wanted - age > most_ahead) return false;
+  spent_until = wanted;
+  return true;
+}
+
+bool is_lukewarm(Method& method, int32_t& counter, int32_t round, int64_t nanos_of_count) {
+  if (is_policy_classic() || !flags.use_interpreter || !flags.background_compilation) return false;
+  if (const MethodRecord* record = find_record(method)) {
+    std::scoped_lock lock(records_mutex());
+    const Entry& start = record->start;
+    const bool has_earned_code = start.next_tier && (start.code || !start.has_been_idle);
+    if (has_earned_code || start.status != Entry::Status::idle || !record->loops.empty()) return false;
+  }
+  const int64_t age = os::process_cpu_nanos();
+  const auto now = static_cast<uint32_t>(age / nanos_per_milli);
+  const uint32_t allowed = millis_for_a_round(method);
+  uint32_t& since = state_of(method).counting_since;
+  const bool is_slow = now - since > allowed && can_afford_to_interpret(round * nanos_of_count, age);
+  // Nobody knows when the first round began, so the last quarter of another is timed.
+  const bool is_first = since == 0;
+  since = is_slow && is_first ? now - (allowed / 4 * 3) : now;
+  if (is_slow) counter = is_first ? round / 4 : round;
+  return is_slow;
+}
+
 // Adds what the interpreter has counted since its counters were set.
 ClassicCounts& collect_counts(MethodRecord& record) {
   const MethodState& state = state_of(record.method);
@@ -95,23 +130,13 @@ Result<void> start_counter_decay(Thread& thread) {
   });
 }
 
-bool is_lukewarm(Method& method, int32_t& counter, int32_t round) {
-  if (is_policy_classic() || !flags.use_interpreter || !flags.background_compilation) return false;
-  if (const MethodRecord* record = find_record(method)) {
-    std::scoped_lock lock(records_mutex());
-    const Entry& start = record->start;
-    const bool has_earned_code = start.next_tier && (start.code || !start.has_been_idle);
-    if (has_earned_code || start.status != Entry::Status::idle || !record->loops.empty()) return false;
-  }
-  const auto now = static_cast<uint32_t>(os::process_cpu_nanos() / nanos_per_milli);
-  const uint32_t allowed = millis_for_a_round(method);
-  uint32_t& since = state_of(method).counting_since;
-  const bool is_slow = now - since > allowed;
-  // Nobody knows when the first round began, so the last quarter of another is timed.
-  const bool is_first = since == 0;
-  since = is_slow && is_first ? now - (allowed / 4 * 3) : now;
-  if (is_slow) counter = is_first ? round / 4 : round;
-  return is_slow;
+bool are_calls_lukewarm(Method& method) {
+  const int64_t nanos_of_call = nanos_of_step + (method.code().length() / 2);
+  return is_lukewarm(method, state_of(method).calls_left, calls_between_requests(), nanos_of_call);
+}
+
+bool are_loops_lukewarm(Method& method) {
+  return is_lukewarm(method, state_of(method).loops_left, loops_between_requests(), nanos_of_step);
 }
 
 bool have_calls_earned_code(MethodRecord& record) {

@@ -19,9 +19,10 @@ bool is_policy_classic();
 int32_t calls_between_requests();
 int32_t loops_between_requests();
 
-// A counter of the method has run out. If that took so long that code would save less than its memory is worth, this
-// winds the counter up for another `round`.
-bool is_lukewarm(Method& method, int32_t& counter, int32_t round);
+// That counter of the method has run out. If it took so long that code would save less than its memory is worth, these
+// wind it up for another round.
+bool are_calls_lukewarm(Method& method);
+bool are_loops_lukewarm(Method& method);
 
 // The rest needs records_mutex().
 

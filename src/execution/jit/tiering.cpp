@@ -205,7 +205,7 @@ void on_hot_method(Thread& thread, Method& method) {
     state.calls_left = is_compilable(method) ? calls_between_requests() : INT32_MAX;
     return;
   }
-  if (recall_at_call(thread, method) || is_lukewarm(method, state.calls_left, calls_between_requests())) return;
+  if (recall_at_call(thread, method) || are_calls_lukewarm(method)) return;
   std::unique_lock lock(records_mutex());
   Entry& entry = record_of(method).start;
   const bool has_earned = have_calls_earned_code(entry.record);
@@ -220,7 +220,7 @@ InstalledCode* on_hot_loop(Thread& thread, Method& method, uint32_t bci, uint32_
     return nullptr;
   }
   if (recall_at_loop(thread, method, bci, lock_count)) return nullptr;
-  if (is_lukewarm(method, state.loops_left, loops_between_requests())) return nullptr;
+  if (are_loops_lukewarm(method)) return nullptr;
   std::unique_lock lock(records_mutex());
   MethodRecord& record = record_of(method);
   if (Entry* loop = record.find_loop(bci, lock_count); loop && loop->code) {

@@ -1,12 +1,9 @@
 #include "warm/store/mapped_pack.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <mutex>
 
-#include "base/os.h"
 #include "runtime/mapped_class_files.h"
 #include "warm/store/stable_mapping.h"
 
@@ -47,7 +44,7 @@ class ResidentChunks {
       if (std::any_of(chunks_.begin(), chunk,
                       [&](const Chunk& done) { return done.all_records.data() == records.data(); }))
         continue;
-      madvise(const_cast<uint8_t*>(records.data()), align_down(records.size(), os::page_size), MADV_DONTNEED);
+      release_pages(records);
     }
     count_ = 0;
   }
