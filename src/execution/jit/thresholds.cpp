@@ -1,6 +1,7 @@
 #include "execution/jit/thresholds.h"
 
 #include "base/flags.h"
+#include "classfile/instruction.h"
 #include "execution/jit/compile_queue.h"
 #include "execution/jit/tiers.h"
 #include "execution/method_state.h"
@@ -30,6 +31,17 @@ uint32_t millis_for_a_round(const Method& method) {
 // Roughly what the interpreter takes for a call, beside its bytecodes, or for a round of a loop.
 constexpr int64_t nanos_of_step = 20;
 
+// A call runs less of a method the more branches that has, down to a quarter.
+int64_t nanos_of_call(const Method& method) {
+  constexpr int64_t most_branches = 12;
+  int64_t branches = 0;
+  for (Instruction instruction : Instructions(method.code().instructions())) {
+    if (instruction.facts().trait == Trait::conditional && ++branches == most_branches) break;
+  }
+  const int64_t bytes_run = static_cast<int64_t>(method.code().length()) * 4 / (4 + branches);
+  return nanos_of_step + (bytes_run / 2);
+}
+
 // Where the profile is flat, every method is lukewarm. So together they get only a share of the CPU time, which they
 // may spend a little ahead.
 bool can_afford_to_interpret(int64_t nanos, int64_t age) {
@@ -42,7 +54,7 @@ bool can_afford_to_interpret(int64_t nanos, int64_t age) {
   return true;
 }
 
-bool is_lukewarm(Method& method, int32_t& counter, int32_t round, int64_t nanos_of_count) {
+bool is_lukewarm(Method& method, int32_t& counter, int32_t round, int64_t (*nanos_of_count)(const Method&)) {
   if (is_policy_classic() || !flags.use_interpreter || !flags.background_compilation) return false;
   if (const MethodRecord* record = find_record(method)) {
     std::scoped_lock lock(records_mutex());
@@ -54,7 +66,7 @@ bool is_lukewarm(Method& method, int32_t& counter, int32_t round, int64_t nanos_
   const auto now = static_cast<uint32_t>(age / nanos_per_milli);
   const uint32_t allowed = millis_for_a_round(method);
   uint32_t& since = state_of(method).counting_since;
-  const bool is_slow = now - since > allowed && can_afford_to_interpret(round * nanos_of_count, age);
+  const bool is_slow = now - since > allowed && can_afford_to_interpret(round * nanos_of_count(method), age);
   // Nobody knows when the first round began, so the last quarter of another is timed.
   const bool is_first = since == 0;
   since = is_slow && is_first ? now - (allowed / 4 * 3) : now;
@@ -131,12 +143,12 @@ Result<void> start_counter_decay(Thread& thread) {
 }
 
 bool are_calls_lukewarm(Method& method) {
-  const int64_t nanos_of_call = nanos_of_step + (method.code().length() / 2);
   return is_lukewarm(method, state_of(method).calls_left, calls_between_requests(), nanos_of_call);
 }
 
 bool are_loops_lukewarm(Method& method) {
-  return is_lukewarm(method, state_of(method).loops_left, loops_between_requests(), nanos_of_step);
+  return is_lukewarm(method, state_of(method).loops_left, loops_between_requests(),
+                     [](const Method&) { return nanos_of_step; });
 }
 
 bool have_calls_earned_code(MethodRecord& record) {
