@@ -255,7 +255,9 @@ def test_classes_that_differ_only_in_their_numbers_leave_no_names(box: Sandbox) 
 def test_a_renamed_program_finds_its_records(box: Sandbox) -> None:
     cache = WorkCache(box)
     cache.work()
-    renamed = "class Renamed { public static void main(String[] a) throws Exception { Work.main(a); } }"
+    # A shorter run would save nothing.
+    body = "Work.main(a); Thread.sleep(20);"
+    renamed = f"class Renamed {{ public static void main(String[] a) throws Exception {{ {body} }} }}"
     box.compile("renamed", {"Renamed": renamed}, "-cp", "classes")
     shutil.copytree(box.folder / "classes", box.folder / "renamed", dirs_exist_ok=True)
     for unknown in (1, 0):

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <numeric>
+
 #include "base/os.h"
 #include "warm/store/relatives.h"
 #include "warm/store/report.h"
@@ -50,7 +52,8 @@ void Saver::put(Kind kind, Digest key, Bytes bytes) {
   // A class that is deployed again and again gives the same records each time.
   auto checksum = static_cast<uint32_t>(record.checksum);
   if (std::exchange(latest_checksums_[record.hash() % latest_checksums_.size()], checksum) == checksum) return;
-  if (bytes.size() > Record::max_size || (draft_ ? draft_->size() : 0) + bytes.size() > size_limit_ / 2) {
+  if (bytes.size() > Record::max_size ||
+      saved_bytes_ + (draft_ ? draft_->size() : 0) + bytes.size() > size_limit_ / 2) {
     too_large.add();
     return;
   }
@@ -166,6 +169,7 @@ bool Saver::finish_pack() {
   if (!draft_ || !prepare_folder()) return false;
   bool is_saved = draft_->finish(uses_, seconds_now(), folder_.new_pack_path());
   uint64_t growth = take_growth();
+  if (is_saved) saved_bytes_ += draft_->size();
   draft_.reset();
   counted_bytes_ = 0;
   has_folder_ = false;
@@ -188,6 +192,10 @@ void Saver::merge(int64_t affordable_nanos) {
   for (const std::string& pack : folder_.packs()) {
     struct stat status{};
     if (stat(pack.c_str(), &status) == 0) sizes.push_back(status.st_size);
+  }
+  {
+    std::scoped_lock lock(mutex_);
+    saved_bytes_ = std::min(saved_bytes_, std::accumulate(sizes.begin(), sizes.end(), uint64_t{0}));
   }
   // A program that never runs for long must pay once in a while.
   uint64_t affordable = sizes.size() > too_many_packs ? UINT64_MAX : affordable_nanos / merge_nanos_per_byte;

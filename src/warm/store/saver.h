@@ -49,6 +49,7 @@ class Saver {
 
   std::mutex mutex_;  // Guards the rest.
   std::optional<PackWriter> draft_;
+  uint64_t saved_bytes_ = 0;                       // In this run's packs, less what merging has won back.
   uint64_t counted_bytes_ = 0;                     // Of the draft, towards the cache's size.
   std::array<uint32_t, 2048> latest_checksums_{};  // Of the last record put with each hash.
   std::vector<uint32_t> uses_;
