@@ -21,10 +21,13 @@ int64_t read_cpu_clock(const Thread& thread, bool with_system_time) {
   constexpr clockid_t kind_bits = 3;
   constexpr clockid_t user_time = 1;
   clockid_t clock = 0;
-  timespec time{};
   if (pthread_getcpuclockid(thread.posix_thread, &clock) != 0) return -1;
-  if (clock_gettime(with_system_time ? clock : (clock & ~kind_bits) | user_time, &time) != 0) return -1;
-  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+  auto read = [](clockid_t which) -> int64_t {
+    timespec time{};
+    return clock_gettime(which, &time) == 0 ? (time.tv_sec * 1'000'000'000) + time.tv_nsec : -1;
+  };
+  // User time grows by whole ticks, and so may run ahead of the total.
+  return with_system_time ? read(clock) : std::min(read((clock & ~kind_bits) | user_time), read(clock));
 }
 
 Thread* find_thread(std::span<Thread* const> threads, int64_t id) {

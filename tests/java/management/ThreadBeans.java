@@ -63,6 +63,11 @@ public class ThreadBeans {
       for (int i = 0; i < 1000; i++) held = new byte[1000];
     }
     show("CPU time", bean.getThreadCpuTime(first.getId()) > 0 && bean.getCurrentThreadUserTime() > 0);
+    boolean isWithin = true;
+    for (long end = bean.getCurrentThreadCpuTime() + 30_000_000; bean.getCurrentThreadCpuTime() < end;) {
+      isWithin &= bean.getCurrentThreadUserTime() <= bean.getCurrentThreadCpuTime();
+    }
+    show("user time is part of CPU time", isWithin);
     System.exit(0);
   }
 }
