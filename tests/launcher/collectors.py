@@ -164,7 +164,8 @@ def test_concurrent_markings_unload_classes_and_strings(box: Sandbox) -> None:
     box.compile(".", {"Redeploy": source})
     flags = ["-Xmn1m", "-XX:InitiatingHeapOccupancyPercent=0", "-XX:+ExplicitGCInvokesConcurrent", "-verbose:gc"]
     for flag in ("UseConcMarkSweepGC", "UseG1GC"):
-        log = box.output("java", f"-XX:+{flag}", "-Xmx100m", *flags, "Redeploy")
+        # A compilation that is under way keeps its class's loader.
+        log = box.output("java", f"-XX:+{flag}", "-Xbatch", "-Xmx100m", *flags, "Redeploy")
         assert "100 of 100" in log.splitlines() and "Pause Full" not in log, (flag, log[-2000:])
         assert log.count("Pause Remark") > 1, (flag, log[-2000:])
 

@@ -16,6 +16,17 @@ public class SharedArenas {
     return sum;
   }
 
+  // JDK 21 refuses if it finds a thread in the middle of an access.
+  static void close(Arena arena) {
+    try {
+      arena.close();
+    } catch (IllegalStateException e) {
+      if (Runtime.version().feature() != 21)
+        throw e;
+      close(arena);
+    }
+  }
+
   public static void main(String[] arguments) throws Exception {
     for (int round = 0; round < 6; round++) {
       Arena arena = Arena.ofShared();
@@ -28,7 +39,7 @@ public class SharedArenas {
         }
       });
       Thread.sleep(50);
-      arena.close();
+      close(arena);
       reader.join();
     }
   }
