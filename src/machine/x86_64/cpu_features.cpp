@@ -1,5 +1,7 @@
 #include "machine/cpu_features.h"
 
+#include <sys/platform/x86.h>
+
 #include <utility>
 
 #include "base/flags.h"
@@ -13,30 +15,28 @@ constexpr CpuFeatureSet bit(CpuFeature feature, bool is_there) {
   return (is_there ? 1U : 0U) << static_cast<int>(feature);
 }
 
-// The C++ runtime has asked already, and under a hypervisor each cpuid takes tens of microseconds.
+// The C library has asked already, and under a hypervisor each cpuid takes tens of microseconds.
 CpuFeatureSet detect_features() {
   using enum CpuFeature;
-  __builtin_cpu_init();
-  const bool has_sse4 = __builtin_cpu_supports("sse4.2");
+  const bool has_sse4 = CPU_FEATURE_ACTIVE(SSE4_2);
   // BMI and FMA share AVX's encoding.
   const bool allows_avx = flags.avx_level >= 1;
-  const bool has_bmi2 = allows_avx && __builtin_cpu_supports("bmi2");
-  const bool has_fma = allows_avx && __builtin_cpu_supports("fma");
-  const bool has_avx2 = flags.avx_level >= 2 && has_bmi2 && has_fma && __builtin_cpu_supports("avx2");
+  const bool has_bmi2 = allows_avx && CPU_FEATURE_ACTIVE(BMI2);
+  const bool has_fma = allows_avx && CPU_FEATURE_ACTIVE(FMA);
+  const bool has_avx2 = flags.avx_level >= 2 && has_bmi2 && has_fma && CPU_FEATURE_ACTIVE(AVX2);
   // VBMI2 came with the first processors that keep their clock rate.
-  const bool has_avx512 = flags.avx_level >= 3 && has_avx2 && __builtin_cpu_supports("avx512vbmi2") &&
-                          __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vl") &&
-                          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-                          __builtin_cpu_supports("avx512vpopcntdq");
-  const bool has_aes = flags.use_aes && has_sse4 && __builtin_cpu_supports("aes");
-  const bool has_clmul = flags.use_carryless_multiplication && has_sse4 && __builtin_cpu_supports("pclmul");
-  return bit(none, true) | bit(sse4_1, __builtin_cpu_supports("sse4.1")) |
-         bit(popcnt, __builtin_cpu_supports("popcnt")) | bit(lzcnt, __builtin_cpu_supports("lzcnt")) |
-         bit(bmi1, allows_avx && __builtin_cpu_supports("bmi")) | bit(bmi2, has_bmi2) | bit(fma, has_fma) |
-         bit(avx2, has_avx2) | bit(avx512, has_avx512) | bit(aes, has_aes) |
-         bit(wide_aes, has_aes && has_avx512 && __builtin_cpu_supports("vaes")) | bit(clmul, has_clmul) |
-         bit(wide_clmul, has_clmul && has_avx512 && __builtin_cpu_supports("vpclmulqdq")) |
-         bit(sha, flags.use_sha && has_sse4 && __builtin_cpu_supports("sha"));
+  const bool has_avx512 = flags.avx_level >= 3 && has_avx2 && CPU_FEATURE_ACTIVE(AVX512_VBMI2) &&
+                          CPU_FEATURE_ACTIVE(AVX512_VBMI) && CPU_FEATURE_ACTIVE(AVX512VL) &&
+                          CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
+                          CPU_FEATURE_ACTIVE(AVX512_VPOPCNTDQ);
+  const bool has_aes = flags.use_aes && has_sse4 && CPU_FEATURE_ACTIVE(AES);
+  const bool has_clmul = flags.use_carryless_multiplication && has_sse4 && CPU_FEATURE_ACTIVE(PCLMULQDQ);
+  return bit(none, true) | bit(sse4_1, CPU_FEATURE_ACTIVE(SSE4_1)) | bit(popcnt, CPU_FEATURE_ACTIVE(POPCNT)) |
+         bit(lzcnt, CPU_FEATURE_ACTIVE(LZCNT)) | bit(bmi1, allows_avx && CPU_FEATURE_ACTIVE(BMI1)) |
+         bit(bmi2, has_bmi2) | bit(fma, has_fma) | bit(avx2, has_avx2) | bit(avx512, has_avx512) | bit(aes, has_aes) |
+         bit(wide_aes, has_aes && has_avx512 && CPU_FEATURE_ACTIVE(VAES)) | bit(clmul, has_clmul) |
+         bit(wide_clmul, has_clmul && has_avx512 && CPU_FEATURE_ACTIVE(VPCLMULQDQ)) |
+         bit(sha, flags.use_sha && has_sse4 && CPU_FEATURE_ACTIVE(SHA));
 }
 
 }  // namespace

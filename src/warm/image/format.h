@@ -34,7 +34,7 @@ struct Section {
 };
 
 struct Header {
-  uint64_t checksum;         // Of the rest of the written part.
+  uint64_t checksum;         // Of the rest, up to shared_start().
   uint64_t shared_checksum;  // Of what lies between that and the parsed classes.
   Digest identity;           // See fit.h.
   uint32_t written_size;
@@ -44,6 +44,9 @@ struct Header {
   std::array<Section, anchor_count> relocations;
   Section objects;
   Section parsed_classes;
+
+  // From here on, no page that the kernel maps along with another is a written one.
+  size_t shared_start() const;
 };
 
 // A static field that the class library fills from an archive if the VM has one.

@@ -187,7 +187,7 @@ class Maker {
     header.parsed_classes = append_parsed_classes(file, loaders_);
     header.shared_checksum = shared_checksum_of(file.data(), header);
     store_unaligned(file.data(), header);
-    store_unaligned(file.data(), checksum_of(std::span(file).first(header.written_size)));
+    store_unaligned(file.data(), checksum_of(std::span(file).first(header.shared_start())));
     return file;
   }
 

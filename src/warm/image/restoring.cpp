@@ -30,21 +30,19 @@ const Header& header() { return *reinterpret_cast<Header*>(base_address); }
 
 constexpr std::string_view damaged = "it is damaged";
 
-// The two parts take about as long, so another thread checks the one while this copies the other. A page costs half as
-// much by madvise() as by a fault of its own.
+// The two parts take about as long, so another thread checks the one while this copies the other.
 bool copy_and_check() {
   static Header found;
   found = header();
   auto check_shared_part = [](void*) -> void* {
-    size_t start = align_up(size_t{found.written_size}, os::page_size);
-    madvise(base() + start, found.parsed_classes.offset - start, MADV_POPULATE_READ);
     return found.shared_checksum == shared_checksum_of(base(), found) ? &found : nullptr;
   };
   pthread_t helper{};
   bool has_helper = pthread_create(&helper, nullptr, check_shared_part, nullptr) == 0;
   void* is_shared_part_intact = has_helper ? nullptr : check_shared_part(nullptr);
+  // A page costs half as much this way as by a fault of its own.
   madvise(base(), found.written_size, MADV_POPULATE_WRITE);
-  bool is_intact = found.checksum == checksum_of({base(), found.written_size});
+  bool is_intact = found.checksum == checksum_of({base(), found.shared_start()});
   if (has_helper) pthread_join(helper, &is_shared_part_intact);
   return is_intact && is_shared_part_intact;
 }
@@ -72,6 +70,8 @@ std::string_view map(int file, bool starts_up) {
   auto size = static_cast<size_t>(lseek(file, 0, SEEK_END));
   if (size < sizeof(Header) || size > max_size) return damaged;
   void* start = mmap(base(), size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED_NOREPLACE, file, 0);
+  // A read would map the next pages too, and replacing those by copies interrupts the other thread.
+  if (start == base()) madvise(start, os::page_size, MADV_POPULATE_WRITE);
   std::string_view fault = start == base() ? check_header(size) : "its address is taken";
   if (fault.empty() && starts_up) fault = prepare_start_up(file);
   if (!fault.empty() && start != MAP_FAILED) os::release(start, size);
