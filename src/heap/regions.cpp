@@ -25,10 +25,11 @@ void touch(std::span<char> memory) {
   if (!memory.empty()) madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
 }
 
-Regions::Regions(size_t heap_size, bool poisons)
+Regions::Regions(size_t heap_size, bool poisons, bool keeps_room_to_compact)
     : limit_(first() + (heap_size / region_size)),
       allowance_(capacity()),
       poisons_(poisons),
+      keeps_room_to_compact_(keeps_room_to_compact),
       ranks_(limit_),
       details_(limit_ + 1) {
   counts_[static_cast<size_t>(RegionKind::free)] = capacity();
@@ -107,9 +108,10 @@ void Regions::cut_last_huge_page() {
 
 // Discarding the pages of a mapped file would bring its bytes back, so those regions stay.
 void Regions::shrink_to(size_t count) {
-  for (size_t region = end_; region > mapped_end_ && resident_count_ > count; region--) {
+  const size_t lowest = std::max(mapped_end_, keeps_room_to_compact_ ? first() + used_count() : 0);
+  for (size_t region = end_; region > lowest && resident_count_ > count; region--) {
     size_t run_end = region;
-    while (region > mapped_end_ && resident_count_ > count && kind(region - 1) == RegionKind::free &&
+    while (region > lowest && resident_count_ > count && kind(region - 1) == RegionKind::free &&
            is_resident(region - 1)) {
       details_[--region].is_resident = false;
       resident_count_--;

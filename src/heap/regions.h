@@ -63,7 +63,8 @@ class Regions {
   static size_t first() { return heap_start / region_size; }
 
   // With `poisons`, freed memory is overwritten, so that a stale reference fails soon.
-  Regions(size_t heap_size, bool poisons);
+  // A compaction fills the lowest free regions before it frees any; with `keeps_room_to_compact` those stay resident.
+  Regions(size_t heap_size, bool poisons, bool keeps_room_to_compact);
   Regions(const Regions&) = delete;
   ~Regions();
 
@@ -138,6 +139,7 @@ class Regions {
   size_t lowest_free_ = first();  // No region below it is free.
   size_t resident_count_ = 0;
   bool poisons_;
+  bool keeps_room_to_compact_;
   SideTable<Rank> ranks_;
   SideTable<Details> details_;
   std::array<size_t, static_cast<size_t>(RegionKind::condemned_humongous) + 1> counts_{};

@@ -10,7 +10,9 @@ namespace carafe::heap {
 
 struct Spaces {
   Spaces(Host& host, const Settings& settings)
-      : host(host), regions(settings.max_size, settings.verifies), old(regions, settings.composition.young_workers) {}
+      : host(host),
+        regions(settings.max_size, settings.verifies, settings.has_memory_limit),
+        old(regions, settings.composition.young_workers) {}
 
   // The strong roots, but for the pins.
   void visit_roots(RootVisitor& visitor, Scope scope = Scope::full) {
