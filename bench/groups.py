@@ -105,7 +105,7 @@ GROUPS = {
         [
             Cost("ms a round", MILLISECONDS, [*COLD_TO_PLAIN, ("warm", ("cold",))]),
             Cost("C2 µs a byte", OPTIMISING, [("cold", ("25",))]),
-            Cost("s until steady", lambda run: run.wall_seconds, [*COLD_TO_PLAIN, ("warm", PLAIN)]),
+            Cost("s until steady", lambda run: run.wall_seconds or None, [*COLD_TO_PLAIN, ("warm", PLAIN)]),
         ],
     ),
     "redeploy": Group(
