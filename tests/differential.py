@@ -42,7 +42,7 @@ WARM_RUNS = 3
 # Carafe keeps the message and trace of an exception from hot code, which HotSpot does only on request.
 ORACLE_FLAGS = [*system.QUICK_START, "-XX:-OmitStackTraceInFastThrow"]
 # A test that names one keeps it, whichever the other flags choose.
-COLLECTOR = re.compile(r"-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC")
+COLLECTOR = re.compile(r"-XX:\+Use(Serial|Parallel|ParallelOld|ParNew|ConcMarkSweep|G1|Z|Shenandoah|Epsilon)GC")
 # JDK 25 no longer has this package, so a test gets 17's on its class path.
 ASSEMBLER = "jdk/internal/org/objectweb/asm"
 
