@@ -1,6 +1,7 @@
 #include "runtime/thread.h"
 
 #include "runtime/native_handles.h"
+#include "runtime/wake_watch.h"
 
 namespace carafe {
 namespace {
@@ -22,6 +23,7 @@ void Thread::set_current(Thread* thread) { current_thread = thread; }
 
 void Thread::sleep(uint32_t ticket, int64_t deadline) {
   SafeRegion safe(*this);
+  if (watch_for_change(wake_count_, ticket, deadline)) return;
   sleeper_count_++;
   os::futex_wait(wake_count_, ticket, deadline);
   sleeper_count_--;
