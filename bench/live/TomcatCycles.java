@@ -1,3 +1,5 @@
+import jakarta.security.auth.message.config.AuthConfigFactory;
+import jakarta.security.auth.message.config.RegistrationListener;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -52,6 +54,8 @@ public class TomcatCycles {
         try (InputStream body = page.toURL().openStream()) {
           return new String(body.readAllBytes());
         } finally {
+          // Tomcat 10.1.60 forgets to, and so keeps 1.2 KiB of each deployment on any VM.
+          AuthConfigFactory.getFactory().detachListener((RegistrationListener) context.getAuthenticator(), null, null);
           tomcat.getHost().removeChild(context);
         }
       });
