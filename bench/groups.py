@@ -93,6 +93,7 @@ GROUPS = {
             Cost("KiB a round + 1", ALLOCATED, COLD_TO_PLAIN),
         ],
     ),
+    "facilities": Group(checksum, [Cost("µs a round", MICROSECONDS, COLD_TO_PLAIN)]),
     "recent": Group(
         checksum,
         [

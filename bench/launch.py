@@ -1,6 +1,7 @@
 """What a benchmark is, and how its programs are prepared. HotSpot prepares everything once, under build/bench/."""
 
 import shutil
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,13 @@ def files_under(folder: Path) -> list[Path]:
 
 def prepared(name: str, sources: list[Path], make: Callable[[Path], object]) -> Path:
     return system.cached_folder(OUTPUT / name, [*BENCH.glob("*.py"), *sources], make)
+
+
+def write_agent(folder: Path, main: str) -> None:
+    """Writes agent.jar, whose class must be on the class path."""
+    with zipfile.ZipFile(folder / "agent.jar", "w") as jar:
+        abilities = "Can-Redefine-Classes: true\nCan-Retransform-Classes: true\n"
+        jar.writestr("META-INF/MANIFEST.MF", f"Premain-Class: {main}\n{abilities}")
 
 
 def compiled(name: str, sources: list[Path], *libraries: Path, release: int = 17) -> Path:

@@ -1,11 +1,10 @@
 """The benchmarks of code that changes while it runs: redeployment, hot swap, and the cost of an idle debugger."""
 
-import zipfile
 from functools import partial
 from pathlib import Path
 
 from bench import jobs, steady_state
-from bench.launch import BENCH, Benchmark, Launch, class_path, compiled, prepared
+from bench.launch import BENCH, Benchmark, Launch, class_path, compiled, prepared, write_agent
 from tools import system
 
 LIVE = BENCH / "live"
@@ -37,8 +36,7 @@ def build_swaps(adds_fields: bool, folder: Path) -> None:
         source = system.empty_folder(folder / str(version)) / "Item.java"
         source.write_text(ITEM % ("".join(f"int {name};" for name in names), " + ".join([str(version), *names])))
         system.javac("--release=17", "-d", source.parent, source, *([] if version else [LIVE / "Swap.java"]))
-    with zipfile.ZipFile(folder / "agent.jar", "w") as jar:
-        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Swap\nCan-Redefine-Classes: true\n")
+    write_agent(folder, "Swap")
 
 
 def swap(adds_fields: bool, _which: str) -> Launch:

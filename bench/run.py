@@ -130,6 +130,7 @@ def main() -> int:
     groups = {
         "jobs": jobs.ALL_JOBS,
         "kernels": steady_state.kernels("kernels", 17, options.kernel_millis),
+        "facilities": steady_state.facilities(options.kernel_millis),
         "recent": steady_state.kernels("recent", 25, options.kernel_millis),
         "steady": steady_state.repeated_jobs(options.steady_millis),
         **live_code.groups(options.cycles, options.steady_millis),

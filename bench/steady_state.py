@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from bench import jobs
-from bench.launch import BENCH, Benchmark, Launch, class_path, compiled, prepared
+from bench.launch import BENCH, Benchmark, Launch, class_path, compiled, prepared, write_agent
 from tools import system
 
 TIMER = BENCH / "steady/Timer.java"
@@ -38,6 +38,20 @@ def kernels(package: str, release: int, window_millis: int) -> dict[str, Benchma
 
     names = system.run_checked([system.HOTSPOT / "bin/java", *arguments]).split()
     return {name: Benchmark(partial(launch, name), EVIDENCE) for name in names}
+
+
+def facilities(window_millis: int) -> dict[str, Benchmark]:
+    """Only retransformation runs with an agent."""
+
+    def with_agent(plain: Benchmark, which: str) -> Launch:
+        folder = prepared("facilities-agent", [], lambda out: write_agent(out, "facilities.Classes$Agent"))
+        java, *arguments = plain.launch(which)
+        return [java, f"-javaagent:{folder}/agent.jar", *arguments]
+
+    return {
+        name: Benchmark(partial(with_agent, plain), EVIDENCE) if name.startswith("retransform") else plain
+        for name, plain in kernels("facilities", 17, window_millis).items()
+    }
 
 
 def repeated_jobs(window_millis: int) -> dict[str, Benchmark]:
