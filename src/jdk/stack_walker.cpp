@@ -3,7 +3,7 @@
 //
 //   newest   fetchStackFrames, the stream's code, doStackWalk, callStackWalk, StackWalker's own, the frames wanted ...
 //
-// The engine can only walk from the newest frame. So a walk copies frames ahead, and doubles their number whenever it
+// The engine can only walk from the newest frame. So a walk copies frames ahead, and four times as many whenever it
 // runs out: its cost is linear in the frames that the program looks at, however deep the stack is.
 #include <cstdarg>
 
@@ -126,7 +126,7 @@ class Walk {
   }
 
  private:
-  static constexpr size_t first_copy_size = 32;
+  static constexpr size_t first_copy_size = 12;
   static inline thread_local Walk* newest = nullptr;
 
   bool has(WalkMode bit) const { return (mode_ & bit) != 0; }
@@ -179,7 +179,7 @@ class Walk {
   }
 
   void copy_more_frames() {
-    size_t wanted = std::max(first_copy_size, 2 * frames_.size());
+    size_t wanted = std::max(first_copy_size, 4 * frames_.size());
     frames_.clear();
     frames_.reserve(wanted);
     walk_own_frames([&](const JavaFrame& frame) {
