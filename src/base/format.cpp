@@ -14,6 +14,7 @@ template char fmt::detail::decimal_point_impl<char>(locale_ref);
 namespace carafe {
 
 void write_text(std::FILE* stream, fmt::string_view pattern, fmt::format_args arguments) {
+  if (!flags.display_output && stream == stdout) return;
   std::string text = fmt::vformat(pattern, arguments);
   if (flags.output_to_stderr || flags.output_to_stdout) stream = flags.output_to_stderr ? stderr : stdout;
   std::fwrite(text.data(), 1, text.size(), stream);

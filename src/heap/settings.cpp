@@ -54,6 +54,7 @@ class Reader {
                     flags_.max_heap_size));
     }
     check_range("MaxRAMPercentage", flags_.max_ram_percentage, 0, 100);
+    check_range("MinRAMPercentage", flags_.min_ram_percentage, 0, 100);
     check_range("InitialRAMPercentage", flags_.initial_ram_percentage, 0, 100);
     check_range("HeapStartOffset", flags_.heap_start_offset, 0, largest_heap - default_initial_size);
     check_range("NewRatio", flags_.new_ratio, 1);
@@ -126,9 +127,12 @@ class Reader {
     bool may_be_wide =
         !flags_.use_compressed_oops || (is_asked && share > largest_narrow_heap && !is_given("UseCompressedOops"));
     size_t most = may_be_wide ? largest_heap : largest_narrow_heap;
-    if (!is_given("MaxRAMPercentage")) {
+    size_t small_share = percent_of(machine_.memory, flags_.min_ram_percentage);
+    if (is_given("MinRAMPercentage") && small_share < small_machine_heap) {
+      share = small_share;
+    } else if (!is_given("MaxRAMPercentage")) {
       share = machine_.has_memory_limit ? percent_of(machine_.memory, limited_ram_percentage)
-                                        : std::max(share, std::min<size_t>(machine_.memory / 2, small_machine_heap));
+                                        : std::max(share, std::min<size_t>(small_share, small_machine_heap));
     }
     // HotSpot rounds up to whole regions, of which it has 1024 or more.
     share = align_up(share, std::bit_ceil(share / 1024));

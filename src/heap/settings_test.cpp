@@ -65,6 +65,11 @@ TEST(Settings, TheDefaultBoundFollowsMemoryAndTheInitialSize) {
   EXPECT_EQ(outcome_of({}, {"MaxRAMPercentage"}, limited).settings.max_size, 256 * mib);
 }
 
+TEST(Settings, MinRamPercentageSetsTheBoundOfASmallHeapOnly) {
+  EXPECT_EQ(outcome_of({.min_ram_percentage = 6.25}, {"MinRAMPercentage"}).settings.max_size, 64 * mib);
+  EXPECT_EQ(outcome_of({.min_ram_percentage = 80}, {"MinRAMPercentage"}).settings.max_size, 256 * mib);
+}
+
 TEST(Settings, NewRatioBoundsTheYoungGeneration) {
   Settings settings = outcome_of({.initial_heap_size = 64 * mib, .new_ratio = 7}, {"NewRatio"}).settings;
   EXPECT_EQ(settings.least_young_size, 8 * mib);

@@ -39,7 +39,7 @@ bool promises_behaviour(std::string_view name) {
       "AlwaysSafeConstructors BCEATraceLevel CompilerDirectivesFile ControlIntrinsic CriticalJNINatives "
       "DefaultMaxRAMFraction DisableIntrinsic DisablePrimordialThreadGuardPages ErgoHeapSizeLimit "
       "ExtendedDTraceProbes ExtensiveErrorReports G1PeriodicGCInterval G1SummarizeRSetStatsPeriod HandshakeTimeout "
-      "MallocLimit MinRAMFraction MinRAMPercentage NUMAStats PreserveAllAnnotations QueuedAllocationWarningCount "
+      "MallocLimit NUMAStats PreserveAllAnnotations QueuedAllocationWarningCount "
       "RelaxAccessControlCheck ReplayCompiles RestoreMXCSROnJNICalls SafepointTimeout ShowCarrierFrames "
       "ShowMessageBoxOnError SoftMaxHeapSize TrimNativeHeapInterval UseContainerCpuShares UseEpsilonGC "
       "UseGCOverheadLimit UseHugeTLBFS "
@@ -53,7 +53,7 @@ bool promises_behaviour(std::string_view name) {
 
 // These are on in HotSpot, and a program or its user sees the difference when they are off.
 bool promises_behaviour_when_off(std::string_view name) {
-  return is_among(name, {"DisplayVMOutput", "JavaMonitorsInStackTrace", "PreferContainerQuotaForCPUCount",
+  return is_among(name, {"PreferContainerQuotaForCPUCount",
                          "RegisterFinalizersAtInit", "RestrictReservedStack", "UseSignalChaining", "VMContinuations"});
 }
 

@@ -150,6 +150,7 @@ class Parser {
     if (flags_.always_tenure) TRY(set_flag("MaxTenuringThreshold=0"));
     if (flags_.never_tenure) TRY(set_flag(format("MaxTenuringThreshold={}", header::max_age + 1)));
     TRY(follow_fraction("MaxRAM", flags_.max_ram_fraction));
+    TRY(follow_fraction("MinRAM", flags_.min_ram_fraction));
     TRY(follow_fraction("InitialRAM", flags_.initial_ram_fraction));
     if (vm_.is_given("AutoBoxCacheMax")) {
       vm_.set_property("java.lang.Integer.IntegerCache.high", std::to_string(flags_.auto_box_cache_max));

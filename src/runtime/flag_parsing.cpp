@@ -196,7 +196,7 @@ FlagRange range_of(std::string_view name) {
   if (name == "InterpreterProfilePercentage" || name.ends_with("RAMPercentage")) return {0, 100};
   if (name == "MaxTenuringThreshold") return {0, header::max_age + 1};
   if (name == "ThreadStackSize") return {0, gib / kib};
-  return {is_among(name, {"SurvivorRatio", "MaxRAMFraction", "InitialRAMFraction"}) ? 1 : 0, INT32_MAX};
+  return {is_among(name, {"SurvivorRatio", "MaxRAMFraction", "MinRAMFraction", "InitialRAMFraction"}) ? 1 : 0, INT32_MAX};
 }
 
 std::optional<uint64_t> parse_size(std::string_view text) {

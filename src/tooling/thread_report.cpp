@@ -130,6 +130,7 @@ class Report {
     engine->walk_frames(thread, [&](const JavaFrame& frame) {
       std::string& text = depth < virtual_depth ? mounted : text_;
       text += line_for(frame);
+      if (!flags.monitors_in_stack_trace) return ++depth < limit;
       if (depth == 0) text += awaited_line(thread, *frame.method);
       for (; lock > frame.first_lock; lock--) {
         text += format("\t- locked {}\n",

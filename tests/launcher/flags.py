@@ -150,9 +150,13 @@ def test_output_can_change_streams(box: Sandbox) -> None:
     assert "warning" in box.output("java", "-XX:+DisplayVMOutputToStdout", "-XX:+SafepointTimeout", "-version")
 
 
+def test_output_can_be_hidden(box: Sandbox) -> None:
+    assert not box.tool("java", "-XX:-DisplayVMOutput", "-XX:+PrintCodeCache", "-version").stdout
+
+
 def test_a_flag_that_asks_in_vain_gives_a_warning(box: Sandbox) -> None:
-    vain = ["-DisplayVMOutput", "-JavaMonitorsInStackTrace", "hashCode=0", "+UseLargePages", "CompileCommand=log,A::b"]
-    harmless = ["+DisplayVMOutput", "+JavaMonitorsInStackTrace", "hashCode=5", "-UseLargePages", "TLABSize=1k"]
+    vain = ["-UseSignalChaining", "hashCode=0", "+UseLargePages", "CompileCommand=log,A::b"]
+    harmless = ["+UseSignalChaining", "hashCode=5", "-UseLargePages", "TLABSize=1k"]
     outcome = box.tool("java", *(f"-XX:{setting}" for setting in vain + harmless), "-version")
     assert outcome.status == 0 and re.findall(r"Ignoring option -XX:(\S+): ", outcome.stderr) == vain, outcome
 

@@ -47,6 +47,8 @@ def test_sigquit_dumps_the_threads(box: Sandbox) -> None:
     main = head + r"(\t.*\n)*\tat Signalled.main\(Signalled.java:\d\)\n\t- locked <0x"
     assert re.search(main, output, re.MULTILINE) and '"Reference Handler"' in output, output
     assert output.endswith("hook\n"), output
+    output = box.output("java", "-XX:-JavaMonitorsInStackTrace", "Signalled", "QUIT", "2000")
+    assert "\tat Signalled.main(" in output and "\t- " not in output, output
 
 
 def test_options_file(box: Sandbox) -> None:
