@@ -61,6 +61,7 @@ MILLISECONDS = printed(ROUND, lambda nanos: nanos / 1e6)
 ALLOCATED = printed(r"allocates (\d+) bytes", lambda size: size / 1024 + 1)
 OPTIMISING = printed(r"^\s*C2\b.*?([\d.]+) bytes/s", lambda speed: 1e6 / speed if speed else None)
 COLD_TO_PLAIN: list[Ratio] = [("cold", PLAIN)]
+TO_BEST: list[Ratio] = [("warm", UNTUNED), ("cold", UNTUNED)]
 JOB_TIMES: list[Ratio] = [
     ("warm", UNTUNED),
     ("warm", ("25-fast",)),
@@ -81,10 +82,18 @@ GROUPS = {
         job_result,
         [
             Cost("wall ms", lambda run: run.wall_seconds * 1000, JOB_TIMES),
-            Cost("CPU ms", lambda run: run.cpu_seconds * 1000, [("warm", UNTUNED), ("cold", UNTUNED)]),
+            Cost("CPU ms", lambda run: run.cpu_seconds * 1000, TO_BEST),
             Cost("peak RSS MiB", peak_mebibytes, JOB_SIZES),
         ],
         least_seconds=0.75,
+    ),
+    "programs": Group(
+        job_result,
+        [
+            Cost("wall ms", lambda run: run.wall_seconds * 1000, TO_BEST),
+            Cost("CPU ms", lambda run: run.cpu_seconds * 1000, TO_BEST),
+            Cost("peak RSS MiB", peak_mebibytes, TO_BEST),
+        ],
     ),
     "kernels": Group(
         checksum,

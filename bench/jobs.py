@@ -145,5 +145,5 @@ def written_files(out: Path) -> Iterator[tuple[str, bytes]]:
 
 def job_result(stdout: str, folder: Path) -> str:
     """What a job printed, then the name and hash of each file that it wrote."""
-    files = sorted(written_files(folder / "out"))
+    files = sorted(file for out in folder.glob("out*") for file in written_files(out))
     return stdout + "".join(f"{name} {hashlib.sha256(data).hexdigest()}\n" for name, data in files)

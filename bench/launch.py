@@ -12,7 +12,7 @@ BENCH = system.ROOT / "bench"
 OUTPUT = system.ROOT / "build/bench"
 
 # A tool (java, javac, groovy or a path to mvn), followed by its arguments. It runs in an empty folder, and may write
-# `out` there. A function stands for the arguments that it gives for the JDK's release.
+# `out*` there. A function stands for the arguments that it gives for the JDK's release.
 Launch = list[str | Path | Callable[[int], system.Command]]
 
 
