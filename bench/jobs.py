@@ -74,8 +74,8 @@ def felix(which: str) -> Launch:
     return ["java", *FELIX_OPTIONS, "-cp", class_path(classes, FELIX), "Cycle", bundles / "1.jar", bundles / "2.jar"]
 
 
-def tomcat(which: str) -> Launch:
-    return ["java", "-cp", class_path(jar_of("tomcat", *TOMCAT), *TOMCAT), "Serve", JOBS / "tomcat" / which]
+def tomcat_arguments(which: str) -> system.Command:
+    return ["-cp", class_path(jar_of("tomcat", *TOMCAT), *TOMCAT), "Serve", JOBS / "tomcat" / which]
 
 
 def h2(which: str) -> Launch:
@@ -125,7 +125,7 @@ ALL_JOBS = {
     "groovy": Benchmark(lambda which: ["groovy", JOBS / f"groovy/{which}.groovy"], "total "),
     "clojure": Benchmark(lambda which: ["java", "-jar", JARS / "clojure.jar", JOBS / f"clojure/{which}.clj"], "total "),
     "h2": Benchmark(h2, "--> total "),
-    "tomcat": Benchmark(tomcat, "<p>total "),
+    "tomcat": Benchmark(lambda which: ["java", *tomcat_arguments(which)], "<p>total "),
     "felix": Benchmark(felix, "ended at version 2"),
     "jarjar": Benchmark(jarjar, "/Lists.class "),
     "maven": Benchmark(maven, "total "),

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib import request
 
-from bench import artifacts
+from bench import artifacts, jobs
 from bench.launch import class_path, compiled
 from tests.background import LOOPBACK, Server, free_port, running
 from tools import system
@@ -71,6 +71,39 @@ def postgresql() -> Iterator[Database]:
 
 
 @dataclass(frozen=True)
+class Load:
+    requests: int
+    requests_a_second: float
+
+
+def put_under_load(url: str, seconds: int, *options: str) -> Load:
+    report = system.run_checked(["wrk", "-t1", "-c16", f"-d{seconds}", "--timeout", "60", *options, url])
+    if "Non-2xx" in report or "Socket errors" in report:
+        raise CheckError(report)
+    return Load(int(re.findall(r"(\d+) requests in", report)[0]), float(re.findall(r"Requests/sec: *(\S+)", report)[0]))
+
+
+@dataclass(frozen=True)
+class Page:
+    server: Server
+    url: str
+
+    def fetch(self) -> tuple[bytes, str]:
+        """Its content, and the header that asks for it again in the same session."""
+        with request.build_opener(request.ProxyHandler({})).open(self.url, timeout=120) as answer:
+            return answer.read(), f"Cookie: {answer.headers.get('Set-Cookie', 'session=none').split(';')[0]}"
+
+
+@contextlib.contextmanager
+def tomcat_page(java: system.Command, which: str, log: Path, env: Mapping[str, str]) -> Iterator[Page]:
+    """That of the tomcat job's input A or B."""
+    port = free_port()
+    with running([*java, *jobs.tomcat_arguments(which), str(port)], log, env) as server:
+        server.wait_for_text(jobs.ALL_JOBS["tomcat"].evidence)
+        yield Page(server, f"http://{LOOPBACK}:{port}/index.jsp?count=12")
+
+
+@dataclass(frozen=True)
 class Service:
     server: Server
     url: str
@@ -88,10 +121,7 @@ class Service:
         return [self.ask("/notes", {"topic": f"t{number % 3}", "text": f"ü😀 {number}"}) for number in range(30)]
 
     def requests_a_second(self, seconds: int) -> float:
-        report = system.run_checked(["wrk", "-t1", "-c16", f"-d{seconds}", "--timeout", "60", f"{self.url}/notes/t1"])
-        if "Non-2xx" in report or "Socket errors" in report:
-            raise CheckError(report)
-        return float(re.findall(r"Requests/sec: *(\S+)", report)[0])
+        return put_under_load(f"{self.url}/notes/t1", seconds).requests_a_second
 
     def memory(self, field: str) -> int:
         status = Path(f"/proc/{self.server.process.pid}/status").read_text()

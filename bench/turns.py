@@ -17,6 +17,11 @@ from tools import system
 from tools.system import CheckError
 
 
+def cpu_nanos_of(process: int) -> int:
+    # The clock that clock_getcpuclockid() gives, which Python lacks.
+    return time.clock_gettime_ns(~process << 3 | 2)
+
+
 class Player:
     """A process that runs one window of bench/steady/Timer.java for each line that it is sent."""
 
@@ -37,8 +42,7 @@ class Player:
         self.rounds += self.read_number("rounds")
 
     def cpu_nanos(self) -> int:
-        # The clock that clock_getcpuclockid() gives, which Python lacks.
-        return time.clock_gettime_ns(~self.id << 3 | 2)
+        return cpu_nanos_of(self.id)
 
 
 @contextlib.contextmanager
