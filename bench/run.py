@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import downloads, jobs, live_code, programs, steady_state, turns, vms
+from bench import chart, downloads, jobs, live_code, programs, steady_state, turns, vms
 from bench.groups import GROUPS, Group
 from bench.launch import Benchmark
 from bench.table import Table
@@ -88,6 +88,8 @@ def run_group(kind: str, benchmarks: dict[str, Benchmark], options: argparse.Nam
             for name, figures in rows.items():
                 table.add_row(name, figures[index])
             table.close()
+    if options.chart:
+        chart.draw(options.chart, group.costs, rows)
     return len(benchmarks) - len(rows)
 
 
@@ -113,6 +115,7 @@ def parse_options() -> argparse.Namespace:
     add("--kernel-millis", type=system.positive, default=300, metavar="MS", help="a kernel's window (default: 300)")
     add("--steady-millis", type=system.positive, default=2500, metavar="MS", help="a repeated job's (default: 2500)")
     add("--cycles", type=system.positive, default=1000, metavar="N", help="redeployments (default: 1000)")
+    add("--chart", type=Path, metavar="FILE", help="draw the time and memory of jobs or programs into an SVG file")
     add("--check", action="store_true", help="only check the results, as briefly as possible")
     add("--command", choices=["A", "B"], help="only print Carafe's command line for this input")
     add("--list", action="store_true", help="print the names")
