@@ -110,6 +110,7 @@ GROUPS = {
             Cost("peak RSS MiB", peak_mebibytes, [("cold", ("25",))]),
         ],
     ),
+    "vectors": Group(checksum, [Cost("µs a round", MICROSECONDS, [("cold", ("25",))])]),
     "steady": Group(
         checksum,
         [

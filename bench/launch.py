@@ -45,12 +45,12 @@ def write_agent(folder: Path, main: str) -> None:
         jar.writestr("META-INF/MANIFEST.MF", f"Premain-Class: {main}\n{abilities}")
 
 
-def compiled(name: str, sources: list[Path], *libraries: Path, release: int = 17) -> Path:
+def compiled(name: str, sources: list[Path], *libraries: Path, release: int = 17, flags: tuple[str, ...] = ()) -> Path:
     """A jar, since HotSpot's AOT cache refuses a folder on the class path."""
 
     def build(folder: Path) -> None:
         classes = folder / "classes"
-        options = [f"--release={release}", "-parameters", "-proc:none"]
+        options = [f"--release={release}", "-parameters", "-proc:none", *flags]
         system.javac(*options, "-cp", class_path(classes, *libraries), "-d", classes, *sources)
         Path(shutil.make_archive(str(classes), "zip", classes)).rename(folder / f"{name}.jar")
 

@@ -105,7 +105,7 @@ def parse_options() -> argparse.Namespace:
     legend = "; ".join(f"{name}: {setting.purpose}" for name, setting in SETTINGS.items())
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, epilog=legend, allow_abbrev=False)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help=f"{', '.join(GROUPS)}, or one such as jobs/h2; recent needs --jdk 25")
+    add("names", nargs="*", metavar="NAME", help=f"{', '.join(GROUPS)}, or one such as jobs/h2; some need --jdk 25")
     add("--home", type=system.java_home, help="measure this home without building")
     add("--vms", type=vm_list, metavar="A,B", help="run only these VMs, and the HotSpot that checks Carafe's results")
     add("--flags", default="", help="flags for Carafe, as in --flags=-Xint")
@@ -136,6 +136,7 @@ def main() -> int:
         "kernels": steady_state.kernels("kernels", 17, options.kernel_millis),
         "facilities": steady_state.facilities(options.kernel_millis),
         "recent": steady_state.kernels("recent", 25, options.kernel_millis),
+        "vectors": steady_state.kernels("vectors", 25, options.kernel_millis, "--add-modules=jdk.incubator.vector"),
         "steady": steady_state.repeated_jobs(options.steady_millis),
         **live_code.groups(options.cycles, options.steady_millis),
     }

@@ -16,22 +16,22 @@ def window(which: str, millis: int) -> str:
     return str(millis if which == "B" else 0)
 
 
-def kernel_arguments(package: str, release: int) -> system.Command:
+def kernel_arguments(package: str, release: int, flags: tuple[str, ...]) -> system.Command:
     source = BENCH / package / "natives.c"
 
     def build(out: Path) -> None:
         system.compile_c("-O2", "-shared", "-o", out / f"lib{package}.so", source)
 
-    natives = prepared(f"{package}-natives", [source], build)
+    natives = [f"-Djava.library.path={prepared(f'{package}-natives', [source], build)}"] if source.exists() else []
     sources = [TIMER, BENCH / "steady/Kernels.java", *(BENCH / package).glob("*.java")]
-    return [f"-Djava.library.path={natives}", "-cp", compiled(package, sources, release=release), f"{package}.Main"]
+    return [*flags, *natives, "-cp", compiled(package, sources, release=release, flags=flags), f"{package}.Main"]
 
 
-def kernels(package: str, release: int, window_millis: int) -> dict[str, Benchmark]:
-    """Those in the folder of that name, which needs that release of the JDK."""
+def kernels(package: str, release: int, window_millis: int, *flags: str) -> dict[str, Benchmark]:
+    """Those in the folder of that name, which needs that release of the JDK. The flags go to javac too."""
     if release > system.RELEASE:
         return {}
-    arguments = kernel_arguments(package, release)
+    arguments = kernel_arguments(package, release, flags)
 
     def launch(name: str, which: str) -> Launch:
         return ["java", *arguments, name, window(which, window_millis)]

@@ -17,6 +17,8 @@ bool can_generate(Op op);
 bool can_generate(const VectorStep& step, int lanes);
 // In bytes; zero if there are no vectors.
 int widest_vector();
+// The same for the Vector API, whose vectors are values. There is code for every `lanewise` node that ir/lanes.h makes.
+int widest_vector_value();
 
 // LLVM's attributes for a function that is to run on this processor, and its name for the function's convention and
 // parameters: %values, %heap_base, %thread, and %origin, which is address zero.

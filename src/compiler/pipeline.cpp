@@ -83,6 +83,7 @@ class Pipeline {
  private:
   void optimize() {
     RUN(simplify_phis);
+    if (graph_->has_vectors) RUN(box_vectors);
     if (graph_->gates) RUN(merge_gates);
     RUN(expand_divisions);
     if (RUN(thread_jumps)) RUN(simplify_phis);
@@ -142,7 +143,7 @@ class Pipeline {
   }
 
   void optimize_final_blocks() {
-    if (task_.uses_llvm && has_loops()) give_loops_to_llvm();
+    if (task_.uses_llvm && !graph_->has_vectors && has_loops()) give_loops_to_llvm();
     if (has_loops()) {
       const bool has_vectorized = flags.vectorize_loops && RUN(vectorize_loops);
       if (RUN(unroll_loops) || has_vectorized) {

@@ -60,6 +60,8 @@ ValueSource take_value(const uint8_t*& in) {
 
 bool has_roots(const Site& site) { return site.kind < SiteKind::trap || site.virtual_objects != no_scope; }
 
+bool is_detour(const Site& site) { return site.kind == SiteKind::fault && site.resumes_after; }
+
 Site take_site(const uint8_t*& in) {
   const uint32_t head = take32(in);
   Site site{.kind = static_cast<SiteKind>(head & (resumes_after_bit - 1)),
@@ -71,6 +73,7 @@ Site take_site(const uint8_t*& in) {
     site.landing_pad = take32(in);
   } else {
     site.reason = head >> detail_shift;
+    if (is_detour(site)) site.landing_pad = take32(in);
     if (has_roots(site)) site.register_roots = take32(in);
   }
   return site;
@@ -152,6 +155,7 @@ void SiteTableWriter::add_site(uint32_t offset, const Site& site, std::span<cons
                (site.virtual_objects != no_scope ? objects_bit : 0) | (detail << detail_shift));
   put(out, site.scope);
   if (site.virtual_objects != no_scope) put(out, site.virtual_objects);
+  if (is_detour(site)) put(out, site.landing_pad);
   if (has_roots(site)) {
     put(out, site.kind == SiteKind::call ? site.landing_pad : site.register_roots);
     put(out, stack_roots.size());

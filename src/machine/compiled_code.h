@@ -82,7 +82,7 @@ struct Site {
   BasicType result = BasicType::void_;  // Of a call.
   uint32_t scope = no_scope;            // The innermost.
   uint32_t virtual_objects = no_scope;  // The last; see Scope. With these, a trap or a fault has roots too.
-  uint32_t landing_pad = 0;             // The offset at which a call's exception is taken, or zero.
+  uint32_t landing_pad = 0;             // Where a call's exception is taken, or zero; or where a detour leads.
   uint32_t register_roots = 0;          // A bit for each general register that holds a reference.
 };
 

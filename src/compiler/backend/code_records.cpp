@@ -49,7 +49,11 @@ ValueSource CodeRecords::source_of(const Node* node) {
   if (node->is_rebuilt()) return {.kind = virtual_object, .number = function_.values[node->id]->list_index};
   // A slot that is always right stays the same from site to site, which lets them share the scope.
   const MachineValue& value = *function_.values[node->id];
-  if (value.place == home || value.is_stored_at_definition) return {.kind = stack, .number = value.slot};
+  const bool is_in_slot = value.place == home || value.is_stored_at_definition;
+  // The record only says where the lanes lie, as for an array in the frame.
+  if (value.kind == Kind::vector)
+    return {.kind = constant, .number = is_in_slot ? value.slot : function_.save_slot(value.place)};
+  if (is_in_slot) return {.kind = stack, .number = value.slot};
   return {.kind = register_, .number = value.place};
 }
 
@@ -91,11 +95,15 @@ void CodeRecords::add_scopes(MachineSite& site) {
 }
 
 // Its scope only says whose code it is.
-void CodeRecords::add_detour(uint32_t offset, SiteKind kind) {
+void CodeRecords::add_detour(uint32_t offset, uint32_t target) {
   const uint32_t scope = code_.sites.add_scope({.method = link(function_.graph.method)}, {});
-  code_.sites.add_site(
-      offset, {.kind = kind, .resumes_after = true, .reason = static_cast<uint8_t>(Reason::intrinsic), .scope = scope},
-      {});
+  code_.sites.add_site(offset,
+                       {.kind = SiteKind::fault,
+                        .resumes_after = true,
+                        .reason = static_cast<uint8_t>(Reason::intrinsic),
+                        .scope = scope,
+                        .landing_pad = target},
+                       {});
 }
 
 void CodeRecords::add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad) {

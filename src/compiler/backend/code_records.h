@@ -21,7 +21,7 @@ class CodeRecords {
   void add_scopes(MachineSite& site);
   void add_site(uint32_t offset, SiteKind kind, const MachineSite& site, uint32_t landing_pad);
   // See detour_after_fault() in execution/compiled/compiled_frame.h.
-  void add_detour(uint32_t offset, SiteKind kind);
+  void add_detour(uint32_t offset, uint32_t target);
 
  private:
   uint32_t add_record(const Scope& head, std::span<Node* const> slots, ArenaVector<uint32_t>& last, size_t index);

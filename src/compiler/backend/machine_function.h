@@ -20,6 +20,8 @@ inline constexpr Place home = register_count;
 
 constexpr RegisterSet set_of(Place place) { return static_cast<RegisterSet>(uint64_t{1} << place); }
 
+inline constexpr int32_t vector_words = vector_size / sizeof(uint64_t);
+
 // Instructions are counted from one, in the order of allocation.
 using Position = uint32_t;
 inline constexpr Position never = UINT32_MAX / 2;
@@ -46,7 +48,8 @@ struct MachineValue {
   // register.
   bool needs_slot = false;
   bool is_stored_at_definition = false;
-  int32_t slot = 0;  // In words from the frame pointer. Preset for an argument that arrives on the stack.
+  int32_t slot =
+      0;  // In words from the frame pointer; a vector's lowest. Preset for an argument that arrives on the stack.
 
   LiveRange* ranges = nullptr;         // The latest first. Only of a phi, or of what a phi takes.
   MachineValue* slot_owner = nullptr;  // Another value whose slot this one shares.
@@ -64,7 +67,7 @@ struct MachineValue {
   uint32_t list_index = 0;
   float store_cost = 0;
 
-  int register_class() const { return static_cast<int>(is_floating(kind)); }
+  int register_class() const { return static_cast<int>(is_floating(kind) || kind == Kind::vector); }
 };
 
 struct MachineOperand {
@@ -122,6 +125,7 @@ struct MachineInstruction {
   std::span<Move> moves_before;  // One after the other.
   // Destroyed once the plain inputs have been read. A trap or a fault must come before the result is written.
   RegisterSet clobbers = 0;
+  RegisterSet vector_registers = 0;  // Those that hold a vector as it begins. No stub keeps more than a word of them.
   bool is_call = false;
 
   bool is_state_late() const { return site->is_safepoint() || clobbers != 0; }
@@ -179,6 +183,10 @@ struct MachineFunction {
   explicit MachineFunction(Graph& graph);
 
   MachineBlock& block_of(const Block* block) const { return *blocks_by_id[block->id]; }
+  // Where a vector that is in a register waits while a stub runs.
+  int32_t save_slot(Place place) const {
+    return first_save_slot + (vector_words * std::popcount(vector_registers & (set_of(place) - 1)));
+  }
 
   Graph& graph;
   Arena& arena;
@@ -189,6 +197,8 @@ struct MachineFunction {
   ArenaVector<Position> calls;         // Ascending.
   ArenaVector<MachineValue*> spilled;  // The values that need a slot.
   uint32_t slot_count = 0;             // The words of the `stack_array`s come first.
+  RegisterSet vector_registers = 0;    // Those of all instructions.
+  int32_t first_save_slot = 0;
   uint32_t last_mark = 0;
 };
 

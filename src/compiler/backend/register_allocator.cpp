@@ -214,6 +214,7 @@ class RegisterAllocator {
     MachineSite* site = instruction.site;
     const bool is_state_late = site && instruction.is_state_late();
     const RegisterSet kept = place_operands(instruction);
+    if (function_.graph.has_vectors) note_vector_registers(instruction);
     if (site && !is_state_late) record(*site);
     end_lives(instruction.operands, Role::input);
     MachineOperand* result = instruction.result;
@@ -227,6 +228,13 @@ class RegisterAllocator {
       if (MachineValue* phi = result->value->phi; phi && phi->hint == home) phi->hint = result->place;
     }
     instruction.moves_before = take_moves();
+  }
+
+  void note_vector_registers(MachineInstruction& instruction) {
+    for (RegisterSet rest = occupied_; rest != 0; rest &= rest - 1) {
+      if (contents_[first_of(rest)]->kind == Kind::vector) instruction.vector_registers |= set_of(first_of(rest));
+    }
+    function_.vector_registers |= instruction.vector_registers;
   }
 
   // Places the inputs and the temporaries. Returns the registers that the result must not take.

@@ -48,20 +48,19 @@ void coalesce(const Move& move) {
 }
 
 // A slot is used again once its owner's life is over in the order of allocation.
-void number_slots(MachineFunction& function) {
-  std::sort(function.spilled.begin(), function.spilled.end(),
-            [](const MachineValue* left, const MachineValue* right) { return left->defined_at < right->defined_at; });
+void number_slots(MachineFunction& function, bool of_vectors) {
+  const size_t words = of_vectors ? vector_words : 1;
   ArenaVector<Position> taken_until{function.arena};
   for (MachineValue* value : function.spilled) {
-    if (value->slot != 0 || value->slot_owner) continue;
+    if (value->slot != 0 || value->slot_owner || (value->kind == Kind::vector) != of_vectors) continue;
     const size_t index =
         std::find_if(taken_until.begin(), taken_until.end(), [&](Position end) { return end < value->defined_at; }) -
         taken_until.begin();
     if (index == taken_until.size()) taken_until.push_back(0);
     taken_until[index] = value->live_until;
-    value->slot = -1 - static_cast<int32_t>(function.slot_count + index);
+    value->slot = -static_cast<int32_t>(function.slot_count + (words * (index + 1)));
   }
-  function.slot_count += taken_until.size();
+  function.slot_count += words * taken_until.size();
 }
 
 // A move between two values defines a phi. Any other move to a slot is a spill.
@@ -79,11 +78,16 @@ void drop_idle_moves(std::span<Move>& moves) {
 }  // namespace
 
 void assign_spill_slots(MachineFunction& function) {
+  function.slot_count += vector_words * std::popcount(function.vector_registers);
+  function.first_save_slot = -static_cast<int32_t>(function.slot_count);
   if (function.spilled.empty()) return;
   for (const MachineBlock* block : function.blocks) {
     for (const Move& move : block->exit_moves) coalesce(move);
   }
-  number_slots(function);
+  std::sort(function.spilled.begin(), function.spilled.end(),
+            [](const MachineValue* left, const MachineValue* right) { return left->defined_at < right->defined_at; });
+  number_slots(function, false);
+  if (function.graph.has_vectors) number_slots(function, true);
   for (MachineValue* value : function.spilled) {
     value->slot = slot_owner(*value).slot;
     if (value->store_cost >= value->block->frequency) value->is_stored_at_definition = true;

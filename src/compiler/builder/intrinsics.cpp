@@ -419,10 +419,12 @@ constexpr Intrinsic intrinsics[] = {
     {"jdk/internal/misc/Unsafe", "fullFence", "", effect_only<Op::fence>},
     {"jdk/internal/misc/Unsafe", "loadFence", "", effect_only<Op::compiler_fence>},
     {"jdk/internal/misc/Unsafe", "storeFence", "", effect_only<Op::compiler_fence>},
+    {"jdk/internal/vm/vector/VectorSupport", "maybeRebox", "", first_argument},
 };
 // clang-format on
 
 constexpr Intrinsic unsafe_access{"jdk/internal/misc/Unsafe", "", "(Ljava/lang/Object;J", build_unsafe_access};
+constexpr Intrinsic vector_operation{"jdk/internal/vm/vector/VectorSupport", "", "", build_vector_operation};
 constexpr Intrinsic any_leaf{.build = library_leaf, .outlasts_traps = true};
 
 }  // namespace
@@ -444,6 +446,7 @@ const Intrinsic* find_intrinsic(VmQuery& vm, const MethodFacts& method) {
     if (row.name == method.name && matches(row)) return &row;
   }
   if (leaf_of(vm, method) != Leaf::none) return &any_leaf;
+  if (is_marked && matches(vector_operation)) return &vector_operation;
   return is_marked && matches(unsafe_access) ? &unsafe_access : nullptr;
 }
 

@@ -39,4 +39,15 @@ const Intrinsic* find_intrinsic(VmQuery& vm, const MethodFacts& method);
 // All of Unsafe's accesses that take an object and an offset.
 Built build_unsafe_access(const IntrinsicCall& call);
 
+// Where an access goes that is given an object and an offset as Unsafe is.
+struct UnsafePlace {
+  Node* base;
+  Node* index;
+  Location location;
+};
+UnsafePlace unsafe_place(const IntrinsicCall& call, Node* object, Node* offset);
+
+// All the methods of jdk.internal.vm.vector.VectorSupport.
+Built build_vector_operation(const IntrinsicCall& call);
+
 }  // namespace carafe::compiler

@@ -79,7 +79,7 @@ std::string_view Parser::judge_inlining(MethodId method, Arguments arguments, fl
   if (frequency > 0 && frequency < rare) return "no: the call is rare";
   auto is_new = [](Node* argument) {
     argument = unrefined(argument);
-    return argument->op == Op::new_instance ||
+    return argument->op == Op::new_instance || argument->op == Op::vector_box ||
            (argument->op == Op::phi && unrefined(argument->input(0))->op == Op::new_instance);
   };
   if (build_.task.tier >= Tier::profiling && size <= flags.frequent_inline_size / 2 && total <= budget &&

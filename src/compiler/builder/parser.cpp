@@ -2,10 +2,14 @@
 
 #include "compiler/builder/parser.h"
 
+#include "compiler/ir/vector_boxes.h"
+
 namespace carafe::compiler {
 namespace {
 
 constexpr std::string_view unbalanced = "its monitors are not balanced";
+// Hundreds of bytes of its methods come to one instruction, so they count for less against the budgets of inlining.
+constexpr uint32_t vector_api_discount = 16;
 
 }  // namespace
 
@@ -28,8 +32,11 @@ Parser::Parser(Build& build, MethodId method, const MethodAnalysis& analysis, Pa
       thrown_(graph.arena),
       returns_(graph.arena),
       unwinds_(graph.arena) {
-  build.parsed_bytes += facts_.code().length();
-  if (caller && facts_.has_hint(hint_force_inline)) build.forced_bytes += facts_.code().length();
+  const bool is_forced = caller && facts_.has_hint(hint_force_inline);
+  const bool folds_away = is_forced && vm.glance_at(facts_.holder).name.starts_with(vector_package);
+  const uint32_t size = facts_.code().length() / (folds_away ? vector_api_discount : 1);
+  build.parsed_bytes += size;
+  if (is_forced) build.forced_bytes += size;
 }
 
 void Parser::parse_from_start() {
@@ -90,7 +97,7 @@ Node* Parser::leave() {
     if (facts_.is_synchronized()) emit.add(Op::monitor_exit);
     caller_ ? caller_->throw_here(exception) : emit.end(graph.make(Op::unwind, {}, {exception}));
   }
-  Node* result = emit.join(returns_);
+  Node* result = graph.has_vectors ? join_returns_with_vectors() : emit.join(returns_);
   // With one exit for all returns, a caller that locks again may keep the monitor.
   if (facts_.is_synchronized()) emit.add(Op::monitor_exit);
   return result;
@@ -99,6 +106,7 @@ Node* Parser::leave() {
 void Parser::parse_return(Node* value) {
   if (frame_.lock_count != (facts_.is_synchronized() ? 1 : 0)) return refuse(unbalanced);
   if (value) value = emit.narrow(facts_.result_type, value);
+  return_bci_ = bci_;
   if (caller_) return returns_.push_back({std::exchange(emit.block, nullptr), value});
   if (facts_.is_synchronized()) emit.add(Op::monitor_exit);
   emit.end(graph.make(Op::return_, {}, Arguments(&value, value ? 1 : 0)));
@@ -127,7 +135,7 @@ void Parser::parse_up_to(uint32_t last_order) {
     pending_.remove(order);
     const BasicBlock& block = *analysis_.flow.reverse_post_order()[order];
     Target& target = *targets_[order];
-    merge(target.edges);
+    graph.has_vectors ? merge_with_vectors(target.edges, block) : merge(target.edges);
     if (build_.is_abandoned) return;
     bool is_irregular = build_.notes_on(method_).has_irregular_loops;
     if (block.is_loop_header && target.stage == Stage::waiting && !is_irregular && analysis_.is_worth_peeling(block)) {
@@ -209,12 +217,12 @@ void Parser::merge(std::span<const Edge> edges) {
 }
 
 void Parser::open_loop(const BasicBlock& block, Target& target) {
-  checkpoint(block.start);
+  bool is_irregular = build_.notes_on(method_).has_irregular_loops;
+  BitSet written = is_irregular ? BitSet() : analysis_.written_in_loop(block, graph.arena);
+  const std::span<const VectorClass*> vectors = unbox_before_loop(block, written);
   target.header = graph.add_block();
   emit.jump(*target.header);
   emit.block = target.header;
-  bool is_irregular = build_.notes_on(method_).has_irregular_loops;
-  BitSet written = is_irregular ? BitSet() : analysis_.written_in_loop(block, graph.arena);
   for (uint32_t slot = 0; slot < frame_.top; slot++) {
     Node*& value = frame_.slots[slot];
     if (!value || (!is_irregular && slot < local_count_ && !written.contains(slot))) continue;
@@ -222,17 +230,20 @@ void Parser::open_loop(const BasicBlock& block, Target& target) {
     value->block = target.header;
     target.header->phis.push_back(value);
   }
+  if (!vectors.empty()) box_slots(vectors, block.start);
   frame_.newest_lock = nullptr;
   target.header_frame = copy_of(frame_);
 }
 
-void Parser::close_loop(Target& target) {
+void Parser::close_loop(const BasicBlock& block, Target& target) {
   const Frame& expected = target.header_frame;
   bool is_regular = target.header != nullptr;
   if (is_regular && expected.lock_count != frame_.lock_count) return refuse(unbalanced);
+  if (graph.has_vectors && is_regular && !unbox_for_next_round(block, target)) return;
   for (uint32_t slot = 0; slot < expected.top; slot++) {
     Node* known = expected.slots[slot];
     if (!known) continue;
+    if (known->op == Op::vector_box && known->block == target.header) known = known->input(0);
     Node* value = frame_.slots[slot];
     if (slot >= frame_.top || !value || value->kind() != known->kind()) return refuse("its types disagree");
     if (known->op == Op::phi && known->block == target.header) {
@@ -258,7 +269,7 @@ void Parser::flow_to(const BasicBlock& block) {
   Target& target = target_of(block);
   if (block_ && block.order <= block_->order && target.stage != Stage::peeling) poll(block);
   if (target.stage == Stage::parsed) {
-    close_loop(target);
+    close_loop(block, target);
   } else {
     target.edges.push_back({std::exchange(emit.block, nullptr), frame_});
     if (target.stage != Stage::peeling) pending_.add(block.order);
@@ -299,7 +310,7 @@ void Parser::parse_switch(const Instruction& instruction) {
 }
 
 void Parser::checkpoint(uint32_t bci) {
-  if (!graph.is_optimizing) return;
+  if (!graph.is_optimizing && !graph.has_vectors) return;
   Node* node = graph.make(Op::checkpoint, {});
   node->state = make_state(bci, frame_.top, Resume::before);
   node->reason = Reason::speculation;

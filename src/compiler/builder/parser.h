@@ -13,6 +13,15 @@
 namespace carafe::compiler {
 
 struct Intrinsic;
+struct VectorClass;
+
+// A local or operand in which a loop carries objects of one class of the Vector API.
+struct CarriedVector {
+  uint32_t header_bci;
+  uint32_t slot;
+  ClassId type;
+  const CarriedVector* next;
+};
 
 // What a build has learnt about a method. It outlasts a restart.
 struct MethodNotes {
@@ -20,6 +29,7 @@ struct MethodNotes {
   const Intrinsic* intrinsic;
   bool is_looked_up;  // Among the intrinsics.
   bool has_irregular_loops;
+  const CarriedVector* carried_vectors;
   std::string_view refusal;  // Why it cannot be parsed.
 };
 
@@ -69,6 +79,10 @@ class Parser {
   void take_shortcut(Test applies, FunctionRef<void()> shortcut, FunctionRef<void()> general);
   bool has_profile() const { return build_.task.tier >= Tier::profiling; }
   FrameState* state_before();
+  // The lanes of what should be an object of that class. If it is not, the code goes on in the interpreter, at `state`.
+  Node* unbox_vector(Node* object, const VectorClass& expected, FrameState* state);
+  // A place at which the vectors that have been boxed so far can be allocated.
+  void checkpoint_vectors(FrameState* state);
   // The method that called this one, if this one was inlined.
   const MethodFacts* caller() const { return caller_ ? &caller_->facts_ : nullptr; }
   const MethodFacts& method() const { return facts_; }
@@ -103,7 +117,7 @@ class Parser {
   void parse_block(const BasicBlock& block);
   void merge(std::span<const Edge> edges);
   void open_loop(const BasicBlock& block, Target& target);
-  void close_loop(Target& target);
+  void close_loop(const BasicBlock& block, Target& target);
   void flow_to(const BasicBlock& block);
   void flow_along(Block* from, const BasicBlock& block);
 
@@ -167,6 +181,16 @@ class Parser {
   Node* invoke_directly(MethodId method, std::span<Node*> arguments, float share = 1);
 
   Type declared_type(MethodId method, std::string_view descriptor);
+
+  // parse_vectors.cpp: the Vector API's objects where control flow meets.
+  std::optional<VectorClass> unbox_arrivals(std::span<Emitter::Arrival> arrivals);
+  void merge_with_vectors(std::span<const Edge> edges, const BasicBlock& block);
+  Node* join_returns_with_vectors();
+  // These give the slots of the loop's phis that are to be vectors, and box those again.
+  std::span<const VectorClass*> unbox_before_loop(const BasicBlock& header, const BitSet& written);
+  void box_slots(std::span<const VectorClass* const> classes, uint32_t bci);
+  // Gives false if the build must start over, as the loop carries a vector that its header did not expect.
+  bool unbox_for_next_round(const BasicBlock& header, const Target& target);
 
   // parse_gates.cpp
   // Where a gate goes if what follows it gets a doubtful answer.
@@ -234,6 +258,7 @@ class Parser {
   ArenaVector<Edge> thrown_;    // In the current block; the exception is alone on the stack.
   uint32_t thrown_bci_ = 0;
   ArenaVector<Emitter::Arrival> returns_;
+  uint32_t return_bci_ = 0;  // Of any one of them.
   ArenaVector<Emitter::Arrival> unwinds_;
 };
 

@@ -21,8 +21,7 @@ constexpr Operation operations[] = {{"compareAndSet", Op::compare_exchange},
 constexpr std::string_view orders[] = {"Volatile", "Acquire", "Release", "Opaque"};
 
 // With a null base the offset is an address, and null stands for heap_base.
-std::pair<Node*, Node*> base_and_index(const IntrinsicCall& call, Node* base) {
-  Node* offset = call[2];
+std::pair<Node*, Node*> base_and_index(const IntrinsicCall& call, Node* base, Node* offset) {
   if (base->is_null()) return {offset, call.graph.i32(0)};
   if (base->type.is_non_null || call.facts.name.find("Reference") != std::string_view::npos) return {base, offset};
   Node* rebased = call.emit(Op::subtract, offset, call.emit.add(Op::heap_base, Kind::i64));
@@ -31,8 +30,7 @@ std::pair<Node*, Node*> base_and_index(const IntrinsicCall& call, Node* base) {
 
 // Native memory shares the location of byte arrays, since a buffer may be either. Any other array of primitives is
 // expected not to be null, which it must be to have a location of its own.
-std::pair<Node*, Location> object_and_location(const IntrinsicCall& call) {
-  Node* object = call[1];
+std::pair<Node*, Location> object_and_location(const IntrinsicCall& call, Node* object) {
   if (object->is_null()) return {object, location_of(BasicType::byte)};
   const ClassId bound = object->type.bound;
   if (bound == ClassId::none || call.vm.facts(bound).kind != ClassKind::primitive_array) return {object, Location::any};
@@ -44,6 +42,12 @@ std::pair<Node*, Location> object_and_location(const IntrinsicCall& call) {
 }
 
 }  // namespace
+
+UnsafePlace unsafe_place(const IntrinsicCall& call, Node* object, Node* offset) {
+  auto [checked, location] = object_and_location(call, object);
+  auto [base, index] = base_and_index(call, checked, offset);
+  return {.base = base, .index = index, .location = location};
+}
 
 Built build_unsafe_access(const IntrinsicCall& call) {
   std::string_view name = call.facts.name;
@@ -58,8 +62,7 @@ Built build_unsafe_access(const IntrinsicCall& call) {
   if (type == BasicType::reference && call[1]->is_null()) return std::nullopt;
 
   Emitter& emit = call.emit;
-  auto [object, location] = object_and_location(call);
-  auto [base, index] = base_and_index(call, object);
+  const auto [base, index, location] = unsafe_place(call, call[1], call[2]);
   bool is_ordered =
       std::any_of(std::begin(orders), std::end(orders), [&](auto order) { return name.ends_with(order); });
   // What is loaded as a boolean may be any byte, and a reference may be a referent.

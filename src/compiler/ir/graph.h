@@ -43,6 +43,7 @@ class Graph {
   // frame's monitors stay in the lock stack, and count as the compiled frame's.
   const int32_t osr_bci;
   bool is_optimizing = false;  // Tier 4.
+  bool has_vectors = false;    // Some value may be of Kind::vector.
   ArenaVector<Block*> blocks;  // The entry is the first.
 
   ArenaVector<LlvmLoop> llvm_loops;

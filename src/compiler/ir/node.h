@@ -56,6 +56,7 @@ struct Access {
   bool is_unsafe : 1;           // A fault is the program's, and traps.
   bool skips_before_store : 1;  // Otherwise whatever writes a reference has both halves of heap/barrier.h.
   bool skips_after_store : 1;
+  uint8_t vector_bytes;  // Of a vector's access, whose `type` is that of a lane: a power of two.
 };
 
 struct CallTarget {
@@ -134,6 +135,7 @@ struct Node {
     Function function;
     SwitchCases cases;
     const VectorSteps* steps;
+    Lanewise lanewise;
     float probability;  // That a branch takes its first successor; zero if unknown.
   };
 
@@ -148,6 +150,7 @@ struct Node {
   bool is_call() const { return op >= Op::call_direct && op <= Op::call_llvm; }
   // Whether deoptimisation has to make the object.
   bool is_rebuilt() const { return op == Op::virtual_object || op == Op::stack_array; }
+  bool is_vector_access() const { return op == Op::vector_load || op == Op::vector_store; }
   // Of an access.
   bool has_index() const { return !input(1)->is_number(0); }
 };

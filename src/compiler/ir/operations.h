@@ -98,6 +98,7 @@ namespace carafe::compiler {
   /* Only states use this: an object that deoptimisation is to build. The inputs are an array's length or zero, and */ \
   /* then the offset, the BasicType and the value of each field that is not zero. These may refer to each other. */    \
   /* For a `box`, the value is followed by a field at offset zero, which is the cache. */                              \
+  /* An array may have just one field, whose value is a vector. Its type is void, or for a mask minus a lane's size. */\
   X(virtual_object, -1, class_id,  pinned)                                                                             \
   /* An array in the frame, which is zeroed here. It is only the base of loads and stores, and in states. The */       \
   /* inputs are those of a `virtual_object` with one field of type void: the first word, from the frame pointer. */    \
@@ -105,6 +106,14 @@ namespace carafe::compiler {
   X(stack_array,     4, class_id,  pinned)                                                                             \
   /* Runs its steps for as many rounds as the first input says, a multiple of their lanes; see vector_steps.h. */      \
   X(vector_loop,    -1, steps,     pinned | reads | writes | orders)                                                   \
+  X(lanewise,       -1, lanewise,  pure)  /* One operation on vectors; see vector_steps.h. */                          \
+  /* As `load` and `store`, of Access::vector_bytes. A further input is a mask of lanes of 4 or 8 bytes: the others */ \
+  /* are not touched, and are loaded as zeros. */                                                                      \
+  X(vector_load,    -1, access,    pinned | reads)                                                                     \
+  X(vector_store,   -1, access,    pinned | writes)                                                                    \
+  /* An object of the Vector API that has not been allocated; see ir/vector_boxes.h. A checkpoint comes between it */  \
+  /* and any use but in a state. Only the graph builder and `box_vectors` see one. */                                  \
+  X(vector_box,      4, class_id,  pinned)                                                                             \
   /* Lends its state, which resumes `before`, to nodes that passes put here. The back end never sees one. */           \
   X(checkpoint,      0, none,      pinned | traps)                                                                     \
   /* The input is not null. The state is that after the monitor has been entered. */                                   \
@@ -160,6 +169,7 @@ enum class Payload : uint8_t {
   function,
   cases,
   steps,
+  lanewise,
   probability
 };
 

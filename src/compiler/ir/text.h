@@ -16,6 +16,12 @@ std::string to_text(const Graph& graph, Detail detail = Detail::all);
 // "java/lang/String.length()I"
 std::string method_text(const VmQuery& vm, MethodId method);
 
+inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+  bool is_there = text.starts_with(prefix);
+  text.remove_prefix(is_there ? prefix.size() : 0);
+  return is_there;
+}
+
 // What the names in a text mean.
 class TextNames {
  public:
@@ -29,7 +35,7 @@ class TextNames {
 // Fills an empty graph, whose blocks are then in the order of the text. Gives what is wrong with the text, or nothing.
 std::string parse_text(std::string_view text, Graph& graph, TextNames& names);
 
-inline constexpr std::string_view kind_names[] = {"none", "i32", "i64", "f32", "f64", "ref"};
+inline constexpr std::string_view kind_names[] = {"none", "i32", "i64", "f32", "f64", "ref", "vector"};
 
 // The members of Access that are words in the text.
 #define CARAFE_ACCESS_FLAGS(X) \

@@ -20,12 +20,6 @@ std::string_view take_until(std::string_view& text, std::string_view separator) 
   return std::exchange(text, text.substr(std::min(end + separator.size(), text.size()))).substr(0, end);
 }
 
-bool take_prefix(std::string_view& text, std::string_view prefix) {
-  bool is_there = text.starts_with(prefix);
-  text.remove_prefix(is_there ? prefix.size() : 0);
-  return is_there;
-}
-
 class TextParser {
  public:
   TextParser(Graph& graph, TextNames& names) : graph_(graph), names_(names) {}
@@ -161,6 +155,7 @@ class TextParser {
     if (take_prefix(rest_, "@")) access.location = static_cast<Location>(number(take()));
     if (take_prefix(rest_, "+")) access.offset = small_number(take());
     if (take_prefix(rest_, "<<")) access.scale = number(take());
+    if (accept("bytes")) access.vector_bytes = number(take());
 #define X(flag) access.flag = accept(#flag);
     CARAFE_ACCESS_FLAGS(X)
 #undef X
@@ -179,6 +174,21 @@ class TextParser {
     return take();
   }
 
+  VectorOp vector_operation() {
+    return static_cast<VectorOp>(find(vector_operation_names, "a vector operation", take()));
+  }
+
+  Lanewise parse_lanewise() {
+    expect("(");
+    const Lanewise step{.op = vector_operation(),
+                        .type = basic_type(),
+                        .other = basic_type(),
+                        .bytes = static_cast<uint8_t>(number(take())),
+                        .number = small_number(take())};
+    expect(")");
+    return step;
+  }
+
   const VectorSteps* parse_steps() {
     expect("lanes");
     const int lanes = small_number(take());
@@ -186,7 +196,7 @@ class TextParser {
     ArenaVector<VectorStep> steps(graph_.arena);
     while (accept("(")) {
       const uint8_t to = vector_register();
-      steps.push_back({.op = static_cast<VectorOp>(find(vector_operation_names, "a vector operation", take())),
+      steps.push_back({.op = vector_operation(),
                        .type = basic_type(),
                        .other = basic_type(),
                        .to = to,
@@ -210,6 +220,7 @@ class TextParser {
       case Payload::probability: node.probability = accept("probability") ? fraction(take()) : 0; return;
       case Payload::cases: node.cases = parse_cases(); return;
       case Payload::steps: node.steps = parse_steps(); return;
+      case Payload::lanewise: node.lanewise = parse_lanewise(); return;
       case Payload::call:
         node.call.method = names_.method_named(take());
         if (node.op == Op::call_interface) node.call.receiver_bound = class_named(take());

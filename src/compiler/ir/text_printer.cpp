@@ -77,8 +77,14 @@ class Printer {
         for (SwitchCase row : node.cases) text_ += format(" case {} {}", row.key, row.successor);
         return;
       case Payload::steps: return print_steps(*node.steps);
+      case Payload::lanewise: return print_lanewise(node.lanewise);
       default: return;
     }
+  }
+
+  void print_lanewise(const Lanewise& step) {
+    text_ += format(" ( {} {} {} {} {} )", vector_operation_names[static_cast<int>(step.op)], facts_of(step.type).name,
+                    facts_of(step.other).name, step.bytes, step.number);
   }
 
   void print_steps(const VectorSteps& body) {
@@ -94,6 +100,7 @@ class Printer {
   void print_access(const Access& access) {
     text_ += format(" {} @{} +{}", facts_of(access.type).name, static_cast<uint32_t>(access.location), access.offset);
     if (access.scale != 0) text_ += format(" <<{}", access.scale);
+    if (access.vector_bytes != 0) text_ += format(" bytes {}", access.vector_bytes);
 #define X(flag) text_ += access.flag ? " " #flag : "";
     CARAFE_ACCESS_FLAGS(X)
 #undef X

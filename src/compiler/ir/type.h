@@ -7,8 +7,11 @@
 namespace carafe::compiler {
 
 // Booleans, bytes, chars and shorts are i32s, already extended. Native addresses and Class pointers are i64s. A ref is
-// the encoded word of object/reference.h, and the only kind that the collector sees.
-enum class Kind : uint8_t { none, i32, i64, f32, f64, ref };
+// the encoded word of object/reference.h, and the only kind that the collector sees. A vector has `vector_size` bytes,
+// which each operation divides into lanes as it sees fit. Those beyond the lanes that its maker names hold anything.
+enum class Kind : uint8_t { none, i32, i64, f32, f64, ref, vector };
+
+inline constexpr int vector_size = 32;
 
 constexpr bool is_integer(Kind kind) { return kind == Kind::i32 || kind == Kind::i64; }
 constexpr bool is_floating(Kind kind) { return kind == Kind::f32 || kind == Kind::f64; }

@@ -27,10 +27,10 @@ bool has_fitting_kinds(const Node& node) {
     return are_of_kind(0, node.kind());
   }
   if (facts_of(node.op).payload == Payload::access) {
-    Kind stored = kind_of(node.access.type);
+    Kind stored = node.is_vector_access() ? Kind::vector : kind_of(node.access.type);
     return (has_kind(node.input(0), Kind::ref) || has_kind(node.input(0), Kind::i64)) &&
            is_integer(node.input(1)->kind()) && are_of_kind(2, stored) &&
-           node.kind() == (node.op == Op::store ? Kind::none : stored);
+           node.kind() == (node.op == Op::store || node.op == Op::vector_store ? Kind::none : stored);
   }
   if (node.op == Op::null_check || node.op == Op::class_of || node.op == Op::monitor_enter || node.op == Op::unwind) {
     return are_of_kind(0, Kind::ref);

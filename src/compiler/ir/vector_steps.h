@@ -1,5 +1,6 @@
-// The body of a `vector_loop`: a list of steps on numbered vector registers, each of which does for several rounds at
-// once what one node does for a round.
+// The operations on vectors, which serve in two ways. A `lanewise` node is one of them on values. The body of a
+// `vector_loop` is a list of them on numbered registers, each of which does for several rounds at once what one node
+// does for a round.
 #pragma once
 
 #include <span>
@@ -26,7 +27,19 @@ namespace carafe::compiler {
   X(shift_left) X(shift_right) X(shift_right_unsigned)  /* By `number`. */                                            \
   X(square_root) X(bit_count)                                                                                         \
   X(convert)      /* From type `other`. */                                                                            \
-  X(reduce)       /* After the last round: the node's value is the lanes of `a`, combined by operation `number`. */
+  X(reduce)       /* After the last round: the node's value is the lanes of `a`, combined by operation `number`. */   \
+  /* The rest are for `lanewise` nodes alone. */                                                                      \
+  X(greater_equal)     /* Of floating-point numbers. */                                                               \
+  X(multiply_halves)   /* Of longs: the whole product of their lower halves, which are unsigned. */                   \
+  X(blend)             /* The bytes of `b` where those of the third input are set, and else those of `a`. */          \
+  X(convert_unsigned)  /* To a wider integer. */                                                                      \
+  X(truncate)          /* From floating point to int, whose least value stands for whatever does not fit. */          \
+  X(pack)              /* The lanes of `a` and then of `b`, at half the size. Those of an int or short must fit. */   \
+  X(permute)           /* The ints of `b` that `a` names; or the bytes of `a` that `b` names, within each 16. */      \
+  X(swap_halves)       /* Of 32 bytes. */                                                                             \
+  X(drop_bytes)        /* Moves the lower 16 bytes down by `number`. */                                               \
+  X(first_word)        /* The lowest 8 bytes, as an i64. */                                                           \
+  X(sign_bits)         /* A bit for each lane, as an i64. Not of shorts. */
 // clang-format on
 
 #define X(name) name,
@@ -35,6 +48,16 @@ enum class VectorOp : uint8_t { CARAFE_VECTOR_OPERATIONS(X) };
 #define X(name) #name,
 inline constexpr std::string_view vector_operation_names[] = {CARAFE_VECTOR_OPERATIONS(X)};
 #undef X
+
+// Of a `lanewise` node, whose inputs are `a`, `b` and what `to` has. There `broadcast` and `first_lane` take a number,
+// a `sequence` is the bytes from zero up, and a shift may take its count from the first word of a second input.
+struct Lanewise {
+  VectorOp op;
+  BasicType type;
+  BasicType other;
+  uint8_t bytes;  // Of the wider side: 16 or more.
+  int32_t number;
+};
 
 struct VectorStep {
   static constexpr uint8_t unused = UINT8_MAX;

@@ -34,7 +34,7 @@ bool is_worth_converting(const Block& block, const Block& merge, size_t taken, s
     if (phi->input(taken) == phi->input(other)) continue;
     work++;
     needs_select |= !is_flag(phi->input(taken), phi->input(other));
-    if (is_floating(phi->kind())) return false;
+    if (is_floating(phi->kind()) || phi->kind() == Kind::vector) return false;
   }
   if (needs_select && (is_floating(branch.input(0)->kind()) || tests_class(branch.condition))) return false;
   // A branch that is easy to predict is cheaper than waiting for both values.

@@ -122,6 +122,7 @@ class Hoister {
       case Op::compare:
       case Op::select: return are_loads_safe_ || !tests_class(node.condition);
       case Op::class_of: return are_loads_safe_;
+      case Op::vector_load: return are_loads_safe_ && is_immutable(node.access.location);
       case Op::load: return are_loads_safe_ && can_move_load(node);
       default: return node.op >= Op::thread && !node.has(~effect::commutes);
     }

@@ -30,7 +30,7 @@ LocationSet LocationSet::written_by(const Node& node) {
   LocationSet written;
   if (node.has(effect::orders) || (node.op == Op::call_leaf && facts_of(node.function).writes)) {
     written.bits_ = bit_of(Location::any);
-  } else if (node.op == Op::store) {
+  } else if (node.op == Op::store || node.op == Op::vector_store) {
     written.bits_ = bit_of(node.access.location);
   }
   if (node.op == Op::copy_few) written.bits_ = bit_of(location_of(node.narrowed));

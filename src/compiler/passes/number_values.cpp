@@ -9,8 +9,8 @@ namespace carafe::compiler {
 namespace {
 
 bool depends_on_inputs_alone(const Node& node) {
-  if (node.op == Op::load) return is_immutable(node.access.location);
-  return (node.op >= Op::thread && node.op <= Op::select) || node.op == Op::class_of;
+  if (node.op == Op::load || node.op == Op::vector_load) return is_immutable(node.access.location);
+  return (node.op >= Op::thread && node.op <= Op::select) || node.op == Op::class_of || node.op == Op::lanewise;
 }
 
 // Of an access, this holds the offset and the location, which settle the rest for an immutable one.

@@ -10,6 +10,7 @@ namespace carafe::compiler {
 
 #define CARAFE_PASSES(X)  \
   X(order_blocks)         \
+  X(box_vectors)          \
   X(merge_gates)          \
   X(simplify_phis)        \
   X(thread_jumps)         \

@@ -148,7 +148,8 @@ class Unroller {
     for (const Block* block : loop_.blocks(graph_)) {
       if (!loop_.always_runs(*block)) continue;
       for (Node* node : block->nodes) {
-        if ((node->op != Op::load && node->op != Op::store) || !fits<int16_t>(node->access.offset)) continue;
+        const bool is_access = node->op == Op::load || node->op == Op::store || node->is_vector_access();
+        if (!is_access || !fits<int16_t>(node->access.offset)) continue;
         Node& access = *copier_.copy_of(node);
         if (round == 0) first_accesses_.push_back(&access);
         share_place(*node, access, *first_accesses_[count++], round);

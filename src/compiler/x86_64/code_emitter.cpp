@@ -36,7 +36,9 @@ CodeEmitter::CodeEmitter(MachineFunction& function, const FrameNeeds& needs, Com
       constants_(function.arena),
       deferred_(function.arena),
       sites_(function.arena),
-      transfers_(function.arena) {}
+      transfers_(function.arena) {
+  if (function.graph.has_vectors) avoid_sse();
+}
 
 Label& CodeEmitter::link_label(uint32_t link) {
   if (link >= link_labels_.size()) link_labels_.resize(link + 16);
@@ -83,9 +85,24 @@ void CodeEmitter::store(Address to, const Transfer& transfer) {
   pop(to);
 }
 
+void CodeEmitter::move_vector(const Storage& to, const Storage& from) {
+  using compiler::vector_size;
+  if (to.is_register()) {
+    return vector(Vector::vmovups, vector_size, floating(to.place),
+                  from.is_register() ? XmmOperand{floating(from.place)} : address_of(from));
+  }
+  if (from.is_register()) return vector(Vector::store_vmovups, vector_size, floating(from.place), address_of(to));
+  // The scratch register may be holding a part of a parallel move.
+  for (int32_t offset = 0; offset < vector_size; offset += word_size) {
+    push(address_of(from) + offset);
+    pop(address_of(to) + offset);
+  }
+}
+
 void CodeEmitter::move(const Transfer& transfer) {
   const auto& [to, from, kind] = transfer;
   if (to == from) return;
+  if (kind == Kind::vector) return move_vector(to, from);
   if (!to.is_register()) return store(address_of(to), transfer);
   if (from.constant) return load_constant(to.place, *from.constant);
   if (!from.is_register()) {
@@ -115,6 +132,36 @@ void CodeEmitter::relocate(Relocation::Kind kind, ClassId id) {
   code_.relocations.push_back({.offset = offset() - 4, .link = records_.link(id), .kind = kind});
 }
 
+void CodeEmitter::save_vectors() {
+  for (RegisterSet rest = instruction_->vector_registers; rest != 0; rest &= rest - 1) {
+    const Place place = std::countr_zero(rest);
+    move_vector({.slot = function_.save_slot(place)}, {.place = place});
+  }
+}
+
+// No instruction that calls a stub has written a vector's register before that.
+void CodeEmitter::restore_vectors() {
+  for (RegisterSet rest = instruction_->vector_registers; rest != 0; rest &= rest - 1) {
+    const Place place = std::countr_zero(rest);
+    move_vector({.place = place}, {.slot = function_.save_slot(place)});
+  }
+}
+
+void CodeEmitter::call_stub(Stub stub) {
+  save_vectors();
+  clear_upper_halves();
+  call(stub_labels_[static_cast<int>(stub)]);
+  restore_vectors();
+}
+
+void CodeEmitter::call_stub_at_site(Stub stub, SiteKind kind) {
+  save_vectors();
+  clear_upper_halves();
+  call(stub_labels_[static_cast<int>(stub)]);
+  sites_.push_back({.offset = offset(), .kind = kind, .site = instruction_->site});
+  if (stub != Stub::deoptimize) restore_vectors();
+}
+
 void CodeEmitter::record_return() {
   sites_.push_back({.offset = offset(), .kind = instruction_->site->kind, .site = instruction_->site});
 }
@@ -122,27 +169,30 @@ void CodeEmitter::record_return() {
 void CodeEmitter::may_fault() {
   const MachineSite* site = instruction_->site;
   if (!site || (site->kind != SiteKind::fault && !site->checks_null)) return;
+  // The call that the signal handler makes up would not save them.
+  if (instruction_->vector_registers != 0) {
+    return add_detour(out_of_line([this] { call_stub_at_site(Stub::deoptimize, SiteKind::fault); }));
+  }
   sites_.push_back({.offset = offset() + 1, .kind = SiteKind::fault, .site = site});
 }
 
-void CodeEmitter::add_detour(SiteKind kind) {
-  sites_.push_back({.offset = offset() + 1, .kind = kind, .site = nullptr});
+void CodeEmitter::add_detour(const Label& target) {
+  sites_.push_back({.offset = offset() + 1, .kind = SiteKind::fault, .site = nullptr, .target = &target});
 }
 
 Label& CodeEmitter::trap() {
-  return out_of_line([this] {
-    call_stub(Stub::deoptimize);
-    record_return();
-  });
+  return out_of_line([this] { call_stub_at_site(Stub::deoptimize); });
 }
 
 void CodeEmitter::open_gate(uint32_t number) {
+  save_vectors();
   nop(CompiledCode::patch_size);
   code_.relocations.push_back({.offset = offset() - 4, .link = number, .kind = Relocation::Kind::gate});
   record_return();
 }
 
 void CodeEmitter::leave_frame() {
+  clear_upper_halves();
   if (has_frame_) frame_words_ > 0 ? leave() : pop(rbp);
 }
 
@@ -229,9 +279,9 @@ void CodeEmitter::finish() {
   code_.frame_size = frame_words_ * word_size;
   if (function_.graph.explainer) function_.graph.explainer->end_code([&](uint32_t at) { return shrunk_offset(at); });
 
-  for (const auto& [site_offset, kind, site] : sites_) {
+  for (const auto& [site_offset, kind, site, target] : sites_) {
     if (!site) {
-      records_.add_detour(shrunk_offset(site_offset), kind);
+      records_.add_detour(shrunk_offset(site_offset), shrunk_offset(target->offset()));
       continue;
     }
     const Block* block = site->node->block;

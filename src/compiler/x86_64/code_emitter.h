@@ -108,7 +108,9 @@ class CodeEmitter : public MacroAssembler {
   Address inline_cache(const compiler::CallTarget& target) {
     return Address{link_label(records_.add_inline_cache(target))};
   }
-  void call_stub(Stub stub) { call(stub_labels_[static_cast<int>(stub)]); }
+  // Both keep the vectors that are in registers. The second makes the call the instruction's site.
+  void call_stub(Stub stub);
+  void call_stub_at_site(Stub stub) { call_stub_at_site(stub, instruction_->site->kind); }
   void jump_to_stub(Stub stub) { jmp(stub_labels_[static_cast<int>(stub)]); }
   // Until append_llvm_loops() has placed the loop, the call has a relocation with its number.
   void call_llvm_loop(uint32_t number) {
@@ -124,9 +126,8 @@ class CodeEmitter : public MacroAssembler {
   // The next machine instruction is the one that may fault, if any does.
   void may_fault();
   Label& trap();
-  // A detour leads from instructions that may fault to the place where the code then goes on. Each of the former is
-  // announced as a `fault`, and then the latter as a `trap`.
-  void add_detour(SiteKind kind);
+  // If the next machine instruction faults, the code goes on at the label.
+  void add_detour(const Label& target);
   // Room for the call that closes it.
   void open_gate(uint32_t number);
 
@@ -138,6 +139,10 @@ class CodeEmitter : public MacroAssembler {
     if (!is_next(label)) jmp(label);
   }
   void leave_frame();
+  // Before any other code runs, which may use SSE. No vector is in a register.
+  void clear_upper_halves() {
+    if (function_.graph.has_vectors) vzeroupper();
+  }
 
   // Assembles `steps()` later, after the blocks.
   template <typename Steps>
@@ -179,7 +184,8 @@ class CodeEmitter : public MacroAssembler {
   struct PlacedSite {
     uint32_t offset;
     SiteKind kind;
-    const MachineSite* site;  // Null for a detour.
+    const MachineSite* site;  // Null for a detour,
+    const Label* target;      // which leads here.
   };
 
   struct PooledConstant {
@@ -191,6 +197,10 @@ class CodeEmitter : public MacroAssembler {
   Label& link_label(uint32_t link);
   void load_constant(Place to, const Node& node);
   void store(Address to, const Transfer& transfer);
+  void move_vector(const Storage& to, const Storage& from);
+  void save_vectors();
+  void restore_vectors();
+  void call_stub_at_site(Stub stub, SiteKind kind);
 
   void emit_prologue();
   void explain_instruction() const;

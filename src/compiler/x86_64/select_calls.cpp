@@ -43,8 +43,7 @@ void call_function(CodeEmitter& code, const Node& call) {
     code.call(function);
   } else {
     code.mov(qword, method_register, function);
-    code.call_stub(Stub::call_runtime);
-    code.record_return();
+    code.call_stub_at_site(Stub::call_runtime);
   }
   // C leaves the upper half of an int undefined.
   if (call.kind() == Kind::i32) code.mov(dword, result_register, result_register);
@@ -70,8 +69,7 @@ void store_new_header(CodeEmitter& code, Register object, ClassId type) {
 void allocate_instance(CodeEmitter& code, const compiler::VmQuery& vm, ClassId type, Register out, Register scratch) {
   auto [slow, done] = code.slow_path([=, &code] {
     code.push(code.link(type));
-    code.call_stub(Stub::allocate_instance);
-    code.record_return();
+    code.call_stub_at_site(Stub::allocate_instance);
     code.pop(out);
   });
   code.allocate_bytes(out, static_cast<int32_t>(vm.facts(type).instance_size), scratch, slow);
@@ -103,6 +101,7 @@ void Selector::select_call(const Node& node) {
   const int32_t dispatch_index = is_method ? graph_.vm.facts(node.call.method).dispatch_index : 0;
   emit([=, &node](CodeEmitter& code) {
     pass_arguments(code, node, arguments);
+    code.clear_upper_halves();
     is_method ? call_method(code, node, dispatch_index) : call_function(code, node);
     if (out.operand && !out.operand->is_last_use) code.move(out, result_place(node.kind()));
   });
@@ -156,8 +155,7 @@ void Selector::select_new_array(const Node& node) {
     auto [slow, done] = code.slow_path([=, &code] {
       code.push(code.link(type));
       is_fixed ? code.push(length.immediate) : code.push(length.reg());
-      code.call_stub(Stub::allocate_array);
-      code.record_return();
+      code.call_stub_at_site(Stub::allocate_array);
       code.pop(out.reg());
       code.pop(scratch.reg());
     });
@@ -181,8 +179,7 @@ void Selector::select_monitor_enter(const Node& node) {
   emit([=](CodeEmitter& code) {
     auto [slow, done] = code.slow_path([=, &code] {
       code.push(object.reg());
-      code.call_stub(Stub::enter_monitor);
-      code.record_return();
+      code.call_stub_at_site(Stub::enter_monitor);
       code.pop(first.reg());
     });
     code.enter_monitor(object.reg(), first.reg(), second.reg(), slow);
@@ -211,10 +208,7 @@ void Selector::select_monitor_exit() {
 void Selector::select_poll(const Node& node) {
   add_site(node, SiteKind::slow_path);
   emit([](CodeEmitter& code) {
-    auto [slow, done] = code.slow_path([&code] {
-      code.call_stub(Stub::poll);
-      code.record_return();
-    });
+    auto [slow, done] = code.slow_path([&code] { code.call_stub_at_site(Stub::poll); });
     code.poll(slow);
     code.bind(done);
   });

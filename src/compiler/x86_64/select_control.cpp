@@ -312,10 +312,7 @@ void Selector::select_exit(const Node& node) {
   if (node.op == Op::unreachable) return emit([](CodeEmitter& code) { code.ud2(); });
   if (node.op == Op::deoptimize) {
     add_site(node, SiteKind::trap);
-    return emit([](CodeEmitter& code) {
-      code.call_stub(Stub::deoptimize);
-      code.record_return();
-    });
+    return emit([](CodeEmitter& code) { code.call_stub_at_site(Stub::deoptimize); });
   }
   const Use outcome = node.inputs.empty() ? Use{} : any(node.input(0));
   const Place place = outcome.operand ? result_place(node.input(0)->kind()) : home;

@@ -1,13 +1,13 @@
-// A `vector_loop` is one instruction to the allocator, with registers of its own. So no vector is ever spilled, and
-// none outlives the loop.
+// A `vector_loop` is one instruction to the allocator, with registers of its own. So none of its vectors is ever
+// spilled, and none outlives the loop.
 #include "compiler/back_end.h"
+#include "compiler/x86_64/lanewise.h"
 #include "compiler/x86_64/selector.h"
 #include "machine/cpu_features.h"
 
 namespace carafe::x86_64 {
 namespace {
 
-using compiler::VectorOp;
 using compiler::VectorStep;
 using compiler::VectorSteps;
 
@@ -18,53 +18,9 @@ constexpr Register stream_registers[VectorSteps::most_streams] = {rdx, rsi, rdi,
 // From the top, since the allocator starts at the bottom.
 Xmm register_of(uint8_t number) { return static_cast<Xmm>(VectorSteps::most_registers - 1 - number); }
 
-Vector by_lane(BasicType type, std::array<Vector, 6> choices) {
-  return choices[is_floating(type) ? 4 + (size_of(type) / 8) : std::countr_zero<unsigned>(size_of(type))];
-}
-
-// For bytes, shorts, ints, longs, floats and doubles.
-Vector instruction_for(VectorOp op, BasicType type) {
-  using enum vector_form::Vector;
-  switch (op) {
-    case VectorOp::add: return by_lane(type, {vpaddb, vpaddw, vpaddd, vpaddq, vaddps, vaddpd});
-    case VectorOp::subtract: return by_lane(type, {vpsubb, vpsubw, vpsubd, vpsubq, vsubps, vsubpd});
-    case VectorOp::multiply: return by_lane(type, {none, vpmullw, vpmulld, vpmullq, vmulps, vmulpd});
-    case VectorOp::divide: return by_lane(type, {none, none, none, none, vdivps, vdivpd});
-    case VectorOp::minimum: return by_lane(type, {none, none, vpminsd, vpminsq, vminps, vminpd});
-    case VectorOp::maximum: return by_lane(type, {none, none, vpmaxsd, vpmaxsq});
-    case VectorOp::bit_and: return vpand;
-    case VectorOp::bit_or: return vpor;
-    case VectorOp::bit_xor: return vpxor;
-    case VectorOp::multiply_add: return by_lane(type, {none, none, none, none, vfmadd231ps, vfmadd231pd});
-    case VectorOp::shift_left_by: return by_lane(type, {none, none, vpsllvd, vpsllvq});
-    case VectorOp::shift_right_by: return by_lane(type, {none, none, vpsravd, vpsravq});
-    case VectorOp::shift_right_unsigned_by: return by_lane(type, {none, none, vpsrlvd, vpsrlvq});
-    case VectorOp::bit_count: return by_lane(type, {none, none, vpopcntd, vpopcntq});
-    case VectorOp::equal: return by_lane(type, {none, none, vpcmpeqd, vpcmpeqq});
-    case VectorOp::greater: return by_lane(type, {none, none, vpcmpgtd, vpcmpgtq});
-    case VectorOp::shift_left: return by_lane(type, {none, vpsllw, vpslld, vpsllq});
-    case VectorOp::shift_right: return by_lane(type, {none, none, vpsrad, vpsraq});
-    case VectorOp::shift_right_unsigned: return by_lane(type, {none, none, vpsrld, vpsrlq});
-    case VectorOp::square_root: return by_lane(type, {none, none, none, none, vsqrtps, vsqrtpd});
-    default: return by_lane(type, {vpbroadcastb, vpbroadcastw, vpbroadcastd, vpbroadcastq, vpbroadcastd, vpbroadcastq});
-  }
-}
-
-Vector instruction_for(const VectorStep& step) {
-  using enum vector_form::Vector;
-  if (step.op == VectorOp::load) {
-    if (size_of(step.other) == size_of(step.type)) return vmovups;
-    return step.other == BasicType::char_ ? vpmovzxwd : by_lane(step.other, {vpmovsxbd, vpmovsxwd});
-  }
-  if (step.op != VectorOp::convert) return instruction_for(step.op, step.type);
-  if (step.other == BasicType::int_) return by_lane(step.type, {none, none, none, vpmovsxdq, vcvtdq2ps, vcvtdq2pd});
-  if (step.other == BasicType::long_) return by_lane(step.type, {none, none, store_vpmovqd, none, none, vcvtqq2pd});
-  return by_lane(step.type, {none, none, none, none, vcvtpd2ps, vcvtps2pd});
-}
-
-// That of the wider side.
-int bytes_of_step(const VectorStep& step, int lanes) {
-  return lanes * std::max(size_of(step.type), size_of(step.other));
+Lanewise lanewise_of(const VectorStep& step, int lanes) {
+  const auto bytes = static_cast<uint8_t>(lanes * std::max(size_of(step.type), size_of(step.other)));
+  return {.op = step.op, .type = step.type, .other = step.other, .bytes = bytes, .number = step.number};
 }
 
 class VectorLoopEmitter {
@@ -79,7 +35,7 @@ class VectorLoopEmitter {
       if (step.is_access()) prepare_stream(step);
     }
     Label round;
-    Label done;
+    Label& done = code_.new_label();
     code_.move(count_register, input(0));
     code_.xor_(dword, round_register, round_register);
     code_.test(dword, count_register, count_register);
@@ -87,17 +43,14 @@ class VectorLoopEmitter {
     code_.align_when_shrunk(CompiledCode::alignment);
     code_.bind(round);
     for (const VectorStep& step : body_.steps) {
-      if (body_.may_fault && step.is_access()) code_.add_detour(SiteKind::fault);
+      if (body_.may_fault && step.is_access()) code_.add_detour(done);
       if (!step.runs_before() && step.op != VectorOp::reduce) emit_step(step);
     }
     code_.add(dword, round_register, body_.lanes);
     code_.cmp(dword, round_register, count_register);
     code_.jump_if(Condition::below, round);
     code_.bind(done);
-    if (body_.may_fault) {
-      code_.add_detour(SiteKind::trap);
-      code_.mov(dword, further_result_address(0), round_register);
-    }
+    if (body_.may_fault) code_.mov(dword, further_result_address(0), round_register);
     for (const VectorStep& step : body_.steps) {
       if (step.op == VectorOp::reduce) reduce(step);
     }
@@ -112,22 +65,18 @@ class VectorLoopEmitter {
     const Xmm to = register_of(step.to);
     const int bytes = bytes_of(step.type);
     const Use value = input(step.input);
-    if (step.op == VectorOp::sequence) load_lane_numbers(bytes);
+    const Vector broadcast = broadcast_of(size_of(step.type));
+    if (step.op == VectorOp::sequence) {
+      code_.lea(qword, rax, lane_numbers(code_));
+      code_.vector(Vector::vpmovsxbd, bytes, scratch_xmm, Address{rax});
+    }
     if (is_floating(step.type) && value.is_register()) {
-      return code_.vector(instruction_for(step), bytes, to, value.xmm());
+      return code_.vector(broadcast, bytes, to, value.xmm());
     }
     code_.move(rax, value);
     code_.vmovq(to, rax);
-    if (step.op != VectorOp::first_lane) code_.vector(instruction_for(step), bytes, to, to);
+    if (step.op != VectorOp::first_lane) code_.vector(broadcast, bytes, to, to);
     if (step.op == VectorOp::sequence) code_.vector(Vector::vpaddd, bytes, to, to, scratch_xmm);
-  }
-
-  void load_lane_numbers(int bytes) {
-    Label& numbers = code_.out_of_line([&code = code_] {
-      for (int lane = 0; lane < 16; lane++) code.data(byte, lane);
-    });
-    code_.lea(qword, rax, Address{numbers});
-    code_.vector(Vector::vpmovsxbd, bytes, scratch_xmm, Address{rax});
   }
 
   void prepare_stream(const VectorStep& step) {
@@ -150,18 +99,10 @@ class VectorLoopEmitter {
 
   void emit_step(const VectorStep& step) {
     if (step.op == VectorOp::store) return store(step);
-    const Vector instruction = instruction_for(step);
-    const int bytes = bytes_of_step(step, body_.lanes);
+    const Lanewise operation = lanewise_of(step, body_.lanes);
     const Xmm to = register_of(step.to);
-    if (step.is_access()) return code_.vector(instruction, bytes, to, address_of(step));
-    const Xmm a = register_of(step.a);
-    if (instruction == Vector::store_vpmovqd) return code_.vector(instruction, bytes, a, to);
-    if (step.op >= VectorOp::square_root) return code_.vector(instruction, bytes, to, a);
-    if (step.op >= VectorOp::shift_left) return code_.vector_with_number(instruction, bytes, to, a, step.number);
-    if (step.op < VectorOp::equal || bytes < 64) return code_.vector(instruction, bytes, to, a, register_of(step.b));
-    const Xmm first_mask = xmm1;  // k1
-    code_.vector(instruction, bytes, first_mask, a, register_of(step.b));
-    code_.vector(step.type == BasicType::int_ ? Vector::vpmovm2d : Vector::vpmovm2q, bytes, to, first_mask);
+    if (step.is_access()) return code_.vector(instruction_for(operation), operation.bytes, to, address_of(step));
+    emit_lanewise(code_, operation, to, register_of(step.a), register_of(step.b));
   }
 
   void store(const VectorStep& step) {
@@ -188,7 +129,7 @@ class VectorLoopEmitter {
   // Combines the upper half with the lower until one lane is left.
   void reduce(const VectorStep& step) {
     const Xmm total = register_of(step.a);
-    const Vector combine = instruction_for(static_cast<VectorOp>(step.number), step.type);
+    const Vector combine = instruction_for({.op = static_cast<VectorOp>(step.number), .type = step.type});
     for (int bytes = bytes_of(step.type); bytes > size_of(step.type); bytes /= 2) {
       if (bytes > 16) {
         const Vector extract = bytes == 64 ? Vector::store_vextracti64x4 : Vector::store_vextracti128;
@@ -223,7 +164,8 @@ void Selector::select_vector_loop(const Node& node) {
     last_stream = step.input;
     used |= registers(stream_registers[stream_count++]);
   }
-  clobber(used);
+  // It ends by clearing the upper halves of all registers.
+  clobber(graph_.has_vectors ? used | allocatable_registers[1] : used);
   if (node.steps->may_fault) reserve_further_results(1);
   emit([=, &node](CodeEmitter& code) {
     VectorLoopEmitter{code, *node.steps, inputs}.emit();
@@ -240,9 +182,9 @@ int widest_vector() {
 }
 
 bool can_generate(const VectorStep& step, int lanes) {
-  const x86_64::Vector instruction = x86_64::instruction_for(step);
-  return instruction != x86_64::Vector::none &&
-         (!x86_64::needs_avx512(instruction) || x86_64::bytes_of_step(step, lanes) == 64);
+  const Lanewise operation = x86_64::lanewise_of(step, lanes);
+  const x86_64::Vector instruction = x86_64::instruction_for(operation);
+  return instruction != x86_64::Vector::none && (!x86_64::needs_avx512(instruction) || operation.bytes == 64);
 }
 
 }  // namespace carafe::compiler

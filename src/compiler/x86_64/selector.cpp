@@ -197,6 +197,7 @@ void Selector::select(const Node& node) {
     case Op::phi:
     case Op::refine:
     case Op::checkpoint:
+    case Op::vector_box:
     case Op::null_check: UNREACHABLE();
     case Op::parameter:
     case Op::virtual_object:
@@ -265,6 +266,9 @@ void Selector::select(const Node& node) {
     case Op::new_array: return select_new_array(node);
     case Op::stack_array: return select_stack_array(node);
     case Op::vector_loop: return select_vector_loop(node);
+    case Op::lanewise: return select_lanewise(node);
+    case Op::vector_load: return select_vector_load(node);
+    case Op::vector_store: return select_vector_store(node);
     case Op::box: return select_box(node);
     case Op::monitor_enter: return select_monitor_enter(node);
     case Op::monitor_exit: return select_monitor_exit();

@@ -154,6 +154,13 @@ class Selector {
   void select_class_of(const Node& node);
   void select_stack_array(const Node& node);
 
+  // select_vectors.cpp
+  void select_lanewise(const Node& node);
+  void select_broadcast(const Node& node);
+  void select_to_scalar(const Node& node);
+  void select_vector_load(const Node& node);
+  void select_vector_store(const Node& node);
+
   // select_vector_loop.cpp
   void select_vector_loop(const Node& node);
 

@@ -83,8 +83,7 @@ const void* detour_after_fault(const void* pc) {
   const InstalledCode* code = InstalledCode::at(pc);
   const SiteTable::Entry* entry = find_fault_site(code, pc);
   if (!entry || !code->sites().site(*entry).resumes_after) return nullptr;
-  while (code->sites().site(*entry).kind == SiteKind::fault) entry++;
-  return code->entry() + entry->offset - 1;
+  return code->entry() + code->sites().site(*entry).landing_pad;
 }
 
 }  // namespace carafe

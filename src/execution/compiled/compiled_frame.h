@@ -52,8 +52,8 @@ class CompiledFrame {
 // For a signal handler. If the instruction at `pc` is one that compiled code lets fault (an implicit null check or an
 // unsafe access), gives the address to push before going on at the deoptimisation stub; or else null.
 const void* fault_return_address(const void* pc);
-// The same for a fault after which the code itself goes on, and gives where. Such a site `resumes_after` the faults: at
-// the instruction of the next site that is a trap.
+// The same for a fault after which the code itself goes on, and gives where. Such a site `resumes_after` the fault, at
+// its landing pad.
 const void* detour_after_fault(const void* pc);
 
 }  // namespace carafe

@@ -159,13 +159,22 @@ class FrameReader {
     for (; !fields.empty() && fields[0].as<int32_t>() != 0; fields = fields.subspan(3)) {
       const auto offset = fields[0].as<uint32_t>();
       const auto type = static_cast<BasicType>(fields[1].as<int32_t>());
-      if (type == BasicType::void_) {
+      if (const int32_t lane_size = -fields[1].as<int32_t>(); lane_size > 0) {
+        copy_mask_from_frame(object.as<Array>(), frame_.frame_pointer() + fields[2].as<int32_t>(), lane_size);
+      } else if (type == BasicType::void_) {
         copy_from_frame(object.as<Array>(), frame_.frame_pointer() + fields[2].as<int32_t>());
       } else if (type == BasicType::reference) {
         heap::store_reference(object, offset, fields[2].as<Ref<Object>>());
       } else {
         std::memcpy(object.address() + offset, &fields[2], size_of(type));
       }
+    }
+  }
+
+  static void copy_mask_from_frame(Ref<Array> booleans, const uint64_t* words, ptrdiff_t lane_size) {
+    auto* elements = reinterpret_cast<uint8_t*>(booleans.address() + Array::elements_offset);
+    for (int32_t lane = 0; lane < booleans->length(); lane++) {
+      elements[lane] = reinterpret_cast<const uint8_t*>(words)[lane * lane_size] & 1;
     }
   }
 

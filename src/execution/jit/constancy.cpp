@@ -13,8 +13,13 @@ namespace carafe::jit {
 namespace {
 
 // How the names of the JDK's classes start whose final fields nothing tampers with.
-constexpr std::string_view trusted_prefixes[] = {"java/lang/invoke/", "sun/invoke/", "jdk/internal/foreign/",
-                                                 "jdk/internal/reflect/", "java/util/concurrent/atomic/Atomic"};
+constexpr std::string_view trusted_prefixes[] = {"java/lang/invoke/",
+                                                 "sun/invoke/",
+                                                 "jdk/internal/foreign/",
+                                                 "jdk/internal/reflect/",
+                                                 "java/util/concurrent/atomic/Atomic",
+                                                 "jdk/incubator/vector/",
+                                                 "jdk/internal/vm/vector/"};
 constexpr std::string_view trusted_classes[] = {"java/lang/String", "java/lang/Class", "java/lang/Enum"};
 
 bool writes_static_final(const Class& type, const Method& method) {

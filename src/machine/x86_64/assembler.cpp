@@ -233,6 +233,13 @@ void Assembler::vex(Size size, int prefix, uint8_t opcode, Register reg, Registe
   top_ = put_operands(top_ + 4, number(reg), rm, 0);
 }
 
+void Assembler::sse(uint32_t form, Xmm reg, const Address& rm, Xmm second) {
+  if (!avoids_sse_) return encode(form, reg, rm);
+  const int prefix = (form & f2) != 0 ? 3 : ((form & f3) != 0 ? 2 : static_cast<int>((form & x66) != 0));
+  vex((form & rex_w) != 0 ? qword : dword, prefix, form, static_cast<Register>(reg), static_cast<Register>(second), rm,
+      (form & 0xffff00) == 0x0f3a00 ? 3 : 1);
+}
+
 // A short displacement would be scaled, by a factor that depends on the instruction, so none is used.
 void Assembler::evex(uint32_t form, int bytes, int reg, Xmm second, const Address& rm, int masking) {
   constexpr int low_second = 0x08;
@@ -265,7 +272,7 @@ void Assembler::copy_masked(Size size, Address to, Address from, Register mask) 
   evex(form | 0x7f, 64, zmm31, xmm0, to, k1);
 }
 
-void Assembler::vector_with_number(Vector instruction, int bytes, Xmm first, Xmm last, int number) {
+void Assembler::vector_with_number(Vector instruction, int bytes, Xmm first, XmmOperand last, int number) {
   const auto extension = static_cast<Xmm>(static_cast<uint32_t>(instruction) >> vector_form::extension_shift);
   extension == xmm0 ? vector(instruction, bytes, first, last) : vector(instruction, bytes, extension, first, last);
   data(byte, number);

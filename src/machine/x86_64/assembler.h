@@ -171,9 +171,12 @@ class Assembler {
   void rep_stos(Size size) { plain(f3 | form(size, size == byte ? 0xaa : 0xab)); }
   void prefetchw(Address address) { encode(0x0f0d, 1, address); }
 
+  // SSE instructions are slow while the upper halves of the registers are in use. From here on they get AVX's encoding.
+  void avoid_sse() { avoids_sse_ = true; }
+
   // Scalar floating point: fadd(dword, ...) is addss, and fadd(qword, ...) is addsd.
 #define CARAFE_SCALAR(name, opcode) \
-  void name(Size size, Xmm to, XmmOperand from) { encode(scalar(size, opcode), to, from); }
+  void name(Size size, Xmm to, XmmOperand from) { update_sse(scalar(size, opcode), to, from); }
   CARAFE_SCALAR(fsqrt, 0x0f51)
   CARAFE_SCALAR(fadd, 0x0f58)
   CARAFE_SCALAR(fmul, 0x0f59)
@@ -183,23 +186,24 @@ class Assembler {
   CARAFE_SCALAR(fdiv, 0x0f5e)
   CARAFE_SCALAR(fmax, 0x0f5f)
 #undef CARAFE_SCALAR
-  void fmov(Size size, Xmm to, Address from) { encode(scalar(size, 0x0f10), to, from); }
-  void fmov(Size size, Address to, Xmm from) { encode(scalar(size, 0x0f11), from, to); }
+  void fmov(Size size, Xmm to, Address from) { sse(scalar(size, 0x0f10), to, from); }
+  void fmov(Size size, Address to, Xmm from) { sse(scalar(size, 0x0f11), from, to); }
   // movd or movq.
-  void fmov(Size size, Xmm to, Register from) { encode(x66 | form(size, 0x0f6e), to, Operand{from}); }
-  void fmov(Size size, Register to, Xmm from) { encode(x66 | form(size, 0x0f7e), from, Operand{to}); }
+  void fmov(Size size, Xmm to, Register from) { sse(x66 | form(size, 0x0f6e), to, Operand{from}); }
+  void fmov(Size size, Register to, Xmm from) { sse(x66 | form(size, 0x0f7e), from, Operand{to}); }
   // ucomiss or ucomisd.
-  void fcompare(Size size, Xmm left, XmmOperand right) { encode((size == qword ? x66 : 0) | 0x0f2e, left, right); }
+  void fcompare(Size size, Xmm left, XmmOperand right) { sse((size == qword ? x66 : 0) | 0x0f2e, left, right); }
   // cvtsi2s* and cvtts*2si.
   void int_to_float(Size to_size, Size from_size, Xmm to, Operand from) {
-    encode(scalar(to_size, form(from_size, 0x0f2a)), to, from);
+    update_sse(scalar(to_size, form(from_size, 0x0f2a)), to, from);
   }
   void float_to_int(Size to_size, Size from_size, Register to, XmmOperand from) {
-    encode(scalar(from_size, form(to_size, 0x0f2c)), to, from);
+    sse(scalar(from_size, form(to_size, 0x0f2c)), static_cast<Xmm>(to), from);
   }
-  void fround(Size size, Xmm to, XmmOperand from, Rounding rounding) {
+  void fround(Size size, Xmm to, Xmm from, Rounding rounding) {
     constexpr int without_exception = 8;
-    encode(x66 | (size == qword ? 0x0f3a0b : 0x0f3a0a), to, from, 1, static_cast<int>(rounding) | without_exception);
+    update_sse(x66 | (size == qword ? 0x0f3a0b : 0x0f3a0a), to, XmmOperand{from});
+    data(byte, static_cast<int>(rounding) | without_exception);
   }
   // sum += left * right, rounded once.
   void fma(Size size, Xmm sum, Xmm left, XmmOperand right) {
@@ -208,23 +212,23 @@ class Assembler {
 
   // 128 bits. Only movups takes memory that is not aligned.
 #define CARAFE_PACKED(name, opcode) \
-  void name(Xmm to, XmmOperand from) { encode(opcode, to, from); }
-  CARAFE_PACKED(movups, 0x0f10)
-  CARAFE_PACKED(movaps, 0x0f28)
+  void name(Xmm to, XmmOperand from) { update_sse(opcode, to, from); }
   CARAFE_PACKED(andps, 0x0f54)
   CARAFE_PACKED(orps, 0x0f56)
   CARAFE_PACKED(xorps, 0x0f57)
   CARAFE_PACKED(pcmpeqb, x66 | 0x0f74)
 #undef CARAFE_PACKED
-  void movups(Address to, Xmm from) { encode(0x0f11, from, to); }
-  void pmovmskb(Register to, Xmm from) { encode(x66 | 0x0fd7, to, XmmOperand{from}); }
+  void movaps(Xmm to, XmmOperand from) { sse(0x0f28, to, from); }
+  void movups(Xmm to, XmmOperand from) { sse(0x0f10, to, from); }
+  void movups(Address to, Xmm from) { sse(0x0f11, from, to); }
+  void pmovmskb(Register to, Xmm from) { sse(x66 | 0x0fd7, static_cast<Xmm>(to), XmmOperand{from}); }
 
-  // On 16, 32 or 64 bytes. An address is not relative to rip.
+  // On 16, 32 or 64 bytes. An address is relative to rip only if nothing follows it, and not on 64.
   void vector(Vector instruction, int bytes, Xmm first, Xmm second, XmmOperand last);
   void vector(Vector instruction, int bytes, Xmm first, XmmOperand last) {
     vector(instruction, bytes, first, xmm0, last);
   }
-  void vector_with_number(Vector instruction, int bytes, Xmm first, Xmm last, int number);
+  void vector_with_number(Vector instruction, int bytes, Xmm first, XmmOperand last, int number);
   void vmovq(Xmm to, Register from) { vex(qword, 1, 0x6e, static_cast<Register>(to), rax, Operand{from}, 1); }
   void vzeroupper();
   // Of the elements in 64 bytes, those that have a bit in `mask`. It goes through k1 and zmm31, which need no
@@ -279,6 +283,9 @@ class Assembler {
   void plain(uint32_t form) { with_register(form, rax); }
   void with_register(uint32_t form, Register in_opcode);
   void shift(Size size, int extension, Operand value, int count);
+  // `second` is the operand that only AVX's encoding has.
+  void sse(uint32_t form, Xmm reg, const Address& rm, Xmm second = xmm0);
+  void update_sse(uint32_t form, Xmm reg, const Address& rm) { sse(form, reg, rm, reg); }
   // `prefix` is none, 66, f3 or f2, as a number. `map` is 0f, 0f38 or 0f3a, counted from one.
   void vex(Size size, int prefix, uint8_t opcode, Register reg, Register second, const Address& rm, int map = 2,
            bool is_long = false);
@@ -304,6 +311,7 @@ class Assembler {
   uint8_t* top_ = nullptr;
   uint8_t* end_ = nullptr;
   bool is_in_place_ = false;
+  bool avoids_sse_ = false;
   std::vector<Reference> references_;
   std::vector<Slack> slack_;
 };

@@ -104,6 +104,22 @@ TEST(Assembler, EncodesEveryVectorInstruction) {
   EXPECT_CODE("vmovq xmm9, rax", vmovq(xmm9, rax));
 }
 
+TEST(Assembler, GivesScalarInstructionsTheEncodingOfAvx) {
+  Assembler code;
+  code.avoid_sse();
+  code.fadd(dword, xmm9, xmm1);
+  code.fmov(qword, xmm2, Address{r8, 8});
+  code.fmov(qword, rax, xmm10);
+  code.fcompare(qword, xmm3, xmm12);
+  code.int_to_float(qword, qword, xmm4, r9);
+  code.float_to_int(dword, dword, r10, xmm5);
+  code.fround(dword, xmm6, xmm7, Rounding::down);
+  code.movaps(xmm8, xmm1);
+  EXPECT_EQ(disassemble(code.code()),
+            "vaddss xmm9, xmm9, xmm1; vmovsd xmm2, qword ptr [r8+0x8]; vmovq rax, xmm10; vucomisd xmm3, xmm12; "
+            "vcvtsi2sd xmm4, xmm4, r9; vcvttss2si r10d, xmm5; vroundss xmm6, xmm6, xmm7, 0x9; vmovaps xmm8, xmm1");
+}
+
 TEST(Assembler, EncodesEveryAddressingMode) {
   const std::pair<int32_t, const char*> displacements[] = {{0, ""}, {127, "+0x7f"}, {128, "+0x80"}, {-129, "-0x81"}};
   for (auto [displacement, text] : displacements) {

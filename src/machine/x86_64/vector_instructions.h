@@ -45,7 +45,26 @@ constexpr uint32_t extended(uint32_t extension) { return extension << extension_
   X(vpsllvd, x66_0f38 | 0x47) X(vpsllvq, x66_0f38 | 0x47 | always_w)                                                   \
   X(vpsrlvd, x66_0f38 | 0x45) X(vpsrlvq, x66_0f38 | 0x45 | always_w)                                                   \
   X(vpsravd, x66_0f38 | 0x46) X(vpsravq, x66_0f38 | 0x46 | evex_w | only_evex)                                         \
-  X(vpackusdw, x66_0f38 | 0x2b) X(vpackuswb, x66_0f | 0x67)
+  X(vpackusdw, x66_0f38 | 0x2b) X(vpackuswb, x66_0f | 0x67) X(vpmuludq, x66_0f | 0xf4 | evex_w)                        \
+  X(vpminsb, x66_0f38 | 0x38) X(vpminsw, x66_0f | 0xea) X(vpmaxsb, x66_0f38 | 0x3c) X(vpmaxsw, x66_0f | 0xee)          \
+  X(vpcmpeqb, x66_0f | 0x74) X(vpcmpeqw, x66_0f | 0x75) X(vpcmpgtb, x66_0f | 0x64) X(vpcmpgtw, x66_0f | 0x65)          \
+  X(vpshufb, x66_0f38 | 0x00) X(vpermd, x66_0f38 | 0x36)
+
+// These are not for 64 bytes.
+#define CARAFE_AVX2_INSTRUCTIONS(X)                                                                                    \
+  /* A byte follows: a choice, or in its upper half a register. */                                                     \
+  X(vcmpps, x0f | 0xc2) X(vcmppd, x66_0f | 0xc2) X(vshufps, x0f | 0xc6) X(vpblendvb, x66_0f3a | 0x4c)                  \
+  /* The first operand is a general register. */                                                                       \
+  X(vpmovmskb, x66_0f | 0xd7) X(vmovmskps, x0f | 0x50) X(vmovmskpd, x66_0f | 0x50)                                     \
+  /* The second operand is the mask, and the last is memory. */                                                        \
+  X(vpmaskmovd, x66_0f38 | 0x8c) X(vpmaskmovq, x66_0f38 | 0x8c | vex_w)                                                \
+  X(store_vpmaskmovd, x66_0f38 | 0x8e) X(store_vpmaskmovq, x66_0f38 | 0x8e | vex_w)                                    \
+  /* The count is the first word of the last operand. */                                                               \
+  X(counted_vpsllw, x66_0f | 0xf1) X(counted_vpslld, x66_0f | 0xf2) X(counted_vpsllq, x66_0f | 0xf3)                   \
+  X(counted_vpsrlw, x66_0f | 0xd1) X(counted_vpsrld, x66_0f | 0xd2) X(counted_vpsrlq, x66_0f | 0xd3)                   \
+  X(counted_vpsraw, x66_0f | 0xe1) X(counted_vpsrad, x66_0f | 0xe2)                                                    \
+  /* These take a number. */                                                                                           \
+  X(vpermq, x66_0f3a | 0x00 | vex_w) X(store_vpextrb, x66_0f3a | 0x14) X(store_vpextrw, x66_0f3a | 0x15)
 
 // These have no second operand.
 #define CARAFE_UNARY_VECTOR_INSTRUCTIONS(X)                                                                            \
@@ -53,6 +72,10 @@ constexpr uint32_t extended(uint32_t extension) { return extension << extension_
   X(vpbroadcastb, x66_0f38 | 0x78) X(vpbroadcastw, x66_0f38 | 0x79)                                                    \
   X(vpbroadcastd, x66_0f38 | 0x58) X(vpbroadcastq, x66_0f38 | 0x59 | evex_w)                                           \
   X(vpmovsxbd, x66_0f38 | 0x21) X(vpmovsxwd, x66_0f38 | 0x23) X(vpmovsxdq, x66_0f38 | 0x25)                            \
+  X(vpmovsxbw, x66_0f38 | 0x20) X(vpmovsxbq, x66_0f38 | 0x22) X(vpmovsxwq, x66_0f38 | 0x24)                            \
+  X(vpmovzxbw, x66_0f38 | 0x30) X(vpmovzxbd, x66_0f38 | 0x31) X(vpmovzxbq, x66_0f38 | 0x32)                            \
+  X(vpmovzxwq, x66_0f38 | 0x34) X(vpmovzxdq, x66_0f38 | 0x35)                                                          \
+  X(vcvttps2dq, xf3_0f | 0x5b) X(vcvttpd2dq, x66_0f | 0xe6 | evex_w)                                                   \
   X(vpmovzxwd, x66_0f38 | 0x33) X(vcvtdq2ps, x0f | 0x5b) X(vcvtdq2pd, xf3_0f | 0xe6) X(vcvtps2pd, x0f | 0x5a)          \
   X(vcvtpd2ps, x66_0f | 0x5a | evex_w) X(vcvtqq2pd, xf3_0f | 0xe6 | evex_w | only_evex)                                \
   X(vpopcntd, x66_0f38 | 0x55 | only_evex) X(vpopcntq, x66_0f38 | 0x55 | evex_w | only_evex)                           \
@@ -63,6 +86,8 @@ constexpr uint32_t extended(uint32_t extension) { return extension << extension_
   X(vpsllw, x66_0f | 0x71 | extended(6)) X(vpslld, x66_0f | 0x72 | extended(6))                                        \
   X(vpsllq, x66_0f | 0x73 | extended(6) | evex_w) X(vpsrld, x66_0f | 0x72 | extended(2))                               \
   X(vpsrlq, x66_0f | 0x73 | extended(2) | evex_w) X(vpsrad, x66_0f | 0x72 | extended(4))                               \
+  X(vpsrlw, x66_0f | 0x71 | extended(2)) X(vpsraw, x66_0f | 0x71 | extended(4))                                        \
+  X(vpsrldq, x66_0f | 0x73 | extended(3))                                                                              \
   X(vpsraq, x66_0f | 0x72 | extended(4) | evex_w | only_evex) X(vpshufd, x66_0f | 0x70)
 
 // These write their last operand, which may be memory, from their first.
@@ -78,6 +103,7 @@ enum class Vector : uint32_t {
   none,
 #define X(name, form) name = (form),
   CARAFE_VECTOR_INSTRUCTIONS(X) CARAFE_UNARY_VECTOR_INSTRUCTIONS(X) CARAFE_VECTOR_SHIFTS(X) CARAFE_VECTOR_STORES(X)
+      CARAFE_AVX2_INSTRUCTIONS(X)
 #undef X
 };
 }  // namespace vector_form

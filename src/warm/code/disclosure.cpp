@@ -148,6 +148,8 @@ Openness openness_of(const Field& field, Openness holder) {
   const bool is_jdk = field.holder->loader->is_bootstrap();
   // A boolean tells no more than the profile of the branch that tests it.
   if (field.type == BasicType::boolean) return Openness::sized;
+  // These describe species and operators. A vector's lanes are in a field of another package.
+  if (is_jdk && field.holder->name.starts_with("jdk/incubator/vector/")) return Openness::sized;
   if (!field.is_static()) {
     if (holder == Openness::literal) return holder;
     return is_jdk && describes_code(field) ? Openness::sized : Openness::closed;
