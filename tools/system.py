@@ -22,6 +22,8 @@ OLDEST_JDK = Path("/usr/lib/jvm/java-17-openjdk-amd64")
 HOTSPOT = Path(os.environ.get("CARAFE_JDK", OLDEST_JDK))
 RELEASE = int(re.findall(r'JAVA_VERSION="(\d+)', (HOTSPOT / "release").read_text())[0])
 CORES = len(os.sched_getaffinity(0))
+# The VM's warning that a run with -XX:+ForceLLVM has not tested all that it seems to have.
+NOT_FORCED = re.compile(r"-XX:\+ForceLLVM leaves .*")
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 Command = Sequence[str | Path]

@@ -20,13 +20,19 @@ int widest_vector();
 // The same for the Vector API, whose vectors are values. There is code for every `lanewise` node that ir/lanes.h makes.
 int widest_vector_value();
 
-// LLVM's attributes for a function that is to run on this processor, and its name for the function's convention and
-// parameters: %values, %heap_base, %thread, and %origin, which is address zero.
+// In LLVM's words, how a function is called and what it may assume of this processor.
 struct LlvmTarget {
+  std::string_view convention;
+  std::string parameters;
   std::string attributes;
-  std::string_view signature;
+  std::string_view heap_base_register;  // These two are for a method.
+  std::string_view thread_register;
 };
-LlvmTarget llvm_target();
+// The parameters are %values, %heap_base, %thread, and %origin, which is address zero.
+LlvmTarget llvm_target_for_loop();
+// They are %argument0 and so on, each a float, a double or an i64. Code for a loop's entry has just one: the address of
+// the interpreter's first local.
+LlvmTarget llvm_target_for_method(const Graph& graph);
 
 // Fills `code`, whose links name classes, methods and objects by the graph's ids. May change the graph.
 void generate_code(Graph& graph, CompiledCode& code);

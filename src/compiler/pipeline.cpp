@@ -9,6 +9,7 @@
 #include "compiler/ir/text.h"
 #include "compiler/ir/validator.h"
 #include "compiler/llvm/llvm_loops.h"
+#include "compiler/llvm/llvm_method.h"
 #include "compiler/passes/passes.h"
 
 namespace carafe::compiler {
@@ -69,10 +70,12 @@ class Pipeline {
     timed(Phase::order_blocks, [&] { order_blocks(*graph_); });
     optimize();
     if (limits_.are_exceeded()) return {.refusal = limits_.refusal()};
+    result.has_llvm_code = is_all_for_llvm() || !graph_->llvm_loops.empty();
+    if (llvm_failure_.empty()) {
+      if (task_.needs_llvm && !result.has_llvm_code) return {.refusal = "no loop would repay LLVM"};
+      generate(result.code);
+    }
     if (!llvm_failure_.empty()) return {.refusal = "LLVM failed", .llvm_failure = llvm_failure_};
-    result.has_llvm_loops = !graph_->llvm_loops.empty();
-    if (task_.needs_llvm && !result.has_llvm_loops) return {.refusal = "no loop would repay LLVM"};
-    timed(Phase::generate_code, [&] { generate_code(*graph_, result.code); });
     if (flags.print_assembly || task_.prints_assembly) print("{}\n{}", heading(), disassemble(vm, result.code));
     statistics_.methods++;
     statistics_.parsed_bytes += built.parsed_bytes;
@@ -81,6 +84,13 @@ class Pipeline {
   }
 
  private:
+  bool is_all_for_llvm() const { return task_.uses_llvm && flags.force_llvm; }
+
+  void generate(CompiledCode& code) {
+    if (!is_all_for_llvm()) return timed(Phase::generate_code, [&] { generate_code(*graph_, code); });
+    llvm_failure_ = timed(Phase::llvm, [&] { return compile_method_with_llvm(*graph_, code); });
+  }
+
   void optimize() {
     RUN(simplify_phis);
     if (graph_->has_vectors) RUN(box_vectors);
@@ -145,7 +155,7 @@ class Pipeline {
   void optimize_final_blocks() {
     if (task_.uses_llvm && !graph_->has_vectors && has_loops()) give_loops_to_llvm();
     if (has_loops()) {
-      const bool has_vectorized = flags.vectorize_loops && RUN(vectorize_loops);
+      const bool has_vectorized = flags.vectorize_loops && !is_all_for_llvm() && RUN(vectorize_loops);
       if (RUN(unroll_loops) || has_vectorized) {
         RUN(simplify_phis);
         RUN(merge_blocks);

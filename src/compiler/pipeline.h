@@ -9,8 +9,8 @@ namespace carafe::compiler {
 struct Compilation {
   std::string_view refusal;    // Why there is no code, if there is none.
   bool wants_profile = false;  // There is no code, as another round of profiling would be worth it.
-  bool has_llvm_loops = false;
-  std::string llvm_failure;  // Why carafe-llvm gave no code for a loop. There is a refusal too.
+  bool has_llvm_code = false;
+  std::string llvm_failure;  // Why LLVM gave no code. There is a refusal too.
   CompiledCode code;
   Gates gates;  // If the query wants them.
 };

@@ -31,13 +31,29 @@ constexpr const char* options[] = {
     "-runtime-memory-check-threshold=24",
     "-licm-versioning-invariant-threshold=10",
     "-licm-versioning-max-depth-threshold=8",
+    // A method's frame has one size, so arguments are not pushed.
+    "-no-x86-call-frame-opt",
+    // The VM has no use for the registers that are live after a patchpoint, and LLVM crashes on some of them.
+    "-enable-patchpoint-liveness=false",
+    // The VM's stubs save the registers, so a statepoint need not store what they hold.
+    "-use-registers-for-deopt-values",
+    "-max-registers-for-gc-values=8",
+    "-fixup-allow-gcptr-in-csr",
+    // Otherwise each constant of a state may insist on a register, until there is none left.
+    "-restrict-statepoint-remat",
 };
 
 // Two passes come before the usual ones. `irce` removes the range checks that only some rounds make, and
 // `loop-versioning-licm` keeps an element such as sum[i] in a register if no other access of its loop meets it.
-constexpr const char* passes =
+constexpr const char* loop_passes =
     "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm,loop-rotate,licm),irce,"
     "loop(loop-versioning-licm),loop-mssa(licm)),default<O3>";
+
+// The loops that can be vectorised are modules of their own, and the VM's passes have done most of the rest. None of
+// these makes a table of addresses, which the code could not be stored with.
+constexpr const char* method_passes =
+    "rewrite-statepoints-for-gc,function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "correlated-propagation,reassociate,loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,simplifycfg)";
 
 LLVMTargetMachineRef machine;
 
@@ -64,13 +80,13 @@ void note_complaint(LLVMDiagnosticInfoRef diagnostic, void* complaint) {
 void aim_at_this_machine(LLVMModuleRef module) {
   LLVMSetTarget(module, triple);
   LLVMSetModuleDataLayout(module, owned(LLVMCreateTargetDataLayout(machine), LLVMDisposeTargetData).get());
-  LLVMAddTargetDependentFunctionAttr(LLVMGetNamedFunction(module, "loop"), "tune-cpu",
-                                     take_text(LLVMGetHostCPUName()).c_str());
+  LLVMAddTargetDependentFunctionAttr(LLVMGetFirstFunction(module), "tune-cpu", take_text(LLVMGetHostCPUName()).c_str());
 }
 
 void optimize(LLVMModuleRef module) {
   const auto settings = owned(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
   LLVMPassBuilderOptionsSetSLPVectorization(settings.get(), 1);
+  const char* passes = LLVMGetNamedFunction(module, "loop") ? loop_passes : method_passes;
   CHECK(LLVMRunPasses(module, passes, machine, settings.get()) == nullptr);
 }
 
@@ -93,7 +109,7 @@ Message compile_module(const std::string& text) {
   std::string complaint;
   LLVMContextSetDiagnosticHandler(context.get(), note_complaint, &complaint);
   const auto source =
-      owned(LLVMCreateMemoryBufferWithMemoryRange(text.c_str(), text.size(), "loop", 1), LLVMDisposeMemoryBuffer);
+      owned(LLVMCreateMemoryBufferWithMemoryRange(text.c_str(), text.size(), "module", 1), LLVMDisposeMemoryBuffer);
   // The context owns it.
   LLVMModuleRef module = nullptr;
   char* error = nullptr;

@@ -7,7 +7,8 @@ namespace carafe {
 
 void start_llvm();
 
-// The module has one function. Gives its code as link_object() does, or why there is none.
+// The module opens with its one function, which is named `loop` or `method`. Gives its code as link_object() does, or
+// why there is none.
 compiler::Message compile_module(const std::string& text);
 
 }  // namespace carafe

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <charconv>
 #include <vector>
 
 #include "base/bits.h"
@@ -12,6 +13,7 @@ namespace carafe {
 namespace {
 
 using compiler::Message;
+using compiler::ObjectCode;
 
 class ObjectLinker {
  public:
@@ -28,12 +30,12 @@ class ObjectLinker {
       for (const Elf64_Rela& relocation : entries<Elf64_Rela>(section)) {
         const Elf64_Shdr& symbols = sections_[section.sh_link];
         const Elf64_Sym& symbol = entries<Elf64_Sym>(symbols)[ELF64_R_SYM(relocation.r_info)];
-        if (apply(relocation, symbol, *starts_[section.sh_info])) continue;
-        const char* name = at<char>(sections_[symbols.sh_link].sh_offset + symbol.st_name);
+        const std::string_view name = at<char>(sections_[symbols.sh_link].sh_offset + symbol.st_name);
+        if (apply(relocation, symbol, name, *starts_[section.sh_info])) continue;
         return Message::failure(format("LLVM's code needs the address of \"{}\"", name));
       }
     }
-    return {.content = std::move(code_)};
+    return {.content = code_.pack()};
   }
 
  private:
@@ -46,31 +48,47 @@ class ObjectLinker {
     return {at<T>(section.sh_offset), section.sh_size / sizeof(T)};
   }
 
+  std::string_view name_of(const Elf64_Shdr& section) const {
+    return at<char>(sections_[at<Elf64_Ehdr>(0)->e_shstrndx].sh_offset + section.sh_name);
+  }
+
   void place_sections(uint64_t kind) {
     for (size_t index = 0; index < sections_.size(); index++) {
       const Elf64_Shdr& section = sections_[index];
       if (section.sh_type != SHT_PROGBITS || (section.sh_flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_WRITE)) != kind)
         continue;
+      const std::string_view content = object_.substr(section.sh_offset, section.sh_size);
+      if (name_of(section) == ".llvm_stackmaps") {
+        code_.stack_maps = content;
+        continue;
+      }
       CHECK(section.sh_addralign <= compiler::LlvmLoop::alignment);
-      code_.resize(align_up(code_.size(), std::max<size_t>(section.sh_addralign, 1)));
-      starts_[index] = code_.size();
-      code_ += object_.substr(section.sh_offset, section.sh_size);
+      code_.bytes.resize(align_up(code_.bytes.size(), std::max<size_t>(section.sh_addralign, 1)));
+      starts_[index] = code_.bytes.size();
+      code_.bytes += content;
     }
   }
 
-  bool apply(const Elf64_Rela& relocation, const Elf64_Sym& symbol, size_t start) {
+  bool apply(const Elf64_Rela& relocation, const Elf64_Sym& symbol, std::string_view name, size_t start) {
     if (ELF64_R_TYPE(relocation.r_info) != R_X86_64_PC32) return false;
+    const auto field = static_cast<uint32_t>(start + relocation.r_offset);
+    if (name.starts_with(ObjectCode::word_prefix)) {
+      uint32_t word = 0;
+      std::from_chars(name.begin() + ObjectCode::word_prefix.size(), name.end(), word);
+      code_.word_uses.push_back({.offset = field, .word = word});
+      store_unaligned(&code_.bytes[field], static_cast<uint32_t>(relocation.r_addend + sizeof(uint32_t)));
+      return true;
+    }
     if (symbol.st_shndx >= starts_.size() || !starts_[symbol.st_shndx]) return false;
-    const size_t field = start + relocation.r_offset;
     const size_t target = *starts_[symbol.st_shndx] + symbol.st_value + relocation.r_addend;
-    store_unaligned(&code_[field], static_cast<uint32_t>(target - field));
+    store_unaligned(&code_.bytes[field], static_cast<uint32_t>(target - field));
     return true;
   }
 
   std::string_view object_;
   std::span<const Elf64_Shdr> sections_;
   std::vector<std::optional<size_t>> starts_;  // In the code, by section.
-  std::string code_;
+  ObjectCode code_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace carafe {
 
-// The function comes first, and its constants follow. It fails if the function needs anything else.
+// Gives a packed ObjectCode. It fails if the function needs anything but its constants and the words of the VM's.
 compiler::Message link_object(std::string_view object);
 
 }  // namespace carafe

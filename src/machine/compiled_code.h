@@ -37,7 +37,7 @@ struct Relocation {
     class_index,   // The class's index.
     class_header,  // The header of a new instance of the class.
     gate,          // Nothing if the gate with the number `link` is open. Otherwise the field ends a call that traps.
-    llvm_loops,    // Nothing. The code has loops from LLVM, and one that faults after `offset` goes on there.
+    llvm_loops,    // Nothing. LLVM made some of the code, and a loop that faults after `offset` goes on there.
   };
 
   uint32_t offset;

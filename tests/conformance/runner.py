@@ -15,7 +15,7 @@ from tests.conformance.description import MissingTestError, Run, Test, expand
 from tests.conformance.preparation import prepared
 from tests.conformance.processes import execute, stopping
 from tests.conformance.suite import CACHE, digest
-from tools.system import CheckError, locked
+from tools.system import NOT_FORCED, CheckError, locked
 
 TIMEOUT = 120  # Seconds for all run steps of one test, before --timeout-factor.
 PASS_STATUS = 95
@@ -113,6 +113,8 @@ class Runner:
             raise CheckError(f"killed by signal {-status}")
         if status != PASS_STATUS or not receipt.exists():
             raise CheckError(f"exit status {status}" + " before the test finished" * (status in (0, PASS_STATUS)))
+        if unforced := NOT_FORCED.search(log.read_text(errors="replace")):
+            raise CheckError(unforced[0])
 
     def run_all(self, names: Iterable[str], jobs: int) -> Generator[Result, None, None]:
         """Yields results as they come. Ending early stops the tests still running."""

@@ -1,6 +1,7 @@
 """Compiles programs with HotSpot's javac, and runs them in the oracle and in the modes under test."""
 
 import os
+import re
 import select
 import subprocess
 import tempfile
@@ -17,6 +18,7 @@ from tools.system import HOTSPOT, CheckError, Outcome
 EARLY = "-Xbatch -XX:Tier1InvocationThreshold=3 -XX:Tier1BackEdgeThreshold=200"
 COMPILED = "-Xcomp -XX:CompileCommand=quiet -XX:CompileOnly=Program*::*,Harness*::*"
 TIERS = f"{EARLY}  -XX:Tier3Threshold=8 -XX:Tier4Threshold=60"
+FORCED = f"{COMPILED} -XX:-TieredCompilation -XX:+ForceLLVM -XX:LoopStripMiningIter=2"
 MODES = {
     "early": EARLY,
     "loops": "-Xbatch -XX:Tier1InvocationThreshold=10 -XX:Tier1BackEdgeThreshold=5",
@@ -28,7 +30,8 @@ MODES = {
     "optimized": f"{COMPILED} -XX:-TieredCompilation",
     "narrow": f"{COMPILED} -XX:-TieredCompilation -XX:MaxVectorSize=32 -XX:LoopStripMiningIter=16",
     "deoptimizing": f"{TIERS} -XX:DeoptimizationStressInterval=300",
-    "llvm": f"{COMPILED} -XX:-TieredCompilation -XX:+ForceLLVM -XX:LoopStripMiningIter=2",
+    "llvm": FORCED,
+    "llvm-stress": f"{FORCED} -XX:GCStressInterval=211 -XX:DeoptimizationStressInterval=300",
     "llvm-tiers": f"{TIERS} -XX:+ForceLLVM",
     "template": "-Xint",
     "wide": f"{TIERS} -XX:HeapStartOffset=32g -XX:DeoptimizationStressInterval=3000",
@@ -81,6 +84,15 @@ class Result:
         return self.crash or f"checksum {self.checksum}"
 
 
+def blame_unforced(errors: str, names: Sequence[str]) -> dict[str, str]:
+    """A warning for each program with a method that LLVM did not compile. The first answers for shared methods."""
+    blamed: dict[str, str] = {}
+    for warning in system.NOT_FORCED.findall(errors):
+        words = re.findall(r"\w+", warning)
+        blamed.setdefault(next((name for name in names if name in words), names[0]), warning)
+    return blamed
+
+
 @dataclass(frozen=True)
 class Machine:
     """A VM with its flags."""
@@ -99,7 +111,10 @@ class Machine:
             printed = dict(line.partition(" ")[::2] for line in outcome.stdout.splitlines())
             finished = next((index for index, name in enumerate(names) if name not in printed), len(names))
             if outcome.status == 0 and finished == len(names):
-                yield from (Result(printed[name]) for name in names)
+                unforced = blame_unforced(outcome.stderr, names)
+                yield from (
+                    Result(crash=unforced[name]) if name in unforced else Result(printed[name]) for name in names
+                )
                 return
             culprit = min(finished, len(names) - 1)
             yield from (Result(printed[name]) for name in names[:culprit])

@@ -17,6 +17,7 @@ from tools.system import CheckError
 FOLDER = OUTPUT / "generated"
 BATCH_SIZE = 500
 QUICK_SEEDS = range(1, 151)
+QUICK_SEEDS_FOR_LLVM = range(1, 11)  # It takes half a second for a program.
 
 
 def make_campaign(subject: Subject, oracle: str, modes: list[str], folder: Path = FOLDER) -> Campaign:
@@ -29,8 +30,11 @@ def make_campaign(subject: Subject, oracle: str, modes: list[str], folder: Path 
 
 
 def quick_run(subject: Subject) -> None:
+    forced = [mode for mode, flags in execution.MODES.items() if "+ForceLLVM" in flags]
+    others = [mode for mode in execution.MODES if mode not in forced]
     with execution.warm_javac() as javac:
-        reports = make_campaign(subject, "bytecode", list(execution.MODES)).check_batch(javac, QUICK_SEEDS)
+        reports = make_campaign(subject, "bytecode", others).check_batch(javac, QUICK_SEEDS)
+        reports += make_campaign(subject, "bytecode", forced).check_batch(javac, QUICK_SEEDS_FOR_LLVM)
     if reports:
         raise CheckError("\n".join(reports))
 

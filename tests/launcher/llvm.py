@@ -4,12 +4,14 @@ import contextlib
 import os
 import re
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tests import background
 from tests.scenarios import Sandbox
+from tools.system import NOT_FORCED
 
 # It stays in one loop, or in calls of one, until the file `stop` exists.
 BUSY = """
@@ -175,6 +177,56 @@ def test_it_is_killed(box: Sandbox) -> None:
 def test_forced_code_falls_back_to_tier_4(box: Sandbox) -> None:
     with busy(box, *ONLY_BUSY, "-Xbatch", "-XX:+ForceLLVM", "-XX:LLVMProgram=/missing") as server:
         server.wait_for_text("not compiled: cannot run /missing")
+        server.wait_until(lambda: NOT_FORCED.search(server.output()) is not None)
+
+
+# It stands between the VM and carafe-llvm, and changes a number in each module.
+FORGER = """#!{python}
+import os, socket, subprocess
+
+def receive(source):
+    head = source.recv(12, socket.MSG_WAITALL)
+    if not head:
+        os._exit(0)
+    size = int.from_bytes(head[8:], "little")
+    return head + (source.recv(size, socket.MSG_WAITALL) if size else b"")
+
+if os.fork() == 0:
+    vm, (llvm, its_end) = socket.socket(fileno=0), socket.socketpair()
+    subprocess.run(["{program}", "60000"], stdin=its_end)
+    while True:
+        vm.sendall(receive(llvm))
+        llvm.sendall(receive(vm).replace(b"1234567", b"7654321"))
+"""
+STRAIGHT = """
+    public class Straight {
+      static Object kept;
+
+      static synchronized int add(Object value) {
+        kept = new Object[] {value};
+        try {
+          return Integer.parseInt((String) value) + 1234567;
+        } catch (NumberFormatException e) {
+          return e.getMessage().length() * 1234567;
+        }
+      }
+
+      public static void main(String[] args) {
+        for (int round = 0; round < 50_000; round++) add(round % 100 == 0 ? "" : "1");
+        System.out.println(add("1") - 1 + " " + add("") / 20);
+      }
+    }
+"""
+
+
+def test_method_without_a_loop_runs_its_code(box: Sandbox) -> None:
+    box.compile("classes", {"Straight": STRAIGHT})
+    forger = box.write("forger", FORGER.format(python=sys.executable, program=real_program(box)))
+    forger.chmod(0o755)
+    flags = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileOnly=Straight::add", f"-XX:LLVMProgram={forger}"]
+    flags += ["-XX:-TieredCompilation", "-XX:CompileThreshold=100", "-cp", "classes"]
+    assert box.output("java", *flags, "Straight").split() == ["1234567", "1234567"]
+    assert box.output("java", *flags, "-XX:+ForceLLVM", "Straight").split() == ["7654321", "7654321"]
 
 
 TRUNCATED = """

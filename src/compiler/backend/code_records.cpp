@@ -47,8 +47,9 @@ ValueSource CodeRecords::source_of(const Node* node) {
     return {.kind = object, .number = link(node->object)};
   }
   if (node->is_rebuilt()) return {.kind = virtual_object, .number = function_.values[node->id]->list_index};
-  // A slot that is always right stays the same from site to site, which lets them share the scope.
   const MachineValue& value = *function_.values[node->id];
+  if (value.constant) return source_of(value.constant);  // LLVM has found out.
+  // A slot that is always right stays the same from site to site, which lets them share the scope.
   const bool is_in_slot = value.place == home || value.is_stored_at_definition;
   // The record only says where the lanes lie, as for an array in the frame.
   if (value.kind == Kind::vector)

@@ -1,10 +1,9 @@
 #include "compiler/llvm/llvm_loops.h"
 
 #include "base/flags.h"
-#include "base/format.h"
 #include "compiler/backend/machine_function.h"
 #include "compiler/llvm/llvm_process.h"
-#include "compiler/llvm/lowering.h"
+#include "compiler/llvm/loop_lowering.h"
 #include "compiler/llvm/outliner.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/strips.h"
@@ -81,17 +80,15 @@ class LoopCompiler {
     cut_into_strips();
     open_blocks_with_polls();
     const Region region(graph_, *header_);
-    Lowering lowering(graph_, region, hints_);
+    LoopLowering lowering(graph_, region, hints_);
     const auto results = outline(graph_, region, lowering.inputs(), lowering.exits());
-    const std::string text = lowering.finish(results);
-    if (flags.print_llvm) print("{}", text);
-    const Message answer = ask_llvm(text);
-    if (answer.is_failure) return answer.content;
+    ObjectCode object;
+    if (std::string failure = ask_llvm(lowering.finish(results), object); !failure.empty()) return failure;
 
     size_t value_count = lowering.inputs().size();
     for (const ArenaVector<Node*>& values : results) value_count = std::max(value_count, values.size());
-    const std::span<uint8_t> code = graph_.arena.make_array<uint8_t>(answer.content.size());
-    std::ranges::copy(answer.content, code.begin());
+    const std::span<uint8_t> code = graph_.arena.make_array<uint8_t>(object.bytes.size());
+    std::ranges::copy(object.bytes, code.begin());
     graph_.llvm_loops.push_back(
         {.code = code, .value_count = static_cast<uint32_t>(value_count), .is_restartable = region.is_restartable()});
     order_blocks(graph_);

@@ -93,9 +93,7 @@ std::optional<Message> exchange(const std::string& module, int64_t deadline) {
   return receive_message(connection, deadline);
 }
 
-}  // namespace
-
-Message ask_llvm(const std::string& module) {
+Message ask(const std::string& module) {
   const std::scoped_lock lock(turn);
   if (is_llvm_given_up()) return Message::failure("carafe-llvm has been given up");
   const int64_t deadline =
@@ -109,6 +107,15 @@ Message ask_llvm(const std::string& module) {
   if (Message started = start(deadline); started.is_failure) return started;
   const std::optional<Message> answer = exchange(module, deadline);
   return answer ? *answer : lose(deadline);
+}
+
+}  // namespace
+
+std::string ask_llvm(const std::string& module, ObjectCode& code) {
+  if (flags.print_llvm) print("{}", module);
+  const Message answer = ask(module);
+  if (answer.is_failure) return answer.content;
+  return code.unpack(answer.content) ? "" : "carafe-llvm's answer holds no code";
 }
 
 bool is_llvm_given_up() { return losses >= most_losses; }

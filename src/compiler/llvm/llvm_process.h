@@ -5,8 +5,8 @@
 
 namespace carafe::compiler {
 
-// Gives the machine code of the module's one function, or a failure. Threads take turns.
-Message ask_llvm(const std::string& module);
+// Has the module's one function compiled. Gives what went wrong, if anything did. Threads take turns.
+std::string ask_llvm(const std::string& module, ObjectCode& code);
 
 // True once the program has turned out to be missing, or has ended or hung too often.
 bool is_llvm_given_up();

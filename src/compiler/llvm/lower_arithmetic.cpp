@@ -15,12 +15,9 @@ int width_of(Kind kind) { return takes_two_slots(kind) ? 64 : 32; }
 
 Lowering::Text Lowering::arithmetic(const Node& node) {
   switch (node.op) {
-    case Op::thread: return "ptrtoint ptr %thread to i64";
-    case Op::heap_base: return "add i64 %heap_base, 0";
-    case Op::add: {
-      auto is_its_step = [&](const Strip& strip) { return strip.loop.next(*strip.counter.phi) == &node; };
-      return binary(node, std::ranges::any_of(hints_.strips, is_its_step) ? "add nsw" : "add", "fadd");
-    }
+    case Op::thread: return format("add i64 {}, 0", thread());
+    case Op::heap_base: return format("add i64 {}, 0", heap_base());
+    case Op::add: return binary(node, never_wraps(node) ? "add nsw" : "add", "fadd");
     case Op::subtract: return binary(node, "sub", "fsub");
     case Op::multiply: return binary(node, "mul", "fmul");
     case Op::divide:

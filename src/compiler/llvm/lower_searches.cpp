@@ -6,7 +6,7 @@
 //
 // They can be read if no check is left in the loop, unless a check was dropped because of the early exit. So that exit
 // must say nothing about the counter.
-#include "compiler/llvm/lowering.h"
+#include "compiler/llvm/loop_lowering.h"
 
 namespace carafe::compiler {
 namespace {
@@ -44,13 +44,13 @@ bool is_search(const Graph& graph, const Strip& strip) {
   return std::ranges::all_of(loop.blocks(graph), is_plain) && early_exits == 1;
 }
 
-const Strip* Lowering::search_of(const Block* header) const {
+const Strip* LoopLowering::search_of(const Block* header) const {
   auto is_it = [&](const Strip& strip) { return strip.is_search && strip.loop.header == header; };
   const auto found = std::ranges::find_if(hints_.strips, is_it);
   return found == hints_.strips.end() ? nullptr : &*found;
 }
 
-Lowering::Text Lowering::first_index(const Strip& search, Node* index) {
+Lowering::Text LoopLowering::first_index(const Strip& search, Node* index) {
   if (index == search.counter.phi) return value(search.loop.initial(*index));
   if (search.loop.is_invariant(index)) return value(index);
   const Text left = first_index(search, index->input(0));
@@ -58,7 +58,7 @@ Lowering::Text Lowering::first_index(const Strip& search, Node* index) {
   return temporary("{} i32 {}, {}", index->op == Op::add ? "add" : "sub", left, right);
 }
 
-void Lowering::prepare_search(const Strip& search) {
+void LoopLowering::prepare_search(const Strip& search) {
   const uint32_t id = search.loop.header->id;
   const Text span = temporary("sub {}, {}", typed(search.counter.limit), first_index(search, search.counter.phi));
   line("  %rounds{} = add nuw i64 {}, 1", id, temporary("zext i32 {} to i64", span));
@@ -76,7 +76,7 @@ void Lowering::prepare_search(const Strip& search) {
   }
 }
 
-void Lowering::count_rounds(const Strip& search) {
+void LoopLowering::count_rounds(const Strip& search) {
   const Loop& loop = search.loop;
   line("  %round{0} = phi i64 [0, %e{1}], [%next{0}, %e{2}]", loop.header->id, loop.preheader->id, loop.latch->id);
   line("  %next{0} = add nuw nsw i64 %round{0}, 1", loop.header->id);

@@ -1,7 +1,6 @@
-// Control and memory. A node's value is %vID. A block starts at bID and leaves from eID, as checks divide it.
+// Control and memory.
 #include "compiler/llvm/lowering.h"
 
-#include "compiler/back_end.h"
 #include "object/thread_context.h"
 
 namespace carafe::compiler {
@@ -13,20 +12,44 @@ constexpr int first_location_tag = 2;
 constexpr std::string_view fixed_metadata = R"(!0 = !{!"Java"}
 !1 = !{!"branch_weights", i32 1048576, i32 0}
 )";
-constexpr std::string_view nearly_always = "!prof !1";
-// A loop's metadata must name itself.
-constexpr uint32_t first_loop_tag = 1 << 20;
 
 int weight_of(float probability) { return std::max(static_cast<int>(probability * total_weight), 1); }
+
+int bits_of(const Access& access) { return access.is_root ? 64 : 8 * size_of(access.type); }
+
+bool is_plain_access(const Node& node) {
+  const Access& access = node.access;
+  if (access.is_ordered || access.is_weak || access.is_lock_entry) return false;
+  return access.type != BasicType::reference || (node.op == Op::load && node.input(0)->op != Op::stack_array);
+}
+
+}  // namespace
+
+bool can_lower(const Node& node) {
+  if (node.has(effect::conditional)) return !tests_class(node.condition);
+  switch (node.op) {
+    case Op::load:
+    case Op::store: return is_plain_access(node);
+    case Op::null_check:
+    case Op::virtual_object:
+    case Op::jump:
+    case Op::switch_: return true;
+    default: return node.op >= Op::thread && node.op <= Op::narrow;
+  }
+}
+
+Node* make_trap(Graph& graph, const Node& check, Block& block) {
+  Node* trap = graph.make(Op::deoptimize, {});
+  trap->block = &block;
+  trap->state = check.state;
+  trap->reason = check.op == Op::null_check ? Reason::null_check : check.reason;
+  return trap;
+}
 
 std::string range_of(const Type& type) {
   if (type.kind != Kind::i32 || (type.low == INT32_MIN && type.high == INT32_MAX)) return {};
   return format(", !range !{{i32 {}, i32 {}}}", type.low, static_cast<int32_t>(int64_t{type.high} + 1));
 }
-
-int bits_of(const Access& access) { return access.is_root ? 64 : 8 * size_of(access.type); }
-
-}  // namespace
 
 std::string_view Lowering::type_of(Kind kind) {
   constexpr std::string_view names[] = {"void", "i32", "i64", "float", "double", "i64"};
@@ -42,54 +65,11 @@ Lowering::Text Lowering::value(Node* node) {
   if (node->is_number()) return constant(node->kind(), node->bits);
   if (node->is_null()) return "0";
   // A virtual thread may have changed its carrier since the node ran.
-  if (node->op == Op::thread) return "%thread_address";
-  if (region_.defines(*node)) return format("%v{}", node->id);
-  const auto position = std::ranges::find(inputs_, node) - inputs_.begin();
-  if (position == std::ssize(inputs_)) inputs_.push_back(node);
-  return format("%input{}", position);
+  return node->op == Op::thread ? thread() : variable(node);
 }
 
-Lowering::Lowering(Graph& graph, const Region& region, const LoopHints& hints)
-    : region_(region), hints_(hints), inputs_(region.header.phis), exits_(graph.arena), locations_(graph.arena) {
-  if (region.is_restartable()) add_exit({.from = &region.header, .to = region.header.successors[0]});
-  for (Block* block : region.blocks) lower_block(*block);
-}
-
-void Lowering::lower_block(Block& block) {
-  line("b{}:", block.id);
-  for (const Node* phi : block.phis) lower_phi(*phi);
-  if (const Strip* search = search_of(&block)) count_rounds(*search);
-  for (const Node* node : std::span(block.nodes).first(block.nodes.size() - 1)) lower_node(*node);
-  if (const Strip* search = search_of(block.successors[0]); search && search->loop.preheader == &block) {
-    prepare_search(*search);
-  }
-  line("  br label %e{0}\ne{0}:", block.id);
-  if (block.last()->op == Op::jump) return lower_jump(block);
-  block.last()->op == Op::branch ? lower_branch(block) : lower_switch(block);
-}
-
-void Lowering::lower_phi(const Node& phi) {
-  Text arms;
-  if (phi.block == &region_.header) {
-    arms = format(", [%input{}, %start]", std::ranges::find(inputs_, &phi) - inputs_.begin());
-  }
-  for (size_t i = 0; i < phi.inputs.size(); i++) {
-    const Block& from = *phi.block->predecessors[i];
-    if (region_.contains(from)) arms += format(", [{}, %e{}]", value(phi.input(i)), from.id);
-  }
-  line("  %v{} = phi {}{}", phi.id, type_of(phi.kind()), arms.substr(1));
-}
-
-void Lowering::lower_node(const Node& node) {
+void Lowering::lower_plain(const Node& node) {
   switch (node.op) {
-    case Op::virtual_object:
-    case Op::poll: return;
-    case Op::keep_alive:
-      // As inputs, they outlive each poll.
-      for (Node* input : node.inputs) {
-        if (!input->is_rebuilt()) value(input);
-      }
-      return;
     case Op::null_check: return lower_check(node, temporary("icmp ne {}, 0", typed(node.input(0))));
     case Op::guard: return lower_check(node, test(node));
     case Op::store: return store(node);
@@ -97,38 +77,21 @@ void Lowering::lower_node(const Node& node) {
   }
 }
 
-Lowering::Text Lowering::add_exit(Exit exit) {
-  exits_.push_back(exit);
-  return format("%exit{}", exits_.size() - 1);
-}
-
-Lowering::Text Lowering::label_of_edge(Block& from, Block& to) {
-  return region_.contains(to) ? format("%b{}", to.id) : add_exit({.from = &from, .to = &to});
-}
-
 void Lowering::lower_check(const Node& node, const Text& holds) {
-  line("  br i1 {}, label %passed{}, label {}, {}", holds, node.id, add_exit({.check = &node}), nearly_always);
+  line("  br i1 {}, label %passed{}, label {}, {}", holds, node.id, label_of_failure(node), nearly_always);
   line("passed{}:", node.id);
 }
 
-void Lowering::lower_jump(Block& block) {
-  Block& to = *block.successors[0];
-  const Text label = label_of_edge(block, to);
-  if (!region_.contains(to) || to.nodes.front()->op != Op::poll) {
-    const bool repeats_seldom = to.id <= block.id && std::ranges::count(hints_.last_rounds, &to) != 0;
-    return line("  br label {}{}", label, repeats_seldom ? format(", !llvm.loop !{}", first_loop_tag + to.id) : "");
-  }
-  const Text place = temporary("getelementptr i8, ptr %thread, i64 {}", offsetof(ThreadContext, poll_limit));
+void Lowering::lower_poll(const Text& usual_label, const Text& polling_label) {
+  const Text context = temporary("inttoptr i64 {} to ptr", thread());
+  const Text place = temporary("getelementptr i8, ptr {}, i64 {}", context, offsetof(ThreadContext, poll_limit));
   const Text limit = temporary("load volatile i64, ptr {}", place);
   const Text is_calm = temporary("icmp ne i64 {}, {}", limit, static_cast<int64_t>(ThreadContext::poll_requested));
-  line("  br i1 {}, label {}, label {}, {}", is_calm, label, add_exit({.from = &block, .to = &to}), nearly_always);
+  line("  br i1 {}, label {}, label {}, {}", is_calm, usual_label, polling_label, nearly_always);
 }
 
-void Lowering::lower_branch(Block& block) {
+void Lowering::lower_branch(Block& block, const Text& holds) {
   const Node& node = *block.last();
-  const Strip* search = search_of(block.loop);
-  const bool ends_search = search && search->counter.test == &block;
-  const Text holds = ends_search ? temporary("icmp ne i64 %next{0}, %rounds{0}", block.loop->id) : test(node);
   const Text first = label_of_edge(block, *block.successors[0]);
   const Text second = label_of_edge(block, *block.successors[1]);
   float probability = node.probability;
@@ -155,21 +118,16 @@ void Lowering::lower_switch(Block& block) {
   line(R"(  ], !prof !{{!"branch_weights", {}}})", weights);
 }
 
-// To LLVM each object is one of its own, which may still be the same as another. Native memory is one large array, so
-// that LLVM sees how an address moves.
+// To LLVM each object is one of its own, which may still be the same as another.
 Lowering::Text Lowering::pointer_to(Node* base) {
   if (base->op == Op::stack_array) return temporary("inttoptr {} to ptr", typed(base));
-  if (base->kind() != Kind::ref) return temporary("getelementptr i8, ptr %origin, {}", typed(base));
+  if (base->kind() != Kind::ref) return native_pointer(value(base));
   const Text distance = temporary("shl {}, {}", typed(base), reference_shift);
-  return temporary("inttoptr i64 {} to ptr", temporary("add i64 %heap_base, {}", distance));
+  return temporary("inttoptr i64 {} to ptr", temporary("add i64 {}, {}", heap_base(), distance));
 }
 
 Lowering::Text Lowering::address_of(const Node& node) {
   const Access& access = node.access;
-  if (search_of(node.block->loop)) {
-    return temporary("getelementptr inbounds i{}, ptr %first{}, i64 %round{}", 8 << access.scale, node.id,
-                     node.block->loop->id);
-  }
   Node* base = node.input(0);
   Node* index = node.input(1);
   const bool is_in_object = base->kind() == Kind::ref && index->kind() == Kind::i32 && access.offset >= 0;
@@ -206,41 +164,11 @@ void Lowering::store(const Node& node) {
   line("  store {}, ptr {}{}", stored, address, facts_of_access(node.access));
 }
 
-Lowering::Text Lowering::word(size_t position) {
-  return temporary("getelementptr i64, ptr %values, i64 {}", LlvmLoop::first_value + position);
-}
-
-void Lowering::load_inputs() {
-  for (size_t position = 0; const Node* input : inputs_) {
-    line("  %input{} = load {}, ptr {}, !noundef !{{}}{}", position, type_of(input->kind()), word(position),
-         range_of(input->type));
-    position++;
-  }
-}
-
-std::string Lowering::finish(std::span<const ArenaVector<Node*>> results) {
-  const LlvmTarget target = llvm_target();
-  const Text blocks = std::exchange(text_, {});
-  line("define {} {} {{\nstart:", target.signature, target.attributes);
-  line("  %thread_address = ptrtoint ptr %thread to i64");
-  load_inputs();
-  line("  br label %b{}\n{}", region_.header.id, blocks);
-  for (size_t number = 0; number < results.size(); number++) {
-    line("exit{}:", number);
-    for (size_t position = 0; const Node* result : results[number]) {
-      line("  store {} %v{}, ptr {}", type_of(result->kind()), result->id, word(position++));
-    }
-    line("  ret i32 {}", number);
-  }
-  line("}}\n{}", fixed_metadata);
+void Lowering::add_metadata() {
+  line("{}", fixed_metadata);
   for (size_t position = 0; position < locations_.size(); position++) {
     line(R"(!{} = !{{!"location {}", !0, i64 0}})", first_location_tag + position, position);
   }
-  for (const Block* header : hints_.last_rounds) {
-    line(R"(!{0} = distinct !{{!{0}, !{{!"llvm.loop.isvectorized", i32 1}}, !{{!"llvm.loop.unroll.disable"}}}})",
-         first_loop_tag + header->id);
-  }
-  return std::move(text_);
 }
 
 }  // namespace carafe::compiler

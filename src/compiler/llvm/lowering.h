@@ -1,45 +1,47 @@
-// Writes a region as a function in the text of LLVM's IR, so that nothing in the VM needs LLVM's headers.
+// Writes nodes in the text of LLVM's IR, so that nothing in the VM needs LLVM's headers. This is what loops and whole
+// methods have in common: numbers, plain accesses, checks and branches.
 //
-// The function loads its inputs from an array of words, stores its results there and returns the number of its exit.
-// No collection happens meanwhile, so a reference is a plain i64 and its address may be kept.
+// A node's value is %vID. A block starts at bID and leaves from eID, as checks divide it. A reference is an i64.
 #pragma once
 
 #include "base/format.h"
-#include "compiler/llvm/region.h"
-#include "compiler/passes/loops.h"
+#include "compiler/ir/graph.h"
 
 namespace carafe::compiler {
 
-// The inner loop that mine_strips() makes. It runs at least one round, and its counter never wraps.
-struct Strip {
-  Loop loop;
-  Counter counter;
-  bool is_search = false;
-};
+// Whether LLVM's IR can say what the node does, apart from a fault. Barriers, locks, allocation, calls and tests of
+// classes are the back end's.
+bool can_lower(const Node& node);
 
-// See lower_searches.cpp.
-bool is_search(const Graph& graph, const Strip& strip);
+inline bool may_fault(const Node& node) {
+  return (node.op == Op::load || node.op == Op::store) && node.access.is_unsafe;
+}
 
-struct LoopHints {
-  explicit LoopHints(Arena& arena) : strips(arena), last_rounds(arena) {}
-
-  ArenaVector<Strip> strips;
-  ArenaVector<const Block*> last_rounds;  // The headers of loops that run only what their strips have left.
-};
+// The `deoptimize` that a guard or a null check comes to when it fails. It is not put into the block.
+Node* make_trap(Graph& graph, const Node& check, Block& block);
 
 class Lowering {
  public:
-  // Each poll opens its block, whose only predecessor jumps to it.
-  Lowering(Graph& graph, const Region& region, const LoopHints& hints);
+  Lowering(const Lowering&) = delete;
+  virtual ~Lowering() = default;
 
-  // The header's phis, then what the region uses of the code before it.
-  std::span<Node* const> inputs() const { return inputs_; }
-  std::span<const Exit> exits() const { return exits_; }
-  // Gives the whole module, in which each exit leaves those values.
-  std::string finish(std::span<const ArenaVector<Node*>> results);
-
- private:
+ protected:
   using Text = std::string;
+
+  static constexpr std::string_view nearly_always = "!prof !1";
+
+  explicit Lowering(Arena& arena) : locations_(arena) {}
+
+  // The name of a value that is no number.
+  virtual Text variable(Node* node) = 0;
+  // These two give an i64.
+  virtual Text heap_base() = 0;
+  virtual Text thread() = 0;
+  virtual Text native_pointer(const Text& address) { return temporary("inttoptr i64 {} to ptr", address); }
+  virtual Text address_of(const Node& node);
+  virtual bool never_wraps(const Node&) const { return false; }
+  virtual Text label_of_edge(Block& from, Block& to) = 0;
+  virtual Text label_of_failure(const Node& check) = 0;
 
   template <typename... Arguments>
   void line(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
@@ -53,33 +55,29 @@ class Lowering {
     return name;
   }
   static std::string_view type_of(Kind kind);
-  static Text constant(Kind kind, int64_t bits);
   Text value(Node* node);
   Text typed(Node* node) { return format("{} {}", type_of(node->kind()), value(node)); }
-
-  // lowering.cpp
-  void lower_block(Block& block);
-  void lower_phi(const Node& phi);
-  void lower_node(const Node& node);
-  void lower_check(const Node& node, const Text& holds);
-  void lower_jump(Block& block);
-  void lower_branch(Block& block);
-  void lower_switch(Block& block);
-  Text label_of_edge(Block& from, Block& to);
-  Text add_exit(Exit exit);
   Text pointer_to(Node* base);
-  Text address_of(const Node& node);
+
+  // A number, an access or a check.
+  void lower_plain(const Node& node);
+  void lower_branch(Block& block, const Text& holds);
+  void lower_switch(Block& block);
+  void lower_poll(const Text& usual_label, const Text& polling_label);
+  // This gives an i1.
+  Text test(const Node& node);
+  // For the end of the module.
+  void add_metadata();
+
+  Text text_;
+
+ private:
+  // lowering.cpp
+  static Text constant(Kind kind, int64_t bits);
+  void lower_check(const Node& node, const Text& holds);
   Text facts_of_access(const Access& access);
   Text load(const Node& node);
   void store(const Node& node);
-  Text word(size_t position);
-  void load_inputs();
-
-  // lower_searches.cpp
-  const Strip* search_of(const Block* header) const;
-  Text first_index(const Strip& search, Node* index);
-  void prepare_search(const Strip& search);
-  void count_rounds(const Strip& search);
 
   // lower_arithmetic.cpp. These give the instruction that makes the node's value.
   Text arithmetic(const Node& node);
@@ -91,16 +89,12 @@ class Lowering {
   Text bit_count(const Node& node, std::string_view name, std::string_view more_arguments);
   Text conversion(const Node& node);
   Text truncation(const Node& node);
-  // This gives an i1.
-  Text test(const Node& node);
 
-  const Region& region_;
-  const LoopHints& hints_;
-  ArenaVector<Node*> inputs_;
-  ArenaVector<Exit> exits_;
   ArenaVector<Location> locations_;
-  Text text_;
   int temporary_count_ = 0;
 };
+
+// What follows a load of such a value.
+std::string range_of(const Type& type);
 
 }  // namespace carafe::compiler

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/bits.h"
 #include "base/os.h"
 
 namespace carafe::compiler {
@@ -48,7 +49,35 @@ bool receive_all(int socket, void* data, size_t size, int64_t deadline) {
   });
 }
 
+// The stack maps take the rest.
+struct PartSizes {
+  uint32_t bytes;
+  uint32_t word_uses;
+};
+
 }  // namespace
+
+std::string ObjectCode::pack() const {
+  const PartSizes sizes{.bytes = static_cast<uint32_t>(bytes.size()),
+                        .word_uses = static_cast<uint32_t>(word_uses.size())};
+  std::string packed(reinterpret_cast<const char*>(&sizes), sizeof sizes);
+  packed += bytes;
+  for (const WordUse& use : word_uses) packed.append(reinterpret_cast<const char*>(&use), sizeof use);
+  return packed + stack_maps;
+}
+
+bool ObjectCode::unpack(std::string_view packed) {
+  if (packed.size() < sizeof(PartSizes)) return false;
+  const auto sizes = load_unaligned<PartSizes>(packed.data());
+  packed.remove_prefix(sizeof sizes);
+  if (sizes.bytes == 0 || packed.size() < sizes.bytes + (sizes.word_uses * sizeof(WordUse))) return false;
+  bytes = packed.substr(0, sizes.bytes);
+  for (packed.remove_prefix(sizes.bytes); word_uses.size() < sizes.word_uses; packed.remove_prefix(sizeof(WordUse))) {
+    word_uses.push_back(load_unaligned<WordUse>(packed.data()));
+  }
+  stack_maps = packed;
+  return true;
+}
 
 bool send_message(int socket, const Message& message, int64_t deadline) {
   const Head head{.is_failure = message.is_failure ? 1U : 0U, .size = static_cast<uint32_t>(message.content.size())};

@@ -4,6 +4,7 @@
 
 #include "base/hash_map.h"
 #include "compiler/ir/emitter.h"
+#include "compiler/llvm/lowering.h"
 
 namespace carafe::compiler {
 namespace {
@@ -72,12 +73,7 @@ class Outliner {
   }
 
   void connect(Block& block, const Exit& exit) {
-    if (exit.check) {
-      Node* trap = put(graph_.make(Op::deoptimize, {}), block, block.nodes);
-      trap->state = exit.check->state;
-      trap->reason = exit.check->op == Op::null_check ? Reason::null_check : exit.check->reason;
-      return;
-    }
+    if (exit.check) return block.nodes.push_back(make_trap(graph_, *exit.check, block));
     Block& to = *exit.to;
     if (!to.is_cold) block.switch_share = header_.loop_contains(to) ? share_of_detour : 1;
     const size_t edge = to.predecessor_index(exit.from);

@@ -1,5 +1,7 @@
 #include "compiler/llvm/region.h"
 
+#include "compiler/llvm/lowering.h"
+
 namespace carafe::compiler {
 
 Region::Region(Graph& graph, Block& header)
@@ -15,7 +17,7 @@ Region::Region(Graph& graph, Block& header)
   for (bool has_grown = true; std::exchange(has_grown, false);) {
     for (const Block* block : loop) {
       if (contains(*block) || !is_reached(*block)) continue;
-      if (!std::ranges::all_of(block->nodes, [&](const Node* node) { return can_lower(*node); })) continue;
+      if (!std::ranges::all_of(block->nodes, [&](const Node* node) { return can_take(*node); })) continue;
       members_.add(block->id);
       may_fault_ |= std::ranges::any_of(block->nodes, [](const Node* node) { return may_fault(*node); });
       has_grown = true;
@@ -30,28 +32,10 @@ bool Region::has_back_edge() const {
   return std::ranges::any_of(header.predecessors, [&](const Block* from) { return contains(*from); });
 }
 
-bool Region::can_lower(const Node& node) const {
-  if (node.has(effect::conditional)) return !tests_class(node.condition);
-  switch (node.op) {
-    case Op::load:
-    case Op::store: return can_lower_access(node);
-    case Op::keep_alive:
-    case Op::null_check:
-    case Op::virtual_object:
-    case Op::poll:
-    case Op::jump:
-    case Op::switch_: return true;
-    default: return node.op >= Op::thread && node.op <= Op::narrow;
-  }
-}
-
-// Barriers are the back end's.
-bool Region::can_lower_access(const Node& node) const {
-  const Access& access = node.access;
+bool Region::can_take(const Node& node) const {
+  if (!can_lower(node)) return node.op == Op::keep_alive || node.op == Op::poll;
+  if (!may_fault(node) || !writes) return true;
   const Node& base = *node.input(0);
-  if (access.is_ordered || access.is_weak || access.is_lock_entry) return false;
-  if (access.type == BasicType::reference && (node.op == Op::store || base.op == Op::stack_array)) return false;
-  if (!access.is_unsafe || !writes) return true;
   return base.kind() == Kind::ref && !base.is_null() &&
          !vm_.has_trapped(node.state->method, node.state->bci, Reason::speculation);
 }

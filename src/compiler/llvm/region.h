@@ -7,10 +7,6 @@
 
 namespace carafe::compiler {
 
-inline bool may_fault(const Node& node) {
-  return (node.op == Op::load || node.op == Op::store) && node.access.is_unsafe;
-}
-
 class Region {
  public:
   Region(Graph& graph, Block& header);
@@ -27,8 +23,7 @@ class Region {
   bool writes = false;
 
  private:
-  bool can_lower(const Node& node) const;
-  bool can_lower_access(const Node& node) const;
+  bool can_take(const Node& node) const;
 
   VmQuery& vm_;
   BitSet members_;

@@ -24,10 +24,10 @@ int64_t word_of(const Node& node) {
 }  // namespace
 
 CodeEmitter::CodeEmitter(MachineFunction& function, const FrameNeeds& needs, CompiledCode& code)
-    : function_(function),
-      needs_(needs),
-      code_(code),
+    : code_(code),
       records_(function, code),
+      function_(function),
+      needs_(needs),
       frame_words_(
           align_up(static_cast<int32_t>(function.slot_count) + needs.outgoing_words, stack_alignment / word_size)),
       has_frame_(needs.has_frame || frame_words_ > 0 || flags.preserve_frame_pointer),
@@ -158,12 +158,13 @@ void CodeEmitter::call_stub_at_site(Stub stub, SiteKind kind) {
   save_vectors();
   clear_upper_halves();
   call(stub_labels_[static_cast<int>(stub)]);
-  sites_.push_back({.offset = offset(), .kind = kind, .site = instruction_->site});
+  sites_.push_back({.offset = offset(), .kind = kind, .site = instruction_->site, .target = landing_pad_});
   if (stub != Stub::deoptimize) restore_vectors();
 }
 
 void CodeEmitter::record_return() {
-  sites_.push_back({.offset = offset(), .kind = instruction_->site->kind, .site = instruction_->site});
+  sites_.push_back(
+      {.offset = offset(), .kind = instruction_->site->kind, .site = instruction_->site, .target = landing_pad_});
 }
 
 void CodeEmitter::may_fault() {
@@ -198,7 +199,7 @@ void CodeEmitter::leave_frame() {
 
 // The check comes before the frame, so that an overflow is thrown in the caller. It also covers the interpreted frames
 // that may take this one's place.
-void CodeEmitter::emit_prologue() {
+void CodeEmitter::emit_stack_check() {
   const auto extent = static_cast<int32_t>(std::max<size_t>(frame_words_ * word_size, needs_.interpreted_size));
   const bool is_large = extent > small_frame_size;
   if (!function_.graph.is_osr() && (needs_.calls_java || is_large)) {
@@ -209,8 +210,6 @@ void CodeEmitter::emit_prologue() {
               jump_to_stub(Stub::method_entry_check);
             }));
   }
-  if (has_frame_) enter();
-  if (frame_words_ > 0) sub(qword, rsp, frame_words_ * word_size);
 }
 
 void CodeEmitter::store_definition(const MachineOperand& definition) {
@@ -222,6 +221,13 @@ void CodeEmitter::store_definition(const MachineOperand& definition) {
 void CodeEmitter::explain_instruction() const {
   compiler::Explainer* explainer = function_.graph.explainer;
   if (explainer && instruction_) explainer->note_code(offset(), instruction_->origin);
+}
+
+void CodeEmitter::emit_instruction(const MachineInstruction& instruction) {
+  instruction_ = &instruction;
+  if (instruction.site) records_.add_scopes(*instruction.site);
+  instruction.assemble(instruction, this);
+  landing_pad_ = nullptr;
 }
 
 void CodeEmitter::emit_block(const MachineBlock& block) {
@@ -239,14 +245,17 @@ void CodeEmitter::emit_block(const MachineBlock& block) {
       for (const compiler::Move& exit : block.exit_moves) add_transfer(transfer_of(exit));
       make_transfers();
     }
-    if (instruction_->site) records_.add_scopes(*instruction_->site);
-    instruction_->assemble(*instruction_, this);
+    if (instruction_->is_call && instruction_->origin == block.ir.last())
+      landing_pad_ = &label_of(block.ir.successors[1]);
+    emit_instruction(*instruction_);
     if (instruction_->result) store_definition(*instruction_->result);
   }
 }
 
 void CodeEmitter::emit_function() {
-  emit_prologue();
+  emit_stack_check();
+  if (has_frame_) enter();
+  if (frame_words_ > 0) sub(qword, rsp, frame_words_ * word_size);
   const ArenaVector<MachineBlock*> layout = lay_out_blocks(function_);
   for (size_t i = 0; i < layout.size(); i++) {
     const MachineBlock& block = *layout[i];
@@ -256,6 +265,12 @@ void CodeEmitter::emit_function() {
     next_label_ = i + 1 < layout.size() ? &block_labels_[layout[i + 1]->ir.id] : nullptr;
     emit_block(block);
   }
+  emit_slow_paths_and_constants();
+  shrink();
+  finish();
+}
+
+void CodeEmitter::emit_slow_paths_and_constants() {
   // A slow path may add another.
   for (size_t i = 0; i < deferred_.size(); i++) {  // NOLINT(modernize-loop-convert)
     Deferred& deferred = *deferred_[i];
@@ -264,17 +279,14 @@ void CodeEmitter::emit_function() {
     bind(deferred.label);
     deferred.run(deferred);
   }
-  finish();
-}
-
-void CodeEmitter::finish() {
   if (!constants_.empty()) align_when_shrunk(word_size);
   for (const PooledConstant& pooled : constants_) {
     bind(*pooled.label);
     data(qword, pooled.bits);
   }
+}
 
-  shrink();
+void CodeEmitter::finish() {
   code_.bytes.assign(code().begin(), code().end());
   code_.frame_size = frame_words_ * word_size;
   if (function_.graph.explainer) function_.graph.explainer->end_code([&](uint32_t at) { return shrunk_offset(at); });
@@ -284,10 +296,7 @@ void CodeEmitter::finish() {
       records_.add_detour(shrunk_offset(site_offset), shrunk_offset(target->offset()));
       continue;
     }
-    const Block* block = site->node->block;
-    const bool has_landing_pad = kind == SiteKind::call && block->last() == site->node;
-    const uint32_t landing_pad = has_landing_pad ? label_of(block->successors[1]).offset() : 0;
-    records_.add_site(shrunk_offset(site_offset), kind, *site, shrunk_offset(landing_pad));
+    records_.add_site(shrunk_offset(site_offset), kind, *site, target ? shrunk_offset(target->offset()) : 0);
     const size_t patch_end = shrunk_offset(site_offset) + CompiledCode::patch_size;
     if (site->is_safepoint() && code_.bytes.size() < patch_end) code_.bytes.resize(patch_end);
   }

@@ -174,6 +174,17 @@ class CodeEmitter : public MacroAssembler {
     bind(back);
   }
 
+ protected:
+  // The steps of emit_function() that code around LLVM's needs too.
+  void emit_stack_check();
+  void emit_instruction(const MachineInstruction& instruction);
+  void emit_slow_paths_and_constants();
+  void finish();
+
+  CompiledCode& code_;
+  compiler::CodeRecords records_;
+  const Label* landing_pad_ = nullptr;  // Of the current instruction, if it is a call with an exception edge.
+
  private:
   struct Deferred {
     void (*run)(Deferred& self);
@@ -184,8 +195,8 @@ class CodeEmitter : public MacroAssembler {
   struct PlacedSite {
     uint32_t offset;
     SiteKind kind;
-    const MachineSite* site;  // Null for a detour,
-    const Label* target;      // which leads here.
+    const MachineSite* site;  // Null for a detour.
+    const Label* target;      // Where a detour leads, or a call's landing pad.
   };
 
   struct PooledConstant {
@@ -202,16 +213,12 @@ class CodeEmitter : public MacroAssembler {
   void restore_vectors();
   void call_stub_at_site(Stub stub, SiteKind kind);
 
-  void emit_prologue();
   void explain_instruction() const;
   void emit_block(const MachineBlock& block);
   void store_definition(const MachineOperand& definition);
-  void finish();
 
   MachineFunction& function_;
   const FrameNeeds needs_;
-  CompiledCode& code_;
-  compiler::CodeRecords records_;
   const int32_t frame_words_;
   const bool has_frame_;
 

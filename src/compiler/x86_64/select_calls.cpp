@@ -7,14 +7,6 @@ namespace {
 constexpr RegisterSet all_registers = allocatable_registers[0] | allocatable_registers[1];
 constexpr RegisterSet kept_by_c = registers(rbx, r12, r13);
 
-ArgumentPlacer placer_for(const Node& call) {
-  return call.op == Op::call_leaf ? ArgumentPlacer{c_argument_registers} : ArgumentPlacer{};
-}
-
-ArgumentPlace place_next(ArgumentPlacer& placer, Kind kind) {
-  return placer.next(is_floating(kind) ? BasicType::double_ : BasicType::long_);
-}
-
 void pass_arguments(CodeEmitter& code, const Node& call, std::span<const MachineOperand> arguments) {
   ArgumentPlacer placer = placer_for(call);
   for (const MachineOperand& argument : arguments) {

@@ -2,36 +2,16 @@
 // register but the frame pointer. Its code follows the method's own:
 //
 //   | method | loops that cannot fault | recovery | loops that may |
-#include "base/flags.h"
-#include "base/format.h"
-#include "compiler/back_end.h"
 #include "compiler/x86_64/selector.h"
-#include "machine/cpu_features.h"
 
 namespace carafe::x86_64 {
 namespace {
 
 using compiler::LlvmLoop;
 
-// LLVM's convention `preserve_none` takes its arguments in r12, r13, r14 and r15.
+// See llvm_target_for_loop().
 constexpr Register values_register = r12;
 constexpr Register origin_register = r13;
-static_assert(heap_base_register == r14 && thread_register == r15);
-constexpr std::string_view signature =
-    "preserve_nonecc i32 @loop(ptr noalias %values, ptr %origin, i64 noundef %heap_base, ptr %thread)";
-
-// Its frame is not checked for, and so must fit the room that is kept for the VM's own functions.
-constexpr int largest_frame = 8192;
-
-constexpr std::pair<CpuFeature, std::string_view> feature_names[] = {
-    {CpuFeature::sse4_1, ",+sse4.1"},
-    {CpuFeature::popcnt, ",+popcnt"},
-    {CpuFeature::lzcnt, ",+lzcnt"},
-    {CpuFeature::bmi1, ",+bmi"},
-    {CpuFeature::bmi2, ",+bmi2"},
-    {CpuFeature::fma, ",+fma"},
-    {CpuFeature::avx2, ",+avx2"},
-    {CpuFeature::avx512, ",+avx512f,+avx512bw,+avx512dq,+avx512vl,+avx512vbmi,+avx512vbmi2,+avx512vpopcntdq"}};
 
 Address word_at(uint32_t position) { return Address{rsp, static_cast<int32_t>(position * sizeof(uint64_t))}; }
 
@@ -132,21 +112,3 @@ void append_llvm_loops(const compiler::Graph& graph, CompiledCode& code) {
 }
 
 }  // namespace carafe::x86_64
-
-namespace carafe::compiler {
-
-LlvmTarget llvm_target() {
-  std::string features = "+vzeroupper,+prefer-no-gather,+prefer-no-scatter";
-  for (const auto& [feature, names] : x86_64::feature_names) {
-    if (request_cpu_feature(feature)) features += names;
-  }
-  const int64_t vector_bits = 8 * std::clamp<int64_t>(flags.max_vector_size, 16, 64);
-  // With builtins, LLVM would turn some loops into calls of memset().
-  return {.attributes = format(
-              R"(nounwind nofree nosync "target-features"="{}" "prefer-vector-width"="{}" "frame-pointer"="all" )"
-              R"("warn-stack-size"="{}" "no-builtins")",
-              features, vector_bits, x86_64::largest_frame),
-          .signature = x86_64::signature};
-}
-
-}  // namespace carafe::compiler

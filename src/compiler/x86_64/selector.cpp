@@ -4,6 +4,11 @@
 #include "machine/cpu_features.h"
 
 namespace carafe::x86_64 {
+namespace {
+
+constexpr size_t most_extra_operands = 10;
+
+}  // namespace
 
 Selector::Selector(MachineFunction& function)
     : function_(function),
@@ -116,6 +121,15 @@ FrameNeeds Selector::select_all() {
   return needs_;
 }
 
+MachineInstruction* Selector::select_alone(const Node& node) {
+  block_ = arena_.make<MachineBlock>(arena_, *node.block);
+  addresses_.clear();
+  spare_operands_ = arena_.make_array<MachineOperand>(node.inputs.size() + most_extra_operands);
+  pending_.origin = &node;
+  select(node);
+  return block_->first;
+}
+
 void Selector::select_arguments(MachineBlock& entry) {
   if (graph_.is_osr()) {
     osr_locals_ = arena_.make<MachineValue>(MachineValue{.kind = Kind::i64});
@@ -156,7 +170,6 @@ void Selector::select_osr_local(const Node& node) {
 }
 
 void Selector::select_block(MachineBlock& block) {
-  constexpr size_t most_extra_operands = 10;
   constexpr size_t operands_at_a_time = 64;
   block_ = &block;
   addresses_.clear();

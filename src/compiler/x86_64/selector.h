@@ -66,6 +66,15 @@ struct Test {
   void search_interfaces(CodeEmitter& code, Label& fails) const;
 };
 
+// Only Java methods and runtime functions do not take their arguments as C does.
+inline ArgumentPlacer placer_for(const Node& node) {
+  return node.is_call() && node.state ? ArgumentPlacer{} : ArgumentPlacer{c_argument_registers};
+}
+
+inline ArgumentPlace place_next(ArgumentPlacer& placer, Kind kind) {
+  return placer.next(is_floating(kind) ? BasicType::double_ : BasicType::long_);
+}
+
 Address further_result_address(uint32_t index);
 
 class Selector {
@@ -73,6 +82,9 @@ class Selector {
   explicit Selector(MachineFunction& function);
 
   FrameNeeds select_all();
+  // For a hole in LLVM's code. Gives the first of the node's instructions, if it has any.
+  MachineInstruction* select_alone(const Node& node);
+  const FrameNeeds& needs() const { return needs_; }
 
  private:
   using Role = MachineOperand::Role;

@@ -65,11 +65,11 @@ class InstalledCode : public CodeBlob {
     if (budget_) *budget_ = static_cast<uint32_t>(amount);
   }
 
-  bool has_llvm_loops() const { return llvm_recovery_ != 0; }
+  bool has_llvm_code() const { return llvm_recovery_ != 0; }
   // Where a thread goes on whose fault at `pc` is in a loop from LLVM that may have one, or else null. The code does
   // without such loops from then on. May be called in a signal handler.
   const void* recover_from_llvm_fault(const void* pc) {
-    if (!has_llvm_loops() || pc < start + llvm_recovery_) return nullptr;
+    if (!has_llvm_code() || pc < start + llvm_recovery_) return nullptr;
     set_budget(-1);
     return start + llvm_recovery_;
   }

@@ -20,6 +20,7 @@
 #include "runtime/safepoint.h"
 #include "runtime/statistics.h"
 #include "runtime/threads.h"
+#include "runtime/vm.h"
 
 namespace carafe::jit {
 namespace {
@@ -39,7 +40,7 @@ const int64_t start_nanos = os::monotonic_nanos();
 // The compiler takes tier 5 for a kind of tier 4.
 constexpr auto llvm_tier = static_cast<Tier>(5);
 
-Tier tier_of(const InstalledCode& code, Tier tier) { return code.has_llvm_loops() ? llvm_tier : tier; }
+Tier tier_of(const InstalledCode& code, Tier tier) { return code.has_llvm_code() ? llvm_tier : tier; }
 
 void log(const Entry& entry, uint32_t id, Tier tier, std::string_view remark) {
   if (!flags.print_compilation) return;
@@ -142,7 +143,7 @@ void wait_for_work(std::unique_lock<std::mutex>& lock) {
       for (Entry* entry : std::exchange(unrefined, {})) {
         if (!entry->code || entry->tier != Tier::optimizing || entry->status != Entry::Status::idle) continue;
         // Only a loop that stays hot is worth starting LLVM for.
-        entry->heat.is_unrefined = entry->code->has_llvm_loops();
+        entry->heat.is_unrefined = entry->code->has_llvm_code();
         if (entry->heat.is_unrefined) continue;
         entry->is_refining = true;
         entry->stored.record = {};
@@ -190,11 +191,14 @@ compiler::Compilation compile_task(RuntimeQuery& query, compiler::CompileTask& t
   query.begin(task);
   compiler::Compilation result = compile_timed(query, task, entry.record.method);
   const bool has_failed = !result.llvm_failure.empty();
-  if (has_failed || (task.needs_llvm && !result.has_llvm_loops)) {
+  if (has_failed || (task.needs_llvm && !result.has_llvm_code)) {
     log(entry, id, llvm_tier, format("not compiled: {}", has_failed ? result.llvm_failure : result.refusal));
   }
-  if (result.has_llvm_loops && !task.needs_llvm) log(entry, id, llvm_tier, "");
+  if (result.has_llvm_code && !task.needs_llvm) log(entry, id, llvm_tier, "");
   if (!has_failed || task.needs_llvm) return result;
+  if (flags.force_llvm) {
+    warn(format("-XX:+ForceLLVM leaves {} to tier 4: {}", entry.record.method.external_name(), result.llvm_failure));
+  }
   task.uses_llvm = false;
   return compile_task(query, task, entry, id);
 }

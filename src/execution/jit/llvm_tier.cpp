@@ -35,7 +35,7 @@ bool may_gain(const Entry& entry) {
       entry.next_tier != entry.tier) {
     return false;
   }
-  return entry.heat.declined_id != entry.compile_id && (!entry.code->has_llvm_loops() || entry.heat.is_unrefined);
+  return entry.heat.declined_id != entry.compile_id && (!entry.code->has_llvm_code() || entry.heat.is_unrefined);
 }
 
 // Every second attempt doubles what it takes.
@@ -60,7 +60,7 @@ Entry* count_sample() {
   if (!code) return nullptr;
   Entry& entry = entry_of(*code);
   if (entry.code != code || !may_gain(entry) || !grows_hot(entry.heat)) return nullptr;
-  entry.is_refining = code->has_llvm_loops();
+  entry.is_refining = code->has_llvm_code();
   entry.heat = {.attempts = entry.heat.attempts + 1, .declined_id = entry.compile_id, .wants_llvm = true};
   entry.stored.record = {};
   entry.status = Entry::Status::compiling;
@@ -72,7 +72,7 @@ void leave_earlier_code(Thread& thread, const Entry* entry) {
   const StoppedWorld world(thread);
   discard_code(
       [&](const InstalledCode& code) {
-        return code.owner() == entry && entry->code && entry->code != &code && entry->code->has_llvm_loops();
+        return code.owner() == entry && entry->code && entry->code != &code && entry->code->has_llvm_code();
       },
       "tier 5 has better");
 }
