@@ -71,7 +71,8 @@ class VectorIntrinsic : VectorCall {
       case VectorMethod::blend: return mask ? lanes_.blend(operand(0), operand(1), mask_lanes()) : nullptr;
       case VectorMethod::convert: return convert();
       case VectorMethod::extract: return extract();
-      case VectorMethod::insert: return insert();
+      case VectorMethod::insert:
+        return names_lane(x) ? lanes_.with_lane(operand(0), static_cast<int>(x->bits), y) : nullptr;
       case VectorMethod::add_indexes: return add_indexes(operand(0), x);
       case VectorMethod::mask_up_to:
         // The difference lies within the lanes.
@@ -97,6 +98,7 @@ class VectorIntrinsic : VectorCall {
       case Operator::absolute: return lanes_.absolute(a);
       case Operator::negate: return lanes_.negate(a);
       case Operator::square_root: return lanes_.square_root(a);
+      case Operator::bit_count: return lanes_.count_bits(a);
       case Operator::multiply_add: return lanes_.multiply_add(a, b, operand(2));
       case Operator::shift_left: return lanes_.shift(VectorOp::shift_left, a, b);
       case Operator::shift_right: return lanes_.shift(VectorOp::shift_right, a, b);
@@ -156,7 +158,7 @@ class VectorIntrinsic : VectorCall {
     const Lanes common(emit_, other.lane, std::min(subject.count, other.count));
     Node* converted = op() == Operator::unsigned_cast ? common.extend_unsigned_from(subject.lane, operand(0))
                                                       : common.convert_from(subject.lane, operand(0));
-    return converted && common.count() < other.count ? common.trimmed(converted) : converted;
+    return common.count() < other.count ? common.trimmed(converted) : converted;
   }
 
   bool names_lane(const Node* index) const {
@@ -167,13 +169,6 @@ class VectorIntrinsic : VectorCall {
     if (subject.is_mask())
       return emit_(Op::bit_and, emit_(Op::shift_right_unsigned, lanes_.bits_of(operand(0)), x), graph_.i64(1));
     return names_lane(x) ? lanes_.lane(operand(0), static_cast<int>(x->bits)) : nullptr;
-  }
-
-  Node* insert() const {
-    if (!names_lane(x)) return nullptr;
-    const Lanes integers = lanes_.integral();
-    Node* is_there = integers.compare(Condition::equal, integers.sequence(), integers.constant(x->bits));
-    return lanes_.blend(operand(0), lanes_.broadcast(y), is_there);
   }
 
   Node* add_indexes(Node* vector, Node* scale) const {

@@ -11,6 +11,7 @@ enum class VectorOperator : uint8_t {
   absolute = 0,
   negate = 1,
   square_root = 2,
+  bit_count = 3,
   add = 4,
   subtract = 5,
   multiply = 6,

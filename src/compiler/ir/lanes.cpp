@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "object/object.h"
+
 namespace carafe::compiler {
 namespace {
 
@@ -65,6 +67,11 @@ Node* Lanes::lane(Node* vector, int index) const {
   return size() == 8 ? word : emit_.convert(Kind::i64, emit_.narrow(type_, emit_.convert(Kind::i32, word)));
 }
 
+Node* Lanes::with_lane(Node* vector, int index, Node* number) const {
+  const Lanes integers = integral();
+  return blend(vector, broadcast(number), integers.step(equal, {integers.sequence(), integers.constant(index)}));
+}
+
 Node* Lanes::trimmed(Node* vector) const {
   if (bytes() == vector_size) return vector;
   const Lanes all = whole(BasicType::byte);
@@ -80,7 +87,12 @@ Node* Lanes::access(Op op, Access access, std::span<Node* const> inputs) const {
   node->access = access;
   node->access.type = type_;
   node->access.vector_bytes = bytes();
-  return emit_.add(node);
+  emit_.add(node);
+  // What lies within an array has no negative index, so that needs no widening.
+  Node*& index = node->inputs[1];
+  const bool is_element = !mask && !access.is_unsafe && node->access.offset == Array::elements_offset;
+  if (is_element && index->op == Op::convert && index->input(0)->kind() == Kind::i32) index = index->input(0);
+  return node;
 }
 
 Node* Lanes::load(Access access, Node* base, Node* index, Node* mask) const {
@@ -131,6 +143,16 @@ Node* Lanes::negate(Node* vector) const {
 
 Node* Lanes::absolute(Node* vector) const {
   return is_floating() ? keep(vector, ~sign_bit()) : extreme(maximum, vector, negate(vector));
+}
+
+// Adds neighbouring fields, which double in width.
+Node* Lanes::count_bits(Node* vector) const {
+  for (int width = 1; width < 8 * size(); width *= 2) {
+    const auto lower_fields = static_cast<int64_t>(UINT64_MAX / ((uint64_t{1} << width) + 1));
+    Node* upper = as(BasicType::long_).shift(shift_right_unsigned, vector, width);
+    vector = step(add, {keep(vector, lower_fields), keep(upper, lower_fields)});
+  }
+  return vector;
 }
 
 Node* Lanes::shift(VectorOp op, Node* vector, Node* count) const {
@@ -193,6 +215,19 @@ Node* Lanes::truncate_to_ints(Node* vector) const {
   return step(bit_xor, {ints.step_from(type_, truncate, {number}), step(greater_equal, {number, limit})});
 }
 
+Node* Lanes::convert_each(BasicType from, Node* vector) const {
+  const Lanes source = of(from);
+  Node* result = nullptr;
+  for (int index = 0; index < count_; index++) {
+    Node* number = source.lane(vector, index);
+    if (source.is_floating())
+      number = emit_.add(Op::reinterpret, kind_of(from), {emit_.convert(kind_of(source.integral().type_), number)});
+    number = emit_.convert(kind_of(type_), number);
+    result = result ? with_lane(result, index, number) : broadcast(number);
+  }
+  return result;
+}
+
 Node* Lanes::convert_from(BasicType from, Node* vector) const {
   if (from == type_) return vector;
   const Lanes source = of(from);
@@ -200,7 +235,7 @@ Node* Lanes::convert_from(BasicType from, Node* vector) const {
     if (is_floating() || size() > source.size()) return step_from(from, convert, {vector});
     return convert_from(integer_of(source.size() / 2), source.halve(vector));
   }
-  if (from == BasicType::long_ || type_ == BasicType::long_) return nullptr;
+  if (from == BasicType::long_ || type_ == BasicType::long_) return convert_each(from, vector);
   if (source.is_floating()) return convert_from(BasicType::int_, source.truncate_to_ints(vector));
   return step_from(BasicType::int_, convert, {of(BasicType::int_).convert_from(from, vector)});
 }

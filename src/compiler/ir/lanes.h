@@ -27,6 +27,7 @@ class Lanes {
   Node* sequence() const;
   // A lane's bits as an i64, extended by their sign.
   Node* lane(Node* vector, int index) const;
+  Node* with_lane(Node* vector, int index, Node* number) const;
   // Clears all that lies beyond the lanes.
   Node* trimmed(Node* vector) const;
 
@@ -41,6 +42,7 @@ class Lanes {
   Node* square_root(Node* vector) const { return step(VectorOp::square_root, {vector}); }
   Node* negate(Node* vector) const;
   Node* absolute(Node* vector) const;
+  Node* count_bits(Node* vector) const;
   // The count is less than a lane's bits. It is an i32, or else a vector.
   Node* shift(VectorOp op, Node* vector, Node* count) const;
   Node* rotate(bool goes_left, Node* vector, Node* count) const;
@@ -83,6 +85,7 @@ class Lanes {
   Node* extreme(VectorOp op, Node* a, Node* b) const;
   Node* halve(Node* vector) const;
   Node* truncate_to_ints(Node* vector) const;
+  Node* convert_each(BasicType from, Node* vector) const;
 
   Emitter& emit_;
   BasicType type_;

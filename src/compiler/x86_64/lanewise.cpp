@@ -114,8 +114,8 @@ void emit_lanewise(CodeEmitter& code, const Lanewise& operation, Xmm to, Xmm a, 
     case VectorOp::convert:
     case VectorOp::convert_unsigned:
     case VectorOp::truncate:
-      if (instruction == Vector::store_vpmovqd) std::swap(to, a);
-      return code.vector(instruction, bytes, to, a);
+      return instruction == Vector::store_vpmovqd ? code.vector(instruction, bytes, a, to)
+                                                  : code.vector(instruction, bytes, to, b);
     default:
       CHECK(instruction != Vector::none);
       code.vector(instruction, bytes, to, a, b);

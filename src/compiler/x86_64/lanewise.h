@@ -13,7 +13,8 @@ Vector instruction_for(const Lanewise& operation);
 // The one that puts so many bytes into every lane.
 Vector broadcast_of(int size);
 
-// For an operation that takes one or two vectors and gives one.
+// For an operation that takes one or two vectors and gives one. Of one that takes one, `b` is `a` again, or for a
+// conversion that widens the memory that it comes from.
 void emit_lanewise(CodeEmitter& code, const Lanewise& operation, Xmm to, Xmm a, XmmOperand b);
 
 // The bytes from zero up, as many as a vector has.

@@ -102,7 +102,8 @@ class VectorLoopEmitter {
     const Lanewise operation = lanewise_of(step, body_.lanes);
     const Xmm to = register_of(step.to);
     if (step.is_access()) return code_.vector(instruction_for(operation), operation.bytes, to, address_of(step));
-    emit_lanewise(code_, operation, to, register_of(step.a), register_of(step.b));
+    emit_lanewise(code_, operation, to, register_of(step.a),
+                  register_of(step.b == VectorStep::unused ? step.a : step.b));
   }
 
   void store(const VectorStep& step) {

@@ -22,6 +22,17 @@ bool is_shift(VectorOp op) { return op >= VectorOp::shift_left && op <= VectorOp
 
 }  // namespace
 
+// The instruction must read just the bytes that the load does.
+bool Selector::can_fold_into_lanewise(const Node& load, const Node& user) const {
+  if (user.op != Op::lanewise || load.state || load.inputs.size() > 2 || !is_only_for(load, user)) return false;
+  const Lanewise& operation = user.lanewise;
+  if (operation.op == VectorOp::convert || operation.op == VectorOp::convert_unsigned) {
+    return load.access.vector_bytes * size_of(operation.type) == operation.bytes * size_of(operation.other);
+  }
+  return operation.op >= VectorOp::add && operation.op <= VectorOp::greater && user.input(1) == &load &&
+         load.access.vector_bytes == operation.bytes;
+}
+
 void Selector::select_lanewise(const Node& node) {
   const Lanewise operation = node.lanewise;
   const VectorOp op = operation.op;
@@ -34,15 +45,18 @@ void Selector::select_lanewise(const Node& node) {
   }
   const size_t count = node.inputs.size();
   const Role role = op == VectorOp::multiply_add ? Role::late_input : Role::input;
-  const Use a = add_operand(&value_of(node.input(0)), role, true);
-  const Use b = count > 1 ? add_operand(&value_of(node.input(1)), role, false) : a;
+  const Node* load = std::exchange(folded_, nullptr);
+  const MemoryOperand memory = load ? memory_operand(*load, Role::input) : MemoryOperand{};
+  const Use a = node.input(0) == load ? Use{} : add_operand(&value_of(node.input(0)), role, true);
+  const Use b = count > 1 && !load ? add_operand(&value_of(node.input(1)), role, false) : a;
   const Use third = count > 2 ? add_operand(&value_of(node.input(2)), Role::input, op == VectorOp::blend) : Use{};
   const Use out = result(node);
   emit([=](CodeEmitter& code) {
+    const XmmOperand last = load ? memory.address() : code.xmm_operand(b);
     if (is_shift(op) && count > 1)
-      return code.vector(counted_shift(operation), operation.bytes, out.xmm(), a.xmm(), code.xmm_operand(b));
+      return code.vector(counted_shift(operation), operation.bytes, out.xmm(), a.xmm(), last);
     if (op == VectorOp::multiply_add) code.move(out, third);
-    emit_lanewise(code, operation, out.xmm(), a.xmm(), code.xmm_operand(b));
+    emit_lanewise(code, operation, out.xmm(), a.operand ? a.xmm() : xmm0, last);
     if (op == VectorOp::blend) code.data(byte, static_cast<int>(third.xmm()) << 4);
   });
 }

@@ -193,7 +193,8 @@ size_t Selector::select_next(std::span<Node* const> nodes) {
   } else if (node.op == Op::load && nodes.size() > 2 && is_update(node, *nodes[1], *nodes[2])) {
     select_update(node, *nodes[1]);
     return 3;
-  } else if ((node.op == Op::load || node.op == Op::bit_and) && can_fold_into_test(node, *nodes[1])) {
+  } else if (((node.op == Op::load || node.op == Op::bit_and) && can_fold_into_test(node, *nodes[1])) ||
+             (node.op == Op::vector_load && can_fold_into_lanewise(node, *nodes[1]))) {
     folded_ = &node;
   } else {
     select(node);

@@ -167,6 +167,7 @@ class Selector {
   void select_stack_array(const Node& node);
 
   // select_vectors.cpp
+  bool can_fold_into_lanewise(const Node& load, const Node& user) const;
   void select_lanewise(const Node& node);
   void select_broadcast(const Node& node);
   void select_to_scalar(const Node& node);
@@ -223,7 +224,7 @@ class Selector {
   ArenaVector<std::pair<const Node*, MachineValue*>> addresses_;
   MachineValue* osr_locals_ = nullptr;
   const Node* deferred_null_check_ = nullptr;  // Left to the next access.
-  const Node* folded_ = nullptr;               // Left to the next test.
+  const Node* folded_ = nullptr;               // Left to the next test, or `lanewise`.
 };
 
 // Appends the graph's loops from LLVM to the code that calls them.

@@ -168,11 +168,13 @@ public class LaneOperations {
       check("unsigned >=", () -> a().compare(ABOVE_OR_EQUAL, b()));
       check("unsigned extremes", () -> a().lanewise(LEAST, b()).add(b().lanewise(GREATEST, c())));
       check("zero extension", () -> a().convertShape(WIDENING, LONGS, 0));
+      check("bit count", () -> a().lanewise(COUNT));
       check("selectFrom", () -> a().lanewise(AND, LENGTH - 1).selectFrom(b()));
     }
 
     static final Comparison BELOW = operator("ULT", "UNSIGNED_LT"), BELOW_OR_EQUAL = operator("ULE", "UNSIGNED_LE"),
                             ABOVE = operator("UGT", "UNSIGNED_GT"), ABOVE_OR_EQUAL = operator("UGE", "UNSIGNED_GE");
+    static final Unary COUNT = operator("BIT_COUNT", "NOT");
     static final Binary LEAST = operator("UMIN", "MIN"), GREATEST = operator("UMAX", "MAX");
 
     static <T> T operator(String name, String olderName) {

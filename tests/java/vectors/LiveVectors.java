@@ -234,6 +234,17 @@ public class LiveVectors {
     return turned.add(kept);
   }
 
+  // The inner loop is entered from the interpreter, and the species is no constant.
+  static Object nested(VectorSpecies<Integer> species) {
+    IntVector outer = IntVector.zero(species);
+    for (int round = 0; round < 30; round++) {
+      IntVector inner = outer;
+      for (int i = 0; i < 100_000; i++) inner = inner.mul(3).add(IntVector.fromArray(species, ints, i & 1023));
+      outer = outer.add(inner).lanewise(ROR, round);
+    }
+    return outer;
+  }
+
   public static void main(String[] args) throws InterruptedException {
     for (int i = 0; i < LENGTH; i++) {
       ints[i] = i * 0x9e3779b9;
@@ -252,6 +263,7 @@ public class LiveVectors {
     run("startWithNull", LiveVectors::startWithNull);
     run("aroundLoop", LiveVectors::aroundLoop);
     run("preferred", LiveVectors::preferred);
+    System.out.println("nested " + nested(INTS) + " " + nested(IntVector.SPECIES_128));
     System.out.println("poll " + poll());
   }
 }
