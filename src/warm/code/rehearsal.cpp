@@ -108,9 +108,10 @@ class RehearsedQuery final : public RecordingQuery {
     const Field& field = get(id);
     if (!field.is_static() || !cast_.is_stand_in(*field.holder)) return RecordingQuery::constant_field(object, id);
     withholds_constants_ |= field.is_final();
-    // Calls through a handle or an updater are slow unless it is constant.
+    // Calls through a handle, an updater or a vector species are slow unless it is constant.
     const std::string_view type = field.descriptor();
-    needs_program_ |= type.starts_with("Ljava/lang/invoke/") || type.ends_with("FieldUpdater;");
+    needs_program_ |= type.starts_with("Ljava/lang/invoke/") || type.ends_with("FieldUpdater;") ||
+                      type.starts_with("Ljdk/incubator/vector/");
     return std::nullopt;
   }
 
