@@ -13,6 +13,7 @@
 #include "command/commands.h"
 #include "command/image.h"
 #include "command/jdk_platform.h"
+#include "command/neighbour_libraries.h"
 #include "runtime/release.h"
 #include "warm/store/file.h"
 #include "warm/store/home_stamp.h"
@@ -91,8 +92,14 @@ Names names_in(const fs::path& root) {
 
 void mirror_jdk(const fs::path& jdk, const fs::path& home, bool copies) {
   Names names = names_in(jdk);
+  // Only jlink reads them, and one holds HotSpot.
+  if (copies) names.erase("jmods");
   for (const fs::path& name : names_in(home)) {
     if (!names.contains(name) && (fs::is_symlink(home / name) || name.parent_path() == "bin")) fs::remove(home / name);
+  }
+  if (copies) {
+    for (const fs::path& library : neighbour_libraries(jdk, home / "libraries.draft"))
+      copy_tree(library, home / "lib" / library.filename());
   }
   // It comes last, since it marks a copy as complete.
   std::vector<fs::path> ordered(names.begin(), names.end());

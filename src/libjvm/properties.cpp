@@ -18,6 +18,23 @@ std::string library_path() {
   return given ? format("{}:{}", given, library_folders) : std::string(library_folders);
 }
 
+std::string without_last_names(std::string path, int count) {
+  for (int level = 0; level < count; level++) {
+    size_t end = path.find_last_not_of('/', path.rfind('/'));
+    path.resize(end == std::string::npos ? 0 : end + 1);
+  }
+  return path;
+}
+
+// jlink and jpackage copy files out of java.home, and refuse those that are not the JDK's own.
+std::string home_to_show(const Vm& vm) {
+  const std::string* tool = vm.property("jdk.module.main");
+  char modules[PATH_MAX];
+  if (!tool || (*tool != "jdk.jlink" && *tool != "jdk.jpackage")) return vm.java_home;
+  if (!realpath((vm.java_home + "/lib/modules").c_str(), modules)) return vm.java_home;
+  return without_last_names(modules, 2);
+}
+
 bool compiles(const Flags& flags) { return flags.use_compiler && !flags.use_bytecode_interpreter; }
 
 std::string_view execution_mode(const Flags& flags) {
@@ -33,18 +50,14 @@ std::string find_java_home() {
   std::string path = library.dli_fname;
   if (char folder[PATH_MAX]; !path.starts_with('/') && getcwd(folder, sizeof folder))
     path = format("{}/{}", folder, path);
-  for (int level = 0; level < 3; level++) {
-    size_t end = path.find_last_not_of('/', path.rfind('/'));
-    path.resize(end == std::string::npos ? 0 : end + 1);
-  }
-  return path;
+  return without_last_names(path, 3);
 }
 
 void add_vm_properties(const Flags& flags, Vm& vm) {
   auto set_default = [&](std::string_view key, std::string_view value) {
     if (!vm.property(key)) vm.set_property(key, value);
   };
-  set_default("java.home", vm.java_home);
+  set_default("java.home", home_to_show(vm));
   set_default("java.class.path", "");
   set_default("java.library.path", library_path());
   set_default("java.vm.info", execution_mode(flags));

@@ -53,6 +53,12 @@ def test_install_refuses_another_platform(box: Sandbox) -> None:
     assert not (box.folder / "home").exists()
 
 
+def test_jlink_makes_an_image_of_the_jdk(box: Sandbox) -> None:
+    """Without jmods, as in Temurin 25, it checks the hash of each file that it copies."""
+    box.output("jlink", "--add-modules=java.base", "--output=image")
+    assert box.run("image/bin/java", "-version").status == 0
+
+
 def test_every_entry_point_that_the_jdk_imports_is_there(box: Sandbox) -> None:
     def entry_points(option: str, *libraries: Path) -> set[str]:
         return set(re.findall(r" ((?:JVM|JNI|jio)_\w+)", system.run_checked(["nm", "-D", option, *libraries])))

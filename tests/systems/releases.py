@@ -26,6 +26,26 @@ def test_a_copied_jre_is_trained_and_has_no_hotspot(box: Sandbox) -> None:
         shutil.rmtree(home)
 
 
+PICTURE = """
+class Picture {
+  public static void main(String[] arguments) throws Exception {
+    var picture = new java.awt.image.BufferedImage(8, 8, 1);
+    System.out.println(javax.imageio.ImageIO.write(picture, "jpg", new java.io.ByteArrayOutputStream()));
+  }
+}
+"""
+
+
+def test_a_copied_jdk_brings_its_libraries(box: Sandbox) -> None:
+    """conda-forge's JDK has them outside its own folder."""
+    options: system.Command = ["--copy", "--no-training", "--jdk", downloads.hotspot(21), "a copy"]
+    assert box.run(box.subject.home / "bin/carafe", "install", *options).status == 0
+    box.write("Picture.java", PICTURE)
+    assert box.run("a copy/bin/java", "Picture.java").stdout == "true\n"
+    assert not list(box.folder.rglob("*.jmod")) and not list(box.folder.rglob("*.draft"))
+    shutil.rmtree(box.folder / "a copy")
+
+
 def test_many_connections_under_gc_stress(box: Sandbox) -> None:
     for release in (21, 25):
         jdk, home = downloads.hotspot(release), f"home-{release}"
