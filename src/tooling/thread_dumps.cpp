@@ -1,6 +1,7 @@
 // ThreadInfo and deadlocks. The facts are gathered while the world is stopped, with local handles for the objects, and
 // made into Java objects once it runs again.
 #include "runtime/backtrace.h"
+#include "runtime/continuations.h"
 #include "runtime/lifetime.h"
 #include "runtime/reflection.h"
 #include "runtime/safepoint.h"
@@ -51,10 +52,17 @@ void add_frames_and_monitors(Thread& current, Thread& target, const Request& req
     snapshot.monitor_depths.push_back(depth);
   };
   uint32_t newest_lock = target.locks.top;
-  engine->walk_frames(target, [&](const JavaFrame& frame) {
+  if (target.runs_virtual_thread()) {
+    walk_current_frames(target, [&](const JavaFrame& frame) {
+      newest_lock = frame.first_lock;
+      return true;
+    });
+  }
+  walk_carrier_frames(target, [&](const JavaFrame& frame) {
     auto depth = static_cast<int32_t>(snapshot.frames.size());
     // Native methods that block do so inside the VM, and then the status says so.
-    if (depth == 0 && frame.method->is_native() && &target != &current && status_of(target) == ThreadStatus::runnable) {
+    if (depth == 0 && frame.method->is_native() && &target != &current && !target.runs_virtual_thread() &&
+        status_of(target) == ThreadStatus::runnable) {
       snapshot.state |= native_flag;
     }
     if (snapshot.frames.size() == request.depth) return false;
@@ -62,6 +70,7 @@ void add_frames_and_monitors(Thread& current, Thread& target, const Request& req
     for (; newest_lock > frame.first_lock; newest_lock--) add_monitor(target.locks.entries[newest_lock], depth);
     return true;
   });
+  if (target.runs_virtual_thread()) return;
   for (uint64_t entry : target.jni_locks) {
     if ((entry & LockStack::reentered) == 0) add_monitor(entry, -1);
   }
@@ -75,6 +84,11 @@ Snapshot take_snapshot(Thread& current, Thread& target, const LockGraph& graph, 
                     .awaited_owner = make_local_handle(current, awaited.owner),
                     .blocked_count = target.blocked_count,
                     .waited_count = target.waited_count};
+  // A carrier waits for its virtual thread.
+  if (target.runs_virtual_thread()) {
+    snapshot.state = static_cast<int32_t>(ThreadStatus::waiting);
+    snapshot.awaited = snapshot.awaited_owner = make_local_handle(current, target.current_object().get());
+  }
   if (measures_contention) {
     const Thread::ContentionTimes times = contention_until_now(target);
     snapshot.blocked_millis = millis_in(times.blocked_nanos);
