@@ -5,8 +5,10 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <tuple>
 
+#include "base/digest.h"
 #include "base/flags.h"
 #include "base/hash_map.h"
 #include "base/url.h"
@@ -60,7 +62,16 @@ class Watcher {
     std::string path;
     Stamp stamp;
     bool may_differ;
+    std::optional<Digest> in_use;  // Of the file from which the class's code came, before any agent changed it.
+    Digest last_read;
   };
+
+  static bool differs(Watched& watched, Bytes bytes) {
+    watched.last_read = digest_of(bytes);
+    if (!watched.in_use && (std::ranges::equal(bytes, watched.type->file.bytes) || jvmti::was_replaced(bytes)))
+      watched.in_use = watched.last_read;
+    return watched.in_use != watched.last_read;
+  }
 
   // The application's loader is never unloaded.
   void add_new_classes() {
@@ -89,7 +100,7 @@ class Watcher {
     std::vector<redefinition::NewClassFile> batch;
     for (Watched& each : watched_) {
       std::optional<std::vector<uint8_t>> bytes = each.may_differ ? read_file(each.path) : std::nullopt;
-      each.may_differ = bytes && *bytes != jvmti::base_bytes_of(*each.type);
+      each.may_differ = bytes && differs(each, *bytes);
       if (each.may_differ) batch.push_back({each.type, contents.emplace_back(std::move(*bytes))});
     }
     if (batch.empty()) return;
@@ -98,7 +109,9 @@ class Watcher {
       unfinished_ = refusal->reason + "; all changes wait until its file is whole";
       return;
     }
-    for (Watched& each : watched_) each.may_differ = false;
+    for (Watched& each : watched_) {
+      if (std::exchange(each.may_differ, false)) each.in_use = each.last_read;
+    }
   }
 
   Thread& thread_;

@@ -1,5 +1,6 @@
 """Redefinition that adds and removes members, by an agent's call and by -XX:+WatchClasses."""
 
+from bench.launch import write_agent
 from tests.launcher.agents import AGENT, prepare
 from tests.scenarios import Sandbox
 from tools.system import Outcome
@@ -198,3 +199,91 @@ def test_an_added_static_field_without_its_value_is_named(box: Sandbox) -> None:
     outcome = swap_through(box, "grown", grown=SUBJECT % (fields, "", "first", "", "LOCK + SIZE"))
     assert outcome.stdout.startswith("null3 ") and outcome.stderr.count("\n") == 1, outcome
     assert "The added field Subject.LOCK stays null" in outcome.stderr, outcome
+
+
+EDITING = """
+    import java.nio.file.*;
+
+    public class Editing {
+      public static void main(String[] args) throws Exception {
+        Edited edited = new Edited();
+        System.out.println(edited.show());
+        for (var file : Path.of("edited").toFile().listFiles())
+          Files.copy(file.toPath(), Path.of(file.getName()), StandardCopyOption.REPLACE_EXISTING);
+        for (int tries = 0; tries < Integer.parseInt(args[0]) && edited.version() == 1; tries++) Thread.sleep(10);
+        System.out.println(edited.show());
+      }
+    }
+"""
+EDITED_BODY = """
+    import java.util.concurrent.TimeUnit;
+    import java.util.function.Supplier;
+    class Edited { int version() { return %d; } %s }
+"""
+
+
+def edit(box: Sandbox, before: str, after: str, *flags: str, patience: int = 3000) -> Outcome:
+    box.compile(".", {"Editing": EDITING, "Edited": EDITED_BODY % (1, before)})
+    box.compile("edited", {"Edited": EDITED_BODY % (2, after)})
+    return box.tool("java", "-XX:+WatchClasses", *flags, "Editing", str(patience))
+
+
+def test_an_enum_switch_can_gain_a_case(box: Sandbox) -> None:
+    body = """
+        String name(TimeUnit unit) { switch (unit) { %s case SECONDS: return "s"; case DAYS: return "d"; } return "?"; }
+        String show() {
+          String text = "";
+          for (int i = 0; i < 50_000; i++) text = name(TimeUnit.HOURS) + name(TimeUnit.SECONDS) + name(TimeUnit.DAYS);
+          return text;
+        }
+    """
+    assert edit(box, body % "", body % 'case HOURS: return "h";', "-Xbatch") == Outcome(0, "?sd\nhsd\n", "")
+
+
+def test_a_first_assertion_follows_the_options(box: Sandbox) -> None:
+    body = "boolean show() { boolean ran = false; %s return ran; }"
+    assert edit(box, body % "", body % "assert ran = true;") == Outcome(0, "false\nfalse\n", "")
+    assert edit(box, body % "", body % "assert ran = true;", "-ea") == Outcome(0, "false\ntrue\n", "")
+
+
+def test_reordered_lambdas_keep_their_bodies(box: Sandbox) -> None:
+    save, delete = 'Supplier<String> save = () -> "save";', 'Supplier<String> delete = () -> "delete";'
+    show = "String show() { return save.get() + version(); }"
+    assert edit(box, save + delete + show, delete + save + show) == Outcome(0, "save1\nsave2\n", "")
+
+
+def test_an_anonymous_class_is_edited_but_not_renumbered(box: Sandbox) -> None:
+    field = 'Supplier<String> %s = new Supplier<>() { public String get() { return "%s"; } };'
+    save, delete = field % ("save", "save"), field % ("delete", "delete")
+    show = "String show() { return save.get(); }"
+    assert edit(box, save + show, field % ("save", "keep") + show) == Outcome(0, "save\nkeep\n", "")
+    for before in (save, save + delete):
+        outcome = edit(box, before + show, delete + save + show, patience=150)
+        assert outcome.stdout == "save\nsave\n" and "anonymous classes were renumbered" in outcome.stderr, outcome
+
+
+WEAVER = """
+    import java.lang.instrument.*;
+    import java.nio.charset.StandardCharsets;
+
+    public class Weaver implements ClassFileTransformer {
+      public static void premain(String options, Instrumentation vm) { vm.addTransformer(new Weaver()); }
+
+      public byte[] transform(ClassLoader l, String name, Class<?> old, java.security.ProtectionDomain d, byte[] code) {
+        if (old != null || !"Woven".equals(name)) return null;
+        return new String(code, StandardCharsets.ISO_8859_1).replace("plain", "woven").getBytes(StandardCharsets.ISO_8859_1);
+      }
+    }
+"""
+WOVEN = """
+    public class Woven {
+      static String text() { return "plain"; }
+      public static void main(String[] args) throws Exception { Thread.sleep(1000); System.out.println(text()); }
+    }
+"""
+
+
+def test_watching_leaves_an_agents_work_alone(box: Sandbox) -> None:
+    box.compile(".", {"Weaver": WEAVER, "Woven": WOVEN})
+    write_agent(box.folder, "Weaver")
+    assert box.output("java", "-javaagent:agent.jar", "-XX:+WatchClasses", "Woven") == "woven\n"

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/digest.h"
+#include "base/flags.h"
 #include "base/hash_map.h"
 #include "runtime/calls.h"
 #include "runtime/lifetime.h"
@@ -22,6 +24,18 @@ struct Modules : Object {
 HashMap<const Class*, std::vector<uint8_t>>& bases() {
   static HashMap<const Class*, std::vector<uint8_t>> table;
   return table;
+}
+
+// Guarded by state_mutex().
+HashSet<uint64_t>& replaced_digests() {
+  static HashSet<uint64_t> digests;
+  return digests;
+}
+
+void note_replaced(Bytes bytes) {
+  if (!flags.watch_classes) return;
+  std::scoped_lock lock(state_mutex());
+  replaced_digests().insert(digest_of(bytes).low);
 }
 
 // What an agent adds to a class calls the agent's own classes, which are in unnamed modules.
@@ -97,6 +111,7 @@ std::optional<redefinition::Refusal> transform_and_redefine(Thread& thread, std:
                                                             bool is_retransformation) {
   std::deque<Transformation> transformations;
   for (auto& [type, bytes] : batch) {
+    note_replaced(type->file.bytes);
     Transformation& transformation = transformations.emplace_back(bytes);
     Rooted<Object> domain{thread, type->mirror->protection_domain()};
     transformation.run(thread, *type->loader, type->name, domain, type, is_retransformation);
@@ -112,12 +127,18 @@ Result<Class*> define_transformed(Thread& thread, Loader& loader, const ClassDef
   Transformation transformation(definition.bytes);
   transformation.run(thread, loader, definition.name, definition.protection_domain, nullptr, false);
   if (!transformation.has_changed()) return define(definition);
+  note_replaced(definition.bytes);
   ClassDefinition changed = definition;
   changed.bytes = transformation.bytes();
   changed.bytes_persist = false;
   Class* type = TRY(define(changed));
   transformation.finish(thread, *type);
   return type;
+}
+
+bool was_replaced(Bytes bytes) {
+  std::scoped_lock lock(state_mutex());
+  return replaced_digests().contains(digest_of(bytes).low);
 }
 
 std::vector<uint8_t> base_bytes_of(const Class& type) {

@@ -20,6 +20,9 @@ Result<Class*> define_transformed(Thread& thread, Loader& loader, const ClassDef
 std::optional<redefinition::Refusal> transform_and_redefine(Thread& thread, std::span<redefinition::NewClassFile> batch,
                                                             bool is_retransformation);
 
+// With -XX:+WatchClasses: whether an agent has put other bytes in place of these.
+bool was_replaced(Bytes bytes);
+
 // What a retransformation of the class starts from.
 std::vector<uint8_t> base_bytes_of(const Class& type);
 

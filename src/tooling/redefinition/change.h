@@ -30,6 +30,8 @@ struct Change {
   MemberChanges methods;
   MemberChanges fields;
   std::vector<uint32_t> added_offsets;
+  bool is_initialized_again = false;
+  bool desires_assertions = false;  // Known only if it gains its first `assert`.
 };
 
 inline bool is_lambda_body(const Method& method) {

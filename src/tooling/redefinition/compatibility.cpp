@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "runtime/redefinition_reserve.h"
 #include "tooling/redefinition/change.h"
+#include "tooling/redefinition/renumbering.h"
 
 namespace carafe::redefinition {
 namespace {
@@ -82,24 +83,6 @@ MemberChanges put_in_order(std::span<M> members, const ClassFile& file, std::spa
 
 constexpr auto always = [](const auto&, const MemberInfo&) { return true; };
 
-// Those of one method are called "lambda$NAME$" and a number.
-Names lambdas_beside(const ClassFile& file, std::string_view lambda) {
-  Names names;
-  for (const MethodInfo& method : file.methods) {
-    std::string_view name = file.utf8(method.name_index);
-    if (name.starts_with(lambda.substr(0, lambda.rfind('$') + 1))) names.push_back(name);
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-// A compiler numbers lambdas in their order, so once one comes or goes, a name may be that of another.
-bool may_be_another_lambda(const Method& method, const ClassFile& file, const MethodInfo& info) {
-  const ClassFile& old_file = method.holder->file;
-  return is_lambda_body(method) && !have_same_code(old_file, *method.info, file, info) &&
-         lambdas_beside(old_file, method.name()) != lambdas_beside(file, method.name());
-}
-
 bool may_come_and_go(const MethodInfo& method) {
   return flags.allow_adding_and_deleting_methods && (method.access & acc_private) != 0 &&
          (method.access & (acc_static | acc_final)) != 0;
@@ -144,8 +127,9 @@ std::optional<Refusal> match_members(Change& change) {
   auto method_fits = [&](const Method& method, const MethodInfo& info) {
     return ((method.access() ^ info.access) & ~harmless) == 0 && !may_be_another_lambda(method, change.file, info);
   };
-  auto field_fits = [](const Field& field, const FieldInfo& info) {
-    return ((field.access() ^ info.access) & acc_static) == 0;
+  change.is_initialized_again = has_new_tables(change.type, change.file);
+  auto field_fits = [&](const Field& field, const FieldInfo& info) {
+    return !change.is_initialized_again && ((field.access() ^ info.access) & acc_static) == 0;
   };
   change.methods = put_in_order(change.type.methods, change.file, change.file.methods, method_fits);
   change.fields = put_in_order(change.type.fields, change.file, change.file.fields, field_fits);

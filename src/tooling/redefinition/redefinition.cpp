@@ -7,21 +7,27 @@
 #include "execution/interpreter/quickening.h"
 #include "execution/jit/compile_queue.h"
 #include "runtime/access.h"
+#include "runtime/calls.h"
 #include "runtime/class_creation.h"
 #include "runtime/class_loading.h"
 #include "runtime/class_versions.h"
 #include "runtime/field_access.h"
 #include "runtime/initialization.h"
 #include "runtime/lifetime.h"
+#include "runtime/redefinition_reserve.h"
 #include "runtime/resolution.h"
 #include "runtime/safepoint.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
 #include "tooling/redefinition/change.h"
+#include "tooling/redefinition/renumbering.h"
 
 namespace carafe::redefinition {
 namespace {
+
+// What compilers call the field that an `assert` tests.
+constexpr std::string_view assertions_disabled = "$assertionsDisabled";
 
 Refusal take_exception(Thread& thread, jvmtiError usual) {
   jvmtiError error = usual;
@@ -60,6 +66,17 @@ Result<void> verify(Thread& thread, Change& change) {
   return outcome;
 }
 
+// The outermost class decides.
+Result<void> ask_about_assertions(Thread& thread, Change& change) {
+  constinit static JavaMethod status{ClassMirror::java_class, "desiredAssertionStatus", "()Z"};
+  for (const FieldInfo& added : change.file.fields.last(change.fields.added_count)) {
+    if (change.file.utf8(added.name_index) != assertions_disabled) continue;
+    Rooted<Object> host{thread, TRY(nest_host_of(thread, change.type))->mirror};
+    change.desires_assertions = TRY(call<bool>(thread, status, host));
+  }
+  return {};
+}
+
 std::optional<Refusal> prepare(Thread& thread, const NewClassFile& given, std::vector<Change>& changes) {
   Class& type = *given.type;
   // An obsolete version could not find its nest's host on its own.
@@ -73,6 +90,7 @@ std::optional<Refusal> prepare(Thread& thread, const NewClassFile& given, std::v
   Change& change = changes.emplace_back(Change{.type = type, .other = other, .file = file.value()});
   if (std::optional<Refusal> refusal = match_members(change)) return refusal;
   if (!verify(thread, change).ok()) return take_exception(thread, JVMTI_ERROR_FAILS_VERIFICATION);
+  if (!ask_about_assertions(thread, change).ok()) return take_exception(thread, JVMTI_ERROR_INTERNAL);
   return std::nullopt;
 }
 
@@ -102,8 +120,12 @@ bool is_assigned_by_initializer(const Field& field) {
 // The class's initialiser does not run again, so other added fields stay zero.
 void assign_added_constants(Thread& thread, const Change& change) {
   Class& type = change.type;
+  // The one place where a state moves back. Nothing but the replaced fields depends on it.
+  if (change.is_initialized_again && type.is_initialized()) type.state = ClassState::linked;
   for (const Field& field : type.fields.last(type.state > ClassState::linked ? change.fields.added_count : 0)) {
-    if (field.is_static() && is_assigned_by_initializer(field)) {
+    if (field.is_static() && field.name() == assertions_disabled) {
+      store_field(type.mirror, field, Value(change.desires_assertions ? 0 : 1));
+    } else if (field.is_static() && is_assigned_by_initializer(field)) {
       warn(format("The added field {}.{} stays {}, since its class is not initialised again", type.external_name(),
                   field.name(), field.type == BasicType::reference ? "null" : "zero"));
     }
@@ -139,6 +161,12 @@ std::optional<Refusal> prepare_all(Thread& thread, std::span<const NewClassFile>
     auto is_same_class = [&](const NewClassFile& later) { return later.type == given.type; };
     if (std::any_of(&given + 1, batch.data() + batch.size(), is_same_class)) continue;
     if (std::optional<Refusal> refusal = prepare(thread, given, changes)) return refusal->about(*given.type);
+  }
+  for (const Change& change : changes) {
+    if (!is_redefinition_enhanced() || !may_be_another_anonymous_class(change, changes)) continue;
+    return Refusal{JVMTI_ERROR_UNSUPPORTED_REDEFINITION_CLASS_ATTRIBUTE_CHANGED,
+                   "anonymous classes were renumbered, so its objects could get another's code"}
+        .about(change.type);
   }
   return std::nullopt;
 }
