@@ -17,6 +17,10 @@ OLD = """
       public static class Part {}
       public static abstract class Maker {}
       public interface Listener { void start(); void stop(); }
+      public static sealed class Open permits Only {}
+      public static final class Only extends Open {}
+      public interface Named { default void name() {} }
+      public static class Limit { public static final int most = "".length(); }
     }
 """
 NEW = """
@@ -36,6 +40,10 @@ NEW = """
       public static class Maker {}
       public static class Extra {}
       public interface Listener { void start(); }
+      public static class Open {}
+      public static class Only extends Open {}
+      public interface Named {}
+      public static class Limit { public static int most; }
     }
 """
 APP = """
@@ -49,6 +57,10 @@ APP = """
     class Extend extends Base { static void run() {} }
     class Widen { static Same run() { return new Part(); } }
     class Make { static void run() { new Maker(); } }
+    class Intrude extends Open { static void run() {} }
+    class Raise { static void run() { Limit.most = 1; } }
+    interface Own { default void name() {} }
+    class Both implements Named, Own { static void run() { new Both().name(); } }
     class Listen implements Listener {
       public void start() {}
       static void run() throws Throwable {
@@ -94,7 +106,7 @@ def test_each_error_is_the_one_that_hotspot_throws(box: Sandbox) -> None:
     box.compile("app", {"App": APP + "class Optional { Object extra = new Extra(); }"}, "-cp", "new")
     for name in ("old", "new", "app"):
         pack(box, f"{name}.jar", **{name: ""})
-    assert conflicts(box, "app.jar:new.jar:new").stdout == "No conflicts among 21 classes.\n"
+    assert conflicts(box, "app.jar:new.jar:new").stdout == "No conflicts among 29 classes.\n"
 
     output = conflicts(box, "app.jar:old.jar:new.jar").stdout
     different, _, failing = output.partition("References that will fail to link:\n  from app.jar to old.jar\n")
@@ -105,7 +117,7 @@ def test_each_error_is_the_one_that_hotspot_throws(box: Sandbox) -> None:
     thrown = set(
         on_hotspot(box, "app.jar:old.jar:new.jar", "App", *re.findall(r"class (?!App)(\w+)", APP)).splitlines()
     )
-    assert found == thrown and len(found) == 10, (found ^ thrown, output)
+    assert found == thrown and len(found) == 13, (found ^ thrown, output)
 
     alone = conflicts(box, "app.jar:old.jar").stdout
     assert alone.endswith("  from app.jar\n    NoClassDefFoundError: lib.Api$Extra (in Optional)\n"), alone

@@ -17,6 +17,16 @@ std::string_view nest_host_of(const ClassFile& file) {
   return host ? file.class_name(read_u2(host->data())) : file.name();
 }
 
+bool permits(const ClassFile& file, std::string_view subclass) {
+  const std::optional<Bytes> content = file.find_attribute(file.attributes, "PermittedSubclasses");
+  if (!content) return true;
+  const IndexList permitted(content->data());
+  for (size_t i = 0; i < permitted.size(); i++) {
+    if (file.class_name(permitted[i]) == subclass) return true;
+  }
+  return false;
+}
+
 struct Wanted {
   std::string text(const Definition& holder) const {
     const std::string owner = dotted(holder.name());
@@ -57,6 +67,7 @@ class Checker final : ClassHierarchy {
     if (file_.super_index != 0) check_supertype(file_.super_index, false);
     for (size_t i = 0; i < file_.interfaces().size(); i++) check_supertype(file_.interfaces()[i], true);
     if (is_complete(type_)) check_inherited_methods();
+    if (is_complete(type_) && !has(type_, acc_abstract | acc_interface)) check_default_methods();
     if (file_.major_version > version_of_java(6)) verify();
     for (const MethodInfo& method : file_.methods) {
       if (method.code_offset != 0) check_code(file_.code(method));
@@ -103,6 +114,7 @@ class Checker final : ClassHierarchy {
     const Definition* super = check_class(index);
     if (!super || !check_kind(*super, is_interface)) return;
     if (has(*super, acc_final)) report(incompatible, super, dotted(super->name()) + " is final");
+    if (!permits(*super->file, type_.name())) report(incompatible, super, dotted(super->name()) + " is sealed");
     if (std::ranges::count(definitions_.lineage(*super), &type_) != 0) {
       report("ClassCircularityError", super, dotted(super->name()));
     }
@@ -117,6 +129,37 @@ class Checker final : ClassHierarchy {
       if (has_code || !has(*each, acc_interface)) return has_code;
     }
     return false;
+  }
+
+  // Whether the default method of `interface` would be selected, and another just as well (JVMS 5.4.6).
+  bool has_rival(const Definition& interface, const Wanted& wanted) {
+    std::vector<const Definition*> declaring;
+    for (const Definition* each : definitions_.lineage(type_)) {
+      const MemberInfo* member = wanted.declared_in(*each->file);
+      if (!member || (member->access & (acc_static | acc_private)) != 0) continue;
+      if (!has(*each, acc_interface)) return false;
+      declaring.push_back(each);
+    }
+    auto is_selected = [&](const Definition* each) {
+      auto overrides = [&](const Definition* other) { return other != each && inherits(*other, each); };
+      return (wanted.declared_in(*each->file)->access & acc_abstract) == 0 &&
+             std::ranges::none_of(declaring, overrides);
+    };
+    // It is said once, of the first.
+    auto first = std::ranges::find_if(declaring, is_selected);
+    return first != declaring.end() && *first == &interface && std::any_of(first + 1, declaring.end(), is_selected);
+  }
+
+  void check_default_methods() {
+    for (const Definition* super : definitions_.lineage(type_)) {
+      for (const MethodInfo& method :
+           has(*super, acc_interface) ? super->file->methods : std::span<const MethodInfo>()) {
+        if ((method.access & (acc_abstract | acc_static | acc_private)) != 0) continue;
+        const Wanted wanted{{super->file->utf8(method.name_index), super->file->utf8(method.descriptor_index)}};
+        if (has_rival(*super, wanted))
+          report(incompatible, super, wanted.text(*super) + " is one of two default methods");
+      }
+    }
   }
 
   void check_inherited_methods() {
@@ -165,7 +208,7 @@ class Checker final : ClassHierarchy {
            ((access & acc_protected) != 0 && inherits(type_, found.holder));
   }
 
-  void check_member(uint16_t index, bool is_static) {
+  void check_member(uint16_t index, bool is_static, bool writes) {
     using enum ConstantTag;
     const ConstantTag tag = file_.tag(index);
     const bool is_member = tag == field || tag == method || tag == interface_method;
@@ -179,6 +222,8 @@ class Checker final : ClassHierarchy {
       report("IllegalAccessError", found.holder, wanted.text(*found.holder) + " is not accessible");
     } else if (((found.member->access & acc_static) != 0) != is_static) {
       report(incompatible, found.holder, wanted.text(*found.holder) + (is_static ? " is not static" : " is static"));
+    } else if (writes && (found.member->access & acc_final) != 0 && found.holder != &type_) {
+      report("IllegalAccessError", found.holder, wanted.text(*found.holder) + " is final");
     }
   }
 
@@ -188,7 +233,8 @@ class Checker final : ClassHierarchy {
     using enum ReferenceKind;
     const ReferenceKind kind = file_.method_handle_kind(index);
     check_member(file_.method_handle_member_index(index),
-                 kind == get_static || kind == put_static || kind == invoke_static);
+                 kind == get_static || kind == put_static || kind == invoke_static,
+                 kind == put_static || kind == put_field);
   }
 
   void check_instruction(Instruction instruction) {
@@ -196,7 +242,8 @@ class Checker final : ClassHierarchy {
     const Bytecode code = instruction.code();
     const uint16_t index = instruction.constant_index();
     if (code >= getstatic && code <= invokeinterface) {
-      check_member(index, code == getstatic || code == putstatic || code == invokestatic);
+      check_member(index, code == getstatic || code == putstatic || code == invokestatic,
+                   code == putstatic || code == putfield);
     } else if (code == invokedynamic && file_.tag(index) == ConstantTag::invoke_dynamic) {
       const BootstrapMethod bootstrap = file_.bootstrap_method(index);
       check_constant(bootstrap.method_handle_index);
