@@ -1,5 +1,7 @@
 #include "runtime/out_of_memory.h"
 
+#include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -54,7 +56,12 @@ void give_way_to_out_of_memory(Thread& thread) {
 void run_user_command(std::string_view flag, const std::string& pattern, int output) {
   std::string command = with_process_id(pattern);
   write_all(output, format("# -XX:{}=\"{}\"\n#   Executing /bin/sh -c \"{}\"...\n", flag, pattern, command));
-  if (std::system(command.c_str()) == -1) write_all(output, format("# Could not run it: {}\n", std::strerror(errno)));
+  // system() would ignore SIGQUIT meanwhile, by which a tool such as jstack asks to attach.
+  const char* arguments[] = {"sh", "-c", command.c_str(), nullptr};
+  pid_t child = 0;
+  if (int error = posix_spawn(&child, "/bin/sh", nullptr, nullptr, const_cast<char**>(arguments), environ))
+    return void(write_all(output, format("# Could not run it: {}\n", std::strerror(error))));
+  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
 }
 
 }  // namespace carafe

@@ -72,6 +72,8 @@ def test_out_of_memory_actions(box: Sandbox) -> None:
     assert box.like_hotspot("java", "-Xmx16m", "-XX:+ExitOnOutOfMemoryError", "Greedy", status=3).startswith("Term")
     caught = box.output("java", "-Xmx16m", "-XX:OnOutOfMemoryError=echo %p >> ran", "Greedy").splitlines()[-2:]
     assert caught == [f"caught in {(box.folder / 'ran').read_text().strip()}"] * 2, caught
+    dumped = box.output("java", "-Xmx16m", f"-XX:OnOutOfMemoryError='{box.subject.home}/bin/jstack' %p", "Greedy")
+    assert "at Greedy.main" in dumped, dumped
     outcome = box.tool("java", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", "Greedy")
     assert outcome.status != 0 and "Java heap space" in outcome.stderr and "Greedy.main" in outcome.stderr, outcome
 
