@@ -15,7 +15,6 @@ constexpr size_t default_initial_size = 8 * mib;
 constexpr size_t small_machine_heap = 128 * mib;
 // Under a limit the heap takes only what the rest of the process leaves, so its bound can be generous.
 constexpr double limited_ram_percentage = 75;
-constexpr int64_t most_workers = 1024;
 constexpr int64_t nanos_per_milli = 1'000'000;
 
 size_t percent_of(uint64_t size, double percentage) {
@@ -28,7 +27,7 @@ class Reader {
       : flags_(flags), given_(given), machine_(machine) {}
 
   SettingsOutcome run() {
-    check_ranges();
+    check_sizes();
     if (!outcome_.fault) read_collector();
     if (!outcome_.fault) read_sizes();
     if (!outcome_.fault) read_rules();
@@ -42,34 +41,13 @@ class Reader {
     if (!outcome_.fault) outcome_.fault = message;
   }
 
-  template <typename Number>
-  void check_range(std::string_view name, Number value, int64_t least, int64_t most = INT32_MAX) {
-    if (value >= static_cast<Number>(least) && value <= static_cast<Number>(most)) return;
-    refuse(format("{} is {}, and must be between {} and {}", name, value, least, most));
-  }
-
-  void check_ranges() {
+  void check_sizes() {
     if (flags_.max_heap_size != 0 && flags_.max_heap_size < heap_granule) {
       refuse(format("Too small maximum heap: MaxHeapSize (-Xmx) is {} bytes, and must be at least 2m",
                     flags_.max_heap_size));
     }
-    check_range("MaxRAMPercentage", flags_.max_ram_percentage, 0, 100);
-    check_range("MinRAMPercentage", flags_.min_ram_percentage, 0, 100);
-    check_range("InitialRAMPercentage", flags_.initial_ram_percentage, 0, 100);
-    check_range("HeapStartOffset", flags_.heap_start_offset, 0, largest_heap - default_initial_size);
-    check_range("NewRatio", flags_.new_ratio, 1);
-    check_range("SurvivorRatio", flags_.survivor_ratio, 1);
-    check_range("TargetSurvivorRatio", flags_.target_survivor_ratio, 0, 100);
-    check_range("MaxTenuringThreshold", flags_.max_tenuring_threshold, 0, header::max_age + 1);
-    check_range("ParallelGCThreads", flags_.parallel_gc_threads, 0, most_workers);
-    check_range("ConcGCThreads", flags_.concurrent_gc_threads, 0, most_workers);
-    check_range("ParallelCMSThreads", flags_.parallel_cms_threads, 0, most_workers);
-    check_range("GCTimeRatio", flags_.gc_time_ratio, 0);
-    if (is_given("MaxGCPauseMillis")) check_range("MaxGCPauseMillis", flags_.max_gc_pause_millis, 1);
-    check_range("InitiatingHeapOccupancyPercent", flags_.initiating_occupancy, 0, 100);
-    check_range("CMSInitiatingOccupancyFraction", flags_.cms_initiating_occupancy, 0, 100);
-    check_range("SoftRefLRUPolicyMSPerMB", flags_.soft_reference_millis_per_mib, 0, INT64_MAX);
-    check_range("GCStressInterval", flags_.gc_stress_interval, 0, INT64_MAX);
+    if (size_t most = largest_heap - default_initial_size; flags_.heap_start_offset > most)
+      refuse(format("HeapStartOffset is {}, and must be at most {}", flags_.heap_start_offset, most));
   }
 
   CollectorKind choose_collector() {
@@ -161,12 +139,9 @@ class Reader {
           "MaxHeapSize (-Xmx)");
     }
     if (flags_.young_size > max_size) {
-      refuse(
-          "Young generation set to a larger size than the maximum heap size: NewSize (-Xmn) exceeds MaxHeapSize "
-          "(-Xmx)");
-    }
-    if (flags_.max_young_size != 0 && flags_.young_size > flags_.max_young_size) {
-      refuse("Young generation set to a larger size than its maximum: NewSize (-Xmn) exceeds MaxNewSize");
+      outcome_.warnings.emplace_back("NewSize (-Xmn) exceeds MaxHeapSize (-Xmx), and is reduced to it");
+    } else if (flags_.max_young_size != 0 && flags_.young_size > flags_.max_young_size) {
+      outcome_.warnings.emplace_back("NewSize (-Xmn) exceeds MaxNewSize, which is raised to it");
     }
     max_size = align_up(fit_to_references(max_size), heap_granule);
     size_t initial_size = flags_.initial_heap_size;
@@ -181,7 +156,7 @@ class Reader {
   void read_young_sizes() {
     auto fit = [&](size_t size) { return align_up(std::min(size, settings_.max_size), region_size); };
     size_t parts = flags_.new_ratio + 1;
-    size_t most = flags_.max_young_size != 0 ? flags_.max_young_size : flags_.young_size;
+    size_t most = std::max(flags_.max_young_size, flags_.young_size);
     size_t least = flags_.young_size;
     if (is_given("NewRatio") && most == 0) {
       most = std::max(settings_.max_size / parts, region_size);

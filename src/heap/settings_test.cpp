@@ -20,13 +20,18 @@ std::string fault_of(const Flags& flags) { return outcome_of(flags).fault.value_
 
 TEST(Settings, ContradictionsAreRefusedByName) {
   EXPECT_THAT(fault_of({.max_heap_size = 8 * mib, .initial_heap_size = 16 * mib}), HasSubstr("(-Xms)"));
-  EXPECT_THAT(fault_of({.max_heap_size = 8 * mib, .young_size = 16 * mib}), HasSubstr("(-Xmn)"));
-  EXPECT_THAT(fault_of({.young_size = 16 * mib, .max_young_size = 8 * mib}), HasSubstr("MaxNewSize"));
   EXPECT_THAT(fault_of({.max_heap_size = kib}), HasSubstr("(-Xmx)"));
-  EXPECT_THAT(fault_of({.survivor_ratio = 0}), HasSubstr("SurvivorRatio"));
-  EXPECT_THAT(fault_of({.parallel_gc_threads = -1}), HasSubstr("ParallelGCThreads"));
   EXPECT_THAT(fault_of({.use_serial_gc = true, .use_g1_gc = true}), HasSubstr("UseSerialGC and UseG1GC"));
   EXPECT_EQ(fault_of({.use_par_new_gc = true, .use_mark_sweep_gc = true}), "");
+}
+
+TEST(Settings, AYoungGenerationThatIsTooLargeIsFitted) {
+  SettingsOutcome outcome = outcome_of({.max_heap_size = 8 * mib, .young_size = 16 * mib});
+  EXPECT_THAT(outcome.warnings, testing::ElementsAre(HasSubstr("(-Xmn)")));
+  EXPECT_EQ(outcome.settings.most_young_size, 8 * mib);
+  outcome = outcome_of({.young_size = 16 * mib, .max_young_size = 8 * mib});
+  EXPECT_THAT(outcome.warnings, testing::ElementsAre(HasSubstr("MaxNewSize")));
+  EXPECT_EQ(outcome.settings.most_young_size, 16 * mib);
 }
 
 TEST(Settings, WhatIsNotThereSaysSo) {

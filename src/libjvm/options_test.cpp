@@ -75,6 +75,10 @@ TEST(Options, WrongOnesAreNamed) {
   EXPECT_EQ(error_of({"-XX:UseG1GC"}), "Missing +/- setting for VM option 'UseG1GC'");
   EXPECT_EQ(error_of({"-XX:+MaxHeapSize"}), "Unexpected +/- setting in VM option 'MaxHeapSize'");
   EXPECT_EQ(error_of({"-XX:MetaspaceSize=big"}), "Improperly specified VM option 'MetaspaceSize=big'");
+  for (const char* option : {"-XX:SurvivorRatio=0", "-XX:ParallelGCThreads=-1", "-XX:ConcGCThreads=100000",
+                             "-XX:TargetSurvivorRatio=900", "-XX:MaxGCPauseMillis=0", "-XX:TieredStopAtLevel=9"}) {
+    EXPECT_NE(error_of({option}).find("is outside the allowed range"), std::string::npos) << option;
+  }
   EXPECT_EQ(error_of({"-XX:MaxRAMPercentage=101"}),
             "VM option 'MaxRAMPercentage=101' is outside the allowed range [0 ... 100]");
   EXPECT_EQ(error_of({"-Xmx1q"}), "Invalid maximum heap size: -Xmx1q");

@@ -193,10 +193,20 @@ FlagRange range_of(std::string_view name) {
   if (name == "ActiveProcessorCount") return {-1, INT32_MAX};
   if (name == "ContendedPaddingWidth") return {0, 8 * kib};
   if (name == "HeapDumpGzipLevel") return {0, 9};
-  if (name == "InterpreterProfilePercentage" || name.ends_with("RAMPercentage")) return {0, 100};
+  if (name.ends_with("RAMPercentage") ||
+      is_among(name, {"InterpreterProfilePercentage", "TargetSurvivorRatio", "InitiatingHeapOccupancyPercent",
+                      "CMSInitiatingOccupancyFraction"})) {
+    return {0, 100};
+  }
+  if (is_among(name, {"ParallelGCThreads", "ConcGCThreads", "ParallelCMSThreads"})) return {0, 1024};
+  if (name == "TieredStopAtLevel") return {0, 4};
   if (name == "MaxTenuringThreshold") return {0, header::max_age + 1};
   if (name == "ThreadStackSize") return {0, gib / kib};
-  return {is_among(name, {"SurvivorRatio", "MaxRAMFraction", "MinRAMFraction", "InitialRAMFraction"}) ? 1 : 0, INT32_MAX};
+  return {
+      is_among(name, {"SurvivorRatio", "MaxGCPauseMillis", "MaxRAMFraction", "MinRAMFraction", "InitialRAMFraction"})
+          ? 1
+          : 0,
+      INT32_MAX};
 }
 
 std::optional<uint64_t> parse_size(std::string_view text) {

@@ -5,8 +5,10 @@
 
 #include "base/text.h"
 #include "heap/regions.h"
+#include "machine/cpu_features.h"
 #include "runtime/flag_parsing.h"
 #include "runtime/hotspot_flags.h"
+#include "runtime/vm.h"
 
 namespace carafe {
 namespace {
@@ -68,11 +70,38 @@ void show_setting(FlagValue& row, const FlagSetting& setting) {
   row.value = size ? std::to_string(*size) : setting.value;
 }
 
+// The flags themselves only set bounds, so that stored code has the same keys on every processor.
+Flags within_processor(Flags bounds) {
+  using enum CpuFeature;
+  constexpr int64_t narrowest_vector = 16;
+  const int64_t avx_level = has_cpu_feature(avx512) ? 3 : has_cpu_feature(avx2) ? 2 : 0;
+  if (bounds.avx_level != 1) bounds.avx_level = avx_level;
+  bounds.max_vector_size = std::min(bounds.max_vector_size, narrowest_vector << std::max<int64_t>(avx_level - 1, 0));
+  bounds.use_aes = has_cpu_feature(aes);
+  bounds.use_sha = has_cpu_feature(sha);
+  bounds.use_carryless_multiplication = has_cpu_feature(clmul);
+  return bounds;
+}
+
+// Libraries choose their algorithms by these.
+std::optional<std::string> processor_fact(std::string_view name) {
+  constexpr std::pair<std::string_view, CpuFeature> instructions[] = {{"UseFMA", CpuFeature::fma},
+                                                                      {"UsePopCountInstruction", CpuFeature::popcnt},
+                                                                      {"UseBMI1Instructions", CpuFeature::bmi1},
+                                                                      {"UseBMI2Instructions", CpuFeature::bmi2}};
+  for (auto [flag, feature] : instructions) {
+    if (name == flag) return has_cpu_feature(feature) ? "true" : "false";
+  }
+  if (name == "UseSSE") return has_cpu_feature(CpuFeature::sse4_1) ? "4" : "2";
+  return std::nullopt;
+}
+
 std::vector<FlagValue> current_values() {
   std::vector<FlagValue> defaults = default_flag_values();
   std::scoped_lock lock(mutex);
-  std::vector<FlagValue> rows = values_in(flags);
+  std::vector<FlagValue> rows = values_in(within_processor(flags));
   for (size_t i = 0; i < rows.size(); i++) {
+    rows[i].value = processor_fact(rows[i].name).value_or(rows[i].value);
     if (rows[i].value != defaults[i].value) rows[i].origin = FlagOrigin::ergonomic;
   }
   for (const FlagSetting& setting : settings) {
@@ -132,6 +161,7 @@ std::optional<std::string> set_manageable_flag(std::string_view name, std::strin
   std::scoped_lock lock(mutex);
   FlagOutcome outcome = apply_flag(flags, setting);
   if (outcome > FlagOutcome::has_no_effect) return explain_refusal(setting, outcome);
+  if (outcome == FlagOutcome::has_no_effect) warn(format("Setting {} has no effect", name));
   std::erase_if(settings, [&](const FlagSetting& earlier) { return earlier.name == name; });
   settings.push_back({.name = std::string(name), .value = std::string(flag_value_of(setting)), .origin = origin});
   return std::nullopt;

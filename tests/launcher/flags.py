@@ -94,6 +94,15 @@ def test_all_flags_of_hotspot_are_known(box: Sandbox) -> None:
     check_against_hotspot(box, system.HOTSPOT)
 
 
+def test_the_processors_features_read_as_they_are(box: Sandbox) -> None:
+    present = Path("/proc/cpuinfo").read_text().split()
+    flags = final_flags(box.output("java", "-XX:+PrintFlagsFinal", "-version"))
+    assert (flags["UseFMA"][0] == "true") == ("fma" in present), flags
+    assert (flags["UseAVX"][0] == "3") == (flags["MaxVectorSize"][0] == "64") == ("avx512_vbmi2" in present), flags
+    flags = final_flags(box.output("java", "-XX:UseAVX=0", "-XX:+PrintFlagsFinal", "-version"))
+    assert [flags[name][0] for name in ("UseFMA", "UseAVX", "MaxVectorSize")] == ["false", "0", "16"], flags
+
+
 def test_values_and_their_origins(box: Sandbox) -> None:
     box.write("flags", "NewRatio=3\nSurvivorRatio=5\n")
     options = ["-XX:NewRatio=4", "-XX:Flags=flags", "-XX:TLABSize=1k", "-XX:+PrintFlagsFinal", "-version"]
