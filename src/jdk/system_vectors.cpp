@@ -21,9 +21,10 @@ CARAFE_EXPORT jint Java_jdk_internal_vm_vector_VectorSupport_getMaxLaneCount(JNI
   return enter<max_lane_count>(env, element);
 }
 
-// The class library would choose its vector math routines by these.
+// The class library looks up a math routine for each shape by these, and fails if they do not fit the widest. Its Java
+// code runs all the same.
 CARAFE_EXPORT jstring Java_jdk_internal_vm_vector_VectorSupport_getCPUFeatures(JNIEnv* env, jclass) {
-  return env->NewStringUTF("");
+  return env->NewStringUTF(compiler::widest_vector_value() >= 32 ? "avx avx2" : "");
 }
 
 }  // namespace carafe

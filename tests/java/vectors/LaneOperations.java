@@ -148,6 +148,11 @@ public class LaneOperations {
     void floatingPoint() {
       check("fma", () -> a().lanewise(FMA, b(), c()));
       check("masked fma", () -> a().lanewise(FMA, b(), a(), m()));
+      // These may be off by an ulp.
+      check("functions", () -> {
+        Vector<Object> v = S.fromArray(small, 0);
+        return v.lanewise(SIN).add(v.lanewise(HYPOT, v)).mul(S.broadcast(1000)).castShape(INTS, 0);
+      });
       check("sqrt", () -> a().lanewise(SQRT));
       check("test", () -> a().test(IS_NAN).or(b().test(IS_NEGATIVE)));
     }
