@@ -22,6 +22,7 @@ ClassId noted_class(const MethodNotes& notes, uint32_t header_bci, uint32_t slot
 }  // namespace
 
 void Parser::checkpoint_vectors(FrameState* state) {
+  graph.has_vectors = true;  // So that `box_vectors` removes it.
   Node* node = graph.make(Op::checkpoint, {});
   node->state = state;
   node->reason = Reason::intrinsic;
