@@ -30,6 +30,10 @@ constexpr double costly_in_cache = 0.05;
 // been lost: slowly in a short job, and within a fraction of a second where collecting is most of the work.
 constexpr double regions_per_nano = 3e-6;
 
+// A program that has lost this much beyond its fair share is no short job. Its Eden grows at once, and does not shrink
+// in the calm between its busy phases until that loss, of which twice as much is remembered, has been made up for.
+constexpr double lasting_loss = 400e6;
+
 // With no flag, the pauses of a large heap aim at a millisecond for each 128 MiB, within these bounds.
 constexpr int64_t goal_per_region = 1'000'000 / regions_for(128 * mib);
 constexpr int64_t shortest_goal = 2'000'000;
@@ -40,6 +44,8 @@ constexpr int64_t shortest_rest = 15'000'000'000;
 constexpr int64_t rest_factor = 200;
 // Data that has just appeared is the likeliest to die, so the rests start this much shorter after a jump.
 constexpr int64_t rest_divisor_after_jump = 8;
+
+double fair_share(double eden) { return eden < cached_eden ? costly_in_cache : costly; }
 
 size_t scaled(const Settings& settings, size_t size) {
   return settings.composition.favours_throughput ? lavish * size : size;
@@ -100,6 +106,8 @@ int64_t Sizing::pause_goal(size_t old) const {
 
 void Sizing::after_young(const Evacuation& evacuation, size_t filled, size_t old, PauseTime time) {
   young_share_ = (young_share_ + time.share()) / 2;
+  const double loss = static_cast<double>(time.pause) - (fair_share(eden_) * static_cast<double>(time.period));
+  lost_nanos_ = std::clamp(lost_nanos_ + loss, 0.0, 2 * lasting_loss);
   int64_t goal = pause_goal(old);
   has_pause_goal_ = goal != 0;
   pauses_.tighten_if_cheap(time.share());
@@ -126,9 +134,10 @@ void Sizing::adapt_tenuring(const Evacuation& evacuation, size_t old) {
 
 double Sizing::wanted_eden(PauseTime time) const {
   bool favours_throughput = settings_.composition.favours_throughput;
+  const double excess = young_share_ - fair_share(eden_);
+  if (lost_nanos_ > lasting_loss && !favours_throughput) return eden_ * (1 + std::max(excess, 0.0));
   if (young_share_ < (favours_throughput ? settings_.time_goal / 4 : cheap)) return eden_ * 7 / 8;
   if (favours_throughput) return eden_ * std::clamp(young_share_ / settings_.time_goal, 1.0, 2.0);
-  double excess = young_share_ - (eden_ < cached_eden ? costly_in_cache : costly);
   return eden_ + std::clamp(static_cast<double>(time.pause) * excess * regions_per_nano, 0.0, eden_);
 }
 
@@ -162,6 +171,7 @@ int64_t Sizing::marking_rest() const { return std::max(shortest_rest, rest_facto
 void Sizing::after_idling() {
   eden_ = static_cast<double>(smallest_eden_);
   young_share_ = 0;
+  lost_nanos_ = 0;
 }
 
 size_t Sizing::old_limit(bool is_concurrent) const {

@@ -60,6 +60,7 @@ class Sizing {
   size_t smallest_eden_;
   double eden_;
   double young_share_ = 0;  // Of the time, as a moving average.
+  double lost_nanos_ = 0;   // In young collections, beyond a fair share of the time.
   uint32_t tenuring_threshold_;
   size_t survivor_size_ = 0;
   bool survivors_last_ = false;

@@ -24,6 +24,20 @@ TEST(Sizing, EdenGrowsWithTheTimeLostAndShrinksAgain) {
   EXPECT_EQ(eden_after(sizing, 50, {.pause = milli, .period = 1000 * milli}), 4 * mib);
 }
 
+TEST(Sizing, EdenOutlastsCalmPhasesOnceMuchTimeIsLost) {
+  Sizing sizing(roomy);
+  auto eden_after_phases = [&](int count) {
+    for (int i = 0; i < count; i++) {
+      eden_after(sizing, 10, {.pause = 4 * milli, .period = 20 * milli});
+      eden_after(sizing, 8, {.pause = milli / 10, .period = 20 * milli});
+    }
+    return sizing.eden() * region_size;
+  };
+  EXPECT_LT(eden_after_phases(10), 16 * mib);
+  EXPECT_EQ(eden_after_phases(10), 64 * mib);
+  EXPECT_EQ(eden_after(sizing, 50, {.pause = milli, .period = 1000 * milli}), 4 * mib);
+}
+
 TEST(Sizing, ALargeEdenGoesWithTheDataThatItGrewFor) {
   Sizing sizing(roomy);
   for (int i = 0; i < 50; i++)
