@@ -25,6 +25,8 @@ constexpr const char* options[] = {
     "-enable-shrink-wrap=false",
     // The VM has chosen between a branch and a conditional move by its profile.
     "-x86-cmov-converter=false",
+    // As in the VM's own back end: a few conditional jumps are predicted better than an indirect one.
+    "-min-jump-table-entries=9",
     // A floating-point sum is added up lane by lane, in its order, so that the rest of its loop may be vectorised.
     "-force-ordered-reductions",
     // Any two arrays of one type may be the same, so Java's loops need more such tests than C's.
