@@ -13,9 +13,20 @@ const SiteTable::Entry* find_fault_site(const InstalledCode* code, const void* p
   return entry && code->sites().site(*entry).kind == SiteKind::fault ? entry : nullptr;
 }
 
+// Stack walks meet the same return addresses again and again. A guess is checked, so it may be stale or another's.
+std::atomic<uint16_t>& guess_of_position(const void* pc) {
+  static std::atomic<uint16_t> guesses[4096];
+  return guesses[(reinterpret_cast<uintptr_t>(pc) / CompiledCode::patch_size) % std::size(guesses)];
+}
+
 const SiteTable::Entry& site_at(const InstalledCode& code, const void* pc) {
+  const std::span<const SiteTable::Entry> entries = code.sites().entries();
+  std::atomic<uint16_t>& guess = guess_of_position(pc);
+  const size_t guessed = guess.load(std::memory_order_relaxed);
+  if (guessed < entries.size() && code.entry() + entries[guessed].offset == pc) return entries[guessed];
   const SiteTable::Entry* entry = find_site(code, pc);
   if (entry == nullptr) fatal("{} is not a site of the code of {}", pc, code.method().external_name());
+  guess.store(static_cast<uint16_t>(entry - entries.data()), std::memory_order_relaxed);
   return *entry;
 }
 
