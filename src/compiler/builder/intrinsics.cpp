@@ -9,6 +9,8 @@ namespace {
 
 using Call = const IntrinsicCall&;
 
+constexpr float nearly_always = 0.999F;
+
 Type result_type(Call call) { return Type::stored(call.facts.result_type); }
 
 // The operation on all the arguments.
@@ -61,6 +63,11 @@ ClassId primitive_array_among(Call call) {
   return ClassId::none;
 }
 
+// The fastest needs what copy_few needs.
+Function copier_of_primitives() {
+  return can_generate(Op::copy_few) ? Function::copy_primitives : Function::copy_primitives_plainly;
+}
+
 void copy_primitives(Call call, ClassId type) {
   Emitter& emit = call.emit;
   Node* length = call[4];
@@ -78,16 +85,16 @@ void copy_primitives(Call call, ClassId type) {
     emit.add(node);
   };
   auto copy_many = [&] {
-    emit.call_leaf(Function::copy_primitives, {},
+    emit.call_leaf(copier_of_primitives(), {},
                    {call[0], call[1], call[2], call[3], length, call.graph.i32(facts.element_shift)});
   };
+  if (!can_generate(Op::copy_few)) return copy_many();
   call.parser.take_shortcut({Condition::less_equal, length, call.graph.i32(few_bytes >> facts.element_shift)}, copy_few,
                             copy_many);
 }
 
 Built copy_array(Call call) {
-  const ClassId type =
-      call.parser.has_profile() && can_generate(Op::copy_few) ? primitive_array_among(call) : ClassId::none;
+  const ClassId type = call.parser.has_profile() ? primitive_array_among(call) : ClassId::none;
   if (type != ClassId::none) {
     copy_primitives(call, type);
     return nullptr;
@@ -129,6 +136,30 @@ Built library_leaf(Call call) {
   }
   call.require(is_done);
   return result();
+}
+
+// Most strings that are compared differ in length, or fit in a word. An array's first word may be read whole unless the
+// array is empty, but the bytes after its elements may hold a hash.
+Built equal_latin1(Call call) {
+  if (!call.graph.is_optimizing || call.parser.has_trapped(Reason::intrinsic)) return library_leaf(call);
+  Emitter& emit = call.emit;
+  Graph& graph = call.graph;
+  Node* const arrays[] = {call.non_null(call[0]), call.non_null(call[1])};
+  Node* length = emit.array_length(arrays[0]);
+  auto compare_words = [&] {
+    const Access first_word{
+        .offset = Array::elements_offset, .location = location_of(BasicType::byte), .type = BasicType::long_};
+    Node* first = emit.load(Kind::i64, arrays[0], first_word);
+    Node* difference = emit(Op::bit_xor, first, emit.load(Kind::i64, arrays[1], first_word));
+    Node* bits_beyond = emit(Op::negate, emit(Op::shift_left, length, graph.i32(3)));
+    return emit.compare({Condition::equal, emit(Op::shift_left, difference, bits_beyond), graph.i64(0)});
+  };
+  auto compare_elements = [&] {
+    const Test fits_word{Condition::below, emit(Op::add, length, graph.i32(-1)), graph.i32(sizeof(int64_t))};
+    return emit.choose(fits_word, compare_words, [&] { return library_leaf(call).value_or(nullptr); });
+  };
+  return emit.choose({Condition::equal, length, emit.array_length(arrays[1])}, compare_elements,
+                     [&] { return graph.i32(0); });
 }
 
 template <Function function>
@@ -236,6 +267,24 @@ Built is_interface(Call call) {
       {Condition::not_equal, call.emit(Op::bit_and, access, call.graph.i32(acc_interface)), call.graph.i32(0)});
 }
 
+Built superclass(Call call) {
+  Node* super = load_immutable(call, mirrored_by(call, call[0]), offsetof(Class, super), BasicType::long_);
+  Node* none = call.graph.i64(0);
+  super = call.emit.select({Condition::equal, is_interface(call).value_or(nullptr), call.graph.i32(0)}, super, none);
+  return call.emit.choose(
+      {Condition::not_equal, super, none}, [&] { return mirror_of(call, super); }, [&] { return call.graph.null(); });
+}
+
+// The native method works them out when it is first asked.
+Built modifiers(Call call) {
+  Node* known = call.emit.load(Type::stored(BasicType::char_), mirrored_by(call, call[0]),
+                               {.offset = offsetof(Class, source_modifiers), .type = BasicType::char_});
+  return call.emit.choose(
+      {Condition::not_equal, known, call.graph.i32(0)},
+      [&] { return call.emit(Op::bit_and, known, call.graph.i32(~acc_super)); },
+      [&] { return call.parser.call_java(Op::call_direct, {.method = call.method}, call.arguments); }, nearly_always);
+}
+
 Built is_instance(Call call) { return call.emit.compare({Condition::instance, call[1], mirrored_by(call, call[0])}); }
 
 Built is_assignable_from(Call call) {
@@ -273,9 +322,9 @@ Built clone(Call call) {
     return call.parser.call_runtime(Function::clone, type, {call[0]});
   Node* length = call.emit.array_length(call[0]);
   Node* copy = call.parser.allocate(type.bound, length);
-  if (facts.kind == ClassKind::primitive_array && call.parser.has_profile() && can_generate(Op::copy_few)) {
+  if (facts.kind == ClassKind::primitive_array && call.parser.has_profile()) {
     Node* zero = call.graph.i32(0);
-    call.emit.call_leaf(Function::copy_primitives, {},
+    call.emit.call_leaf(copier_of_primitives(), {},
                         {call[0], zero, copy, zero, length, call.graph.i32(facts.element_shift)});
   } else {
     call.emit.call_leaf(Function::copy_elements, {}, {call[0], copy});
@@ -348,6 +397,8 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Class", "isArray", "", test_class_kind<Condition::greater_equal, ClassKind::primitive_array>},
     {"java/lang/Class", "isPrimitive", "", test_class_kind<Condition::equal, ClassKind::primitive>},
     {"java/lang/Class", "isInterface", "", is_interface},
+    {"java/lang/Class", "getSuperclass", "", superclass},
+    {"java/lang/Class", "getModifiers", "", modifiers},
     {"java/lang/reflect/Array", "getLength", "", reflected_length},
     {"java/lang/reflect/Array", "newArray", "", reflected_array},
     {"jdk/internal/reflect/Reflection", "getCallerClass", "", caller_class},
@@ -409,6 +460,7 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Double", "doubleToRawLongBits", "", operation<Op::reinterpret>},
     {"java/lang/Double", "longBitsToDouble", "", operation<Op::reinterpret>},
 
+    {"java/lang/StringLatin1", "equals", "", equal_latin1, true},
     {"java/lang/StringUTF16", "getChar", "", access_char},
     {"java/lang/StringUTF16", "putChar", "", access_char},
     {"java/lang/Integer", "valueOf", "(I)", box},

@@ -20,6 +20,7 @@ namespace carafe::compiler {
   /* For call_leaf. */                                                                                         \
   X(float_remainder, false) X(double_remainder, false) X(identity_hash, false) X(count_class, false)           \
   X(nano_time, false) X(current_time_millis, false) X(copy_elements, true) X(copy_primitives, true)            \
+  X(copy_primitives_plainly, true)                                                                             \
   /* A leaf that gives `declined` where the Java method would throw. */                                        \
   X(copy_array, true)
 
