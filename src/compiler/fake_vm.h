@@ -24,6 +24,7 @@ class FakeVm final : public VmQuery, public TextNames {
     methods_.push_back(arena_.make<MethodFacts>(MethodFacts{.holder = class_named(text.substr(0, dot)),
                                                             .name = text.substr(dot + 1, parenthesis - dot - 1),
                                                             .descriptor = text.substr(parenthesis),
+                                                            .info = &no_code_,
                                                             .access = acc_static}));
     return static_cast<MethodId>(methods_.size());
   }
@@ -60,6 +61,7 @@ class FakeVm final : public VmQuery, public TextNames {
 
  private:
   Arena arena_;
+  const MethodInfo no_code_{};
 };
 
 }  // namespace carafe::compiler

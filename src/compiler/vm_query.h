@@ -86,6 +86,10 @@ inline uint32_t inlined_site(const MethodInfo& method, uint32_t bci) {
   return (((method.key + method.code_offset) * 31) + bci) | (1U << 31);
 }
 
+// A compiled method notes each code that has failed for Reason::loop_class at a site of its own: the loop's
+// inlined_site, or one of those that follow it.
+inline constexpr uint32_t most_loop_class_failures = 4;
+
 // For each gate, the numbers of the answers that it needs. The first gate has no node, and stands for the entry.
 using Gates = std::vector<std::vector<uint32_t>>;
 

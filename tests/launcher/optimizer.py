@@ -147,6 +147,31 @@ def test_a_stream_is_specialised_after_others_have_used_its_stages(box: Sandbox)
     assert int(box.output("java", "-Xbatch", "Shapes", "polluted")) < 1_000_000
 
 
+def test_a_class_that_comes_late_leaves_tests_before_the_loop(box: Sandbox) -> None:
+    late = """
+        import java.util.function.IntUnaryOperator;
+
+        class Late {
+          static int apply(IntUnaryOperator step) {
+            int value = 1;
+            for (int i = 0; i < 1000; i++) value = step.applyAsInt(value);
+            return value;
+          }
+
+          public static void main(String[] args) {
+            for (int round = 0; round < 2000; round++) apply(value -> value * 3);
+            for (int round = 0; round < 200; round++) apply(value -> value * 5);
+          }
+        }
+    """
+    box.compile(".", {"Late": late})
+    printing = ["-XX:CompileOnly=Late::apply", "-XX:+PrintIR", "-XX:PrintIRAfter=drop_checkpoints"]
+    graphs = box.output("java", "-Xbatch", *printing, "Late").split("; Late.apply")[1:]
+    last = [graph for graph in graphs if " @ " not in graph.partition("\n")[0]][-1]
+    assert re.search(r"multiply %\d+ 5", last), last
+    assert "else loop_class" in last.partition("loop depth")[0], last
+
+
 def test_locks_and_inlining_obey_their_flags(box: Sandbox) -> None:
     box.compile(".", {"Guarded": GUARDED})
 

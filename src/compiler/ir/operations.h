@@ -231,6 +231,7 @@ constexpr const OperationFacts& facts_of(Op op) { return effect::operation_facts
   X(exception)    /* One was thrown where the code has no edge for it. */                       \
   X(intrinsic)    /* The arguments are such that the method itself must run. */                 \
   X(speculation)                                                                                \
+  X(loop_class)   /* A speculation on a class that was moved before its loop. */                \
   X(unreached)    /* The profile said that this path is never taken. */                         \
   X(hot)          /* The code has run enough for the next tier. */                              \
   X(stress)       /* For no reason, under -XX:DeoptimizationStressInterval. */                  \

@@ -65,10 +65,23 @@ Preheader::~Preheader() {
   block->nodes.push_back(jump_);
 }
 
+// Where a test for the only class so far fails here, it would nearly always have failed in the loop too. That only
+// says that the program was young, so it counts against the loop once it has happened a few times in this method.
+Reason Preheader::reason_for(const Node& check) const {
+  const bool is_speculation = check.reason == Reason::speculation || check.reason == Reason::loop_class;
+  if (!is_speculation || check.op != Op::guard || check.input(1)->op != Op::class_pointer ||
+      graph.vm.facts(check.input(1)->class_id).is_array()) {
+    return reason_;
+  }
+  const FrameState& state = *checkpoint_->state;
+  const uint32_t last_site = inlined_site(*graph.vm.facts(state.method).info, state.bci) + most_loop_class_failures - 1;
+  return graph.vm.has_trapped(graph.method, last_site, Reason::loop_class) ? reason_ : Reason::loop_class;
+}
+
 void Preheader::take(Node& node) {
   if (node.has(effect::traps)) {
     node.state = checkpoint_->state;
-    node.reason = reason_;
+    node.reason = reason_for(node);
   }
   node.block = block;
   block->nodes.push_back(&node);

@@ -50,6 +50,8 @@ class Preheader : public Emitter {
   void guard(Test test);
 
  private:
+  Reason reason_for(const Node& check) const;
+
   Node* jump_;
   Node* checkpoint_ = nullptr;
   bool may_speculate_ = false;

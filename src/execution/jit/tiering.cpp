@@ -103,7 +103,8 @@ void replace_code(Entry& entry, Reason reason) {
 void replace_trapping_code(Entry& entry, Reason reason) {
   entry.futile_rounds = entry.has_news ? 0 : entry.futile_rounds + 1;
   entry.counting_since = os::monotonic_nanos();
-  if (reason == Reason::unreached || reason == Reason::speculation) profile_again(entry);
+  if (reason == Reason::unreached || reason == Reason::speculation || reason == Reason::loop_class)
+    profile_again(entry);
   replace_code(entry, reason);
 }
 
@@ -124,6 +125,16 @@ void on_stress(Entry& entry, const TakenTrap& trap) {
   if (left == 0 && entry.code == &trap.code) replace_code(entry, Reason::stress);
 }
 
+// Takes the first of the loop's sites that the present code did not know of, and gives its `first_known_to`.
+uint32_t note_loop_class_failure(Entry& entry, const TakenTrap& trap) {
+  const uint32_t first = compiler::inlined_site(*trap.method.info, trap.bci);
+  uint32_t known_to = 0;
+  for (uint32_t count = 0; count < compiler::most_loop_class_failures && known_to <= entry.compile_id; count++) {
+    known_to = entry.record.note_trap(first + count, Reason::loop_class, next_compile_id());
+  }
+  return known_to;
+}
+
 void on_trap(const TakenTrap& trap) {
   Entry& entry = entry_of(trap.code);
   auto reason = static_cast<Reason>(trap.reason);
@@ -139,6 +150,7 @@ void on_trap(const TakenTrap& trap) {
     known_to = std::max(known_to, entry.record.note_trap(site, reason, next_compile_id()));
   }
   if (entry.code != &trap.code) return;
+  if (reason == Reason::loop_class) known_to = note_loop_class_failure(entry, trap);
   if (entry.status != Status::idle) return request_compilation(entry, 1);
   entry.traps++;
   entry.has_news |= known_to > entry.compile_id;
