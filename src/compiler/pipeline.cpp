@@ -119,11 +119,11 @@ class Pipeline {
       if (graph_->is_osr() && RUN(separate_loops)) RUN(simplify_phis);
       RUN(remove_dead_code);
       RUN(remove_empty_loops);
-      RUN(hoist_invariants);
+      if (RUN(hoist_invariants)) RUN(simplify_phis);
       fold();
       for (int count = 0; count < most_unswitched && RUN(unswitch_loops); count++) {
         RUN(simplify_phis);
-        RUN(hoist_invariants);
+        if (RUN(hoist_invariants)) RUN(simplify_phis);
         fold();
       }
       if (RUN(count_long_loops)) fold();
