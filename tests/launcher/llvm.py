@@ -212,7 +212,7 @@ STRAIGHT = """
       }
 
       public static void main(String[] args) {
-        for (int round = 0; round < 50_000; round++) add(round % 100 == 0 ? "" : "1");
+        for (int round = 0; round < 500_000; round++) add(round % 100 == 0 ? "" : "1");
         System.out.println(add("1") - 1 + " " + add("") / 20);
       }
     }
@@ -223,10 +223,15 @@ def test_method_without_a_loop_runs_its_code(box: Sandbox) -> None:
     box.compile("classes", {"Straight": STRAIGHT})
     forger = box.write("forger", FORGER.format(python=sys.executable, program=real_program(box)))
     forger.chmod(0o755)
-    flags = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileOnly=Straight::add", f"-XX:LLVMProgram={forger}"]
-    flags += ["-XX:-TieredCompilation", "-XX:CompileThreshold=100", "-cp", "classes"]
-    assert box.output("java", *flags, "Straight").split() == ["1234567", "1234567"]
-    assert box.output("java", *flags, "-XX:+ForceLLVM", "Straight").split() == ["7654321", "7654321"]
+
+    def sums(cache: str, *flags: str) -> list[str]:
+        usual = ["-Xbatch", "-XX:-Inline", f"-XX:WarmCacheDir={cache}", "-cp", "classes"]
+        return box.output("java", *usual, *flags, "Straight").split()
+
+    assert sums("plain", f"-XX:LLVMProgram={forger}") == ["1234567", "1234567"]
+    assert sums("forced", f"-XX:LLVMProgram={forger}", "-XX:+ForceLLVM") == ["7654321", "7654321"]
+    # The code has been stored.
+    assert sums("forced", f"-XX:LLVMProgram={real_program(box)}", "-XX:+ForceLLVM") == ["7654321", "7654321"]
 
 
 TRUNCATED = """

@@ -8,7 +8,7 @@
 //     poll                                    1: next' = llvm_result next; poll; goto header
 //     if next < n goto header                 2: go on after the loop
 //
-// So the collector and the deoptimiser never meet a frame of LLVM's, and the back end makes all sites as in tier 4.
+// So the collector and the deoptimiser never meet the frame of a loop. The rest of the graph is compiled as any other.
 #pragma once
 
 #include <string>

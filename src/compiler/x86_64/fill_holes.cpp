@@ -88,12 +88,14 @@ class HoleFiller {
       : graph_(graph), hollow_(hollow), frame_size_(static_cast<int32_t>(hollow.stack_maps.stack_size) - word_size) {}
 
   bool run(CompiledCode& code) {
-    const std::span<const StackMap> maps = hollow_.stack_maps.maps;
-    if (maps.empty() || maps[0].values.size() != 1) return false;
-    move_stack_arrays(graph_, slot_at(maps[0].values[0]) + words_of_stack_arrays(graph_));
+    const std::span<const StackMap> all_maps = hollow_.stack_maps.maps;
+    if (all_maps.empty() || all_maps[0].values.size() != 1) return false;
+    move_stack_arrays(graph_, slot_at(all_maps[0].values[0]) + words_of_stack_arrays(graph_));
+    const std::span<const StackMap> maps = all_maps.subspan(1);
+    // The stack check needs to know of them all.
     HoleSelector selector(graph_, frame_size_ / word_size);
     std::vector<SelectedHole> holes;
-    for (const StackMap& map : maps.subspan(1)) {
+    for (const StackMap& map : maps) {
       if (map.id >= hollow_.holes.size()) return false;
       holes.push_back(selector.select(*hollow_.holes[map.id].node));
     }
@@ -101,12 +103,12 @@ class HoleFiller {
     const std::string_view bytes = hollow_.object.bytes;
     HoleEmitter emitter(selector, code);
     emitter.begin();
-    for (const StackMap* map = &maps[0]; const SelectedHole& selected : holes) {
-      const Hole& planned = hollow_.holes[(++map)->id];
-      if (selected.site) describe(selected, *map, selector);
-      if (!is_sound_ || !emitter.copy_up_to(bytes, map->offset - (planned.is_statepoint() ? planned.size : 0)))
-        return false;
-      CHECK(emitter.fill(selected, planned.size) == planned.size);
+    for (size_t i = 0; i < maps.size(); i++) {
+      const Hole& planned = hollow_.holes[maps[i].id];
+      if (holes[i].site) describe(holes[i], maps[i], selector);
+      const uint32_t start = maps[i].offset - (planned.is_statepoint() ? planned.size : 0);
+      if (!is_sound_ || !emitter.copy_up_to(bytes, start)) return false;
+      CHECK(emitter.fill(holes[i], planned.size) == planned.size);
     }
     is_sound_ &= emitter.copy_up_to(bytes, bytes.size());
     for (const auto& [field, word] : hollow_.object.word_uses) {
