@@ -27,6 +27,9 @@ constexpr const char* options[] = {
     "-x86-cmov-converter=false",
     // As in the VM's own back end: a few conditional jumps are predicted better than an indirect one.
     "-min-jump-table-entries=9",
+    // LLVM itself unrolls for some processors only. But where an update such as counts[key]++ seldom meets the one
+    // before it, the first Zen takes six times as long over fewer than eight copies of it.
+    "-partial-unrolling-threshold=100",
     // A floating-point sum is added up lane by lane, in its order, so that the rest of its loop may be vectorised.
     "-force-ordered-reductions",
     // Any two arrays of one type may be the same, so Java's loops need more such tests than C's.
