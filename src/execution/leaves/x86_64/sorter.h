@@ -1,7 +1,12 @@
 // Sorting ints and longs: a quicksort that partitions a vector at a time, down to what a bitonic network can sort in
 // registers. It is written once for both widths of vector, and takes its target from the file that includes it, which
-// must have included <algorithm>, <cstring>, <limits> and <utility> before it set that.
+// must have included the standard headers below before it set that.
 #pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <utility>
 
 namespace carafe::leaves {
 
