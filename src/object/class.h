@@ -14,7 +14,7 @@ struct ClassMirror;
 struct Package;
 struct ThreadContext;
 
-// The state only moves right, and is published with a release store.
+// The state only moves right, but for a redefined table of enum switches, and is published with a release store.
 enum class ClassState : uint8_t { loaded, linked, initializing, erroneous, initialized };
 
 enum class ClassKind : uint8_t {

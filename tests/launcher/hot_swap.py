@@ -264,14 +264,14 @@ def test_an_anonymous_class_is_edited_but_not_renumbered(box: Sandbox) -> None:
 
 WEAVER = """
     import java.lang.instrument.*;
-    import java.nio.charset.StandardCharsets;
+    import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
     public class Weaver implements ClassFileTransformer {
       public static void premain(String options, Instrumentation vm) { vm.addTransformer(new Weaver()); }
 
       public byte[] transform(ClassLoader l, String name, Class<?> old, java.security.ProtectionDomain d, byte[] code) {
         if (old != null || !"Woven".equals(name)) return null;
-        return new String(code, StandardCharsets.ISO_8859_1).replace("plain", "woven").getBytes(StandardCharsets.ISO_8859_1);
+        return new String(code, ISO_8859_1).replace("plain", "woven").getBytes(ISO_8859_1);
       }
     }
 """
