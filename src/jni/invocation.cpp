@@ -22,7 +22,8 @@ jint get_env(JavaVM*, void** env, jint version) {
   *env = nullptr;
   if ((version & interface_type_mask) == jvmti_interface) return tool_environment_maker(env, version);
   Thread* thread = Thread::current();
-  if (!thread || !vm.is_running()) return JNI_EDETACHED;
+  // libjdwp's threads may still be at work when the VM dies, and end the process with an error if they are refused.
+  if (!thread || !(vm.is_running() || is_agent_thread)) return JNI_EDETACHED;
   if (!is_supported_jni_version(version)) return JNI_EVERSION;
   *env = thread->jni_env();
   return JNI_OK;

@@ -251,3 +251,48 @@ if system.RELEASE >= 21:
         output = tool_on_hotspot(box, "Debugging", str(box.subject.home), "VirtualDebuggee")
         assert output == tool_on_hotspot(box, "Debugging", str(system.HOTSPOT), "VirtualDebuggee"), output
         assert output.endswith('"kept"\n100\n'), output
+
+
+LINGERING = r"""
+    #include <jvmti.h>
+    #include <semaphore.h>
+
+    static JavaVM* machine;
+    static sem_t asked, answered;
+
+    static void linger(jvmtiEnv* tool, JNIEnv* env, void* unused) {
+      sem_wait(&asked);
+      printf("GetEnv gives %d\n", (*machine)->GetEnv(machine, (void**)&env, JNI_VERSION_1_2));
+      fflush(stdout);
+      sem_post(&answered);
+    }
+
+    static void start(jvmtiEnv* tool, JNIEnv* env, jthread main_thread) {
+      jclass type = (*env)->FindClass(env, "java/lang/Thread");
+      jobject thread = (*env)->NewObject(env, type, (*env)->GetMethodID(env, type, "<init>", "()V"));
+      (*tool)->RunAgentThread(tool, thread, linger, NULL, JVMTI_THREAD_NORM_PRIORITY);
+    }
+
+    JNIEXPORT jint Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
+      jvmtiEnv* tool;
+      jvmtiEventCallbacks callbacks = {.VMInit = start};
+      machine = vm;
+      sem_init(&asked, 0, 0);
+      sem_init(&answered, 0, 0);
+      (*vm)->GetEnv(vm, (void**)&tool, JVMTI_VERSION_1_2);
+      (*tool)->SetEventCallbacks(tool, &callbacks, sizeof callbacks);
+      return (*tool)->SetEventNotificationMode(tool, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
+    }
+
+    __attribute__((destructor)) static void end(void) {
+      sem_post(&asked);
+      sem_wait(&answered);
+    }
+"""
+
+
+def test_an_agents_thread_keeps_its_environment_to_the_end(box: Sandbox) -> None:
+    box.write("lingering.c", LINGERING)
+    box.write("Idle.java", "class Idle { public static void main(String[] args) { System.out.println(1); } }")
+    system.compile_c("-shared", "-fPIC", "-o", box.folder / "lingering.so", box.folder / "lingering.c")
+    assert box.output("java", f"-agentpath:{box.folder}/lingering.so", "Idle.java") == "1\nGetEnv gives 0\n"

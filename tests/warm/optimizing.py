@@ -158,6 +158,7 @@ def test_optimized_cache_serves_others_read_only(box: Sandbox) -> None:
     assert all(path.stat().st_mode & 0o066 == 0o044 for path in [shipped, *shipped.rglob("*")])
     cache.work("-XX:WarmCacheShipped=shipped")
     assert cache.count(REUSED) == WORK_CLASSES and cache.count(OPTIMIZED) > 0
-    if os.geteuid() == 0:
+    # A JDK that was fetched into root's own folder is closed to others.
+    if os.geteuid() == 0 and all(folder.stat().st_mode & 0o001 for folder in system.HOTSPOT.parents):
         log = work_as_nobody(cache, shipped)
         assert cache.expected.stdout in log and any(" 4  Work" in line and "stored" in line for line in log.split("\n"))

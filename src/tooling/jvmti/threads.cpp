@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "jni/invocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/continuations.h"
@@ -105,6 +106,7 @@ jvmtiError run_agent_thread(Call call, Handle<ThreadObject> object, jvmtiStartFu
   object->set_priority(priority);
   object->set_daemon(true);
   auto body = [environment = &call.environment, function, argument](Thread& self) {
+    is_agent_thread = true;
     SafeRegion native(self);
     function(environment, self.jni_env(), const_cast<void*>(argument));
   };
