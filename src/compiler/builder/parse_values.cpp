@@ -114,7 +114,9 @@ void Parser::parse_conditional(const Instruction& instruction) {
   std::string_view pops = instruction.facts().pops;
   Kind kind = kind_of_letter(pops[0]);
   Node* b = pops.size() == 2 ? pop(kind) : kind == Kind::ref ? graph.null() : graph.i32(0);
-  branch({branch_conditions[code >= ifnull ? code - ifnull : (code - ifeq) % 6], pop(kind), b});
+  Node* a = pop(kind);
+  if (graph.has_vectors && kind == Kind::ref && !may_compare_identities(a, b)) return;
+  branch({branch_conditions[code >= ifnull ? code - ifnull : (code - ifeq) % 6], a, b});
 }
 
 void Parser::parse_instruction(const Instruction& instruction) {

@@ -47,9 +47,9 @@ Node* Parser::unbox_vector(Node* object, const VectorClass& expected, FrameState
   return expected.from_stored(emit, expected.stored_lanes(emit).load(elements, array, graph.i32(0)));
 }
 
-// It pays only if that keeps some box from being allocated.
+// An object that exists already stays itself.
 std::optional<VectorClass> Parser::unbox_arrivals(std::span<Emitter::Arrival> arrivals) {
-  if (std::ranges::none_of(arrivals, is_box, &Emitter::Arrival::value)) return std::nullopt;
+  if (arrivals.empty() || !std::ranges::all_of(arrivals, is_box, &Emitter::Arrival::value)) return std::nullopt;
   Node* first = arrivals.front().value;
   const std::optional<VectorClass> common = VectorClass::of(vm, first);
   auto is_alike = [&](const Emitter::Arrival& other) {
@@ -104,7 +104,8 @@ Node* Parser::join_returns_with_vectors() {
 std::span<const VectorClass*> Parser::unbox_before_loop(const BasicBlock& header, const BitSet& written) {
   const MethodNotes& notes = build_.notes_on(method_);
   std::span<const VectorClass*> classes;
-  for (uint32_t slot = 0; slot < frame_.top && !notes.has_irregular_loops; slot++) {
+  const bool may_unbox = !notes.has_irregular_loops && !build_.notes_on(build_.task.method).compares_vectors;
+  for (uint32_t slot = 0; slot < frame_.top && may_unbox; slot++) {
     Node* value = frame_.slots[slot];
     if (!value || value->kind() != Kind::ref || value->is_null() || (slot < local_count_ && !written.contains(slot)))
       continue;
@@ -149,6 +150,14 @@ bool Parser::unbox_for_next_round(const BasicBlock& header, const Target& target
   }
   if (build_.is_abandoned) emit.block = nullptr;
   return !build_.is_abandoned;
+}
+
+bool Parser::may_compare_identities(Node* left, Node* right) {
+  if (left->is_null() || right->is_null() || !(is_box(left) || is_box(right))) return true;
+  if (std::exchange(build_.notes_on(build_.task.method).compares_vectors, true)) return true;
+  build_.is_abandoned = true;
+  emit.block = nullptr;
+  return false;
 }
 
 }  // namespace carafe::compiler

@@ -29,6 +29,7 @@ struct MethodNotes {
   const Intrinsic* intrinsic;
   bool is_looked_up;  // Among the intrinsics.
   bool has_irregular_loops;
+  bool compares_vectors;  // By identity, here or in what is inlined. Its loops then carry the objects.
   const CarriedVector* carried_vectors;
   std::string_view refusal;  // Why it cannot be parsed.
 };
@@ -191,6 +192,8 @@ class Parser {
   void box_slots(std::span<const VectorClass* const> classes, uint32_t bci);
   // Gives false if the build must start over, as the loop carries a vector that its header did not expect.
   bool unbox_for_next_round(const BasicBlock& header, const Target& target);
+  // Gives false if the build must start over, as one of the two may be a loop's copy of the other.
+  bool may_compare_identities(Node* left, Node* right);
 
   // parse_gates.cpp
   // Where a gate goes if what follows it gets a doubtful answer.
