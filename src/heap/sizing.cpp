@@ -10,6 +10,8 @@ constexpr size_t first_eden = regions_for(4 * mib);
 constexpr size_t modest_eden = regions_for(64 * mib);
 constexpr size_t first_old_headroom = regions_for(32 * mib);
 constexpr size_t least_old_headroom = regions_for(16 * mib);
+// Costly markings earn more headroom than the usual, but only up to this in all.
+constexpr size_t most_earned_headroom = regions_for(512 * mib);
 // A collector that favours throughput starts with so many times as much.
 constexpr size_t lavish = 4;
 
@@ -30,8 +32,9 @@ constexpr double costly_in_cache = 0.05;
 // been lost: slowly in a short job, and within a fraction of a second where collecting is most of the work.
 constexpr double regions_per_nano = 3e-6;
 
-// A program that has lost this much beyond its fair share is no short job. Its Eden grows at once, and does not shrink
-// in the calm between its busy phases until that loss, of which twice as much is remembered, has been made up for.
+// A program that has lost this much beyond its fair share is no short job. Its Eden grows at once, up to the modest
+// size, and does not shrink in the calm between its busy phases until that loss, of which twice as much is remembered,
+// has been made up for.
 constexpr double lasting_loss = 400e6;
 
 // With no flag, the pauses of a large heap aim at a millisecond for each 128 MiB, within these bounds.
@@ -135,10 +138,11 @@ void Sizing::adapt_tenuring(const Evacuation& evacuation, size_t old) {
 double Sizing::wanted_eden(PauseTime time) const {
   bool favours_throughput = settings_.composition.favours_throughput;
   const double excess = young_share_ - fair_share(eden_);
-  if (lost_nanos_ > lasting_loss && !favours_throughput) return eden_ * (1 + std::max(excess, 0.0));
-  if (young_share_ < (favours_throughput ? settings_.time_goal / 4 : cheap)) return eden_ * 7 / 8;
+  const bool has_lost_much = lost_nanos_ > lasting_loss && !favours_throughput;
+  const double least = has_lost_much ? std::min<double>(eden_ * (1 + std::max(excess, 0.0)), modest_eden) : 0;
+  if (young_share_ < (favours_throughput ? settings_.time_goal / 4 : cheap)) return std::max(eden_ * 7 / 8, least);
   if (favours_throughput) return eden_ * std::clamp(young_share_ / settings_.time_goal, 1.0, 2.0);
-  return eden_ + std::clamp(static_cast<double>(time.pause) * excess * regions_per_nano, 0.0, eden_);
+  return std::max(eden_ + std::clamp(static_cast<double>(time.pause) * excess * regions_per_nano, 0.0, eden_), least);
 }
 
 void Sizing::set_eden(double wanted, size_t old) {
@@ -159,7 +163,7 @@ void Sizing::after_marking(size_t live, size_t growth, PauseTime time) {
   growth_ = growth;
   double share = time.share();
   if (share > (settings_.composition.favours_throughput ? settings_.time_goal : very_costly)) {
-    headroom_ = 3 * live;
+    headroom_ = std::clamp(scaled(settings_, most_earned_headroom), 3 * live / 2, 3 * live);
   } else {
     headroom_ = share > cheap ? 3 * live / 2 : live / 2;
   }

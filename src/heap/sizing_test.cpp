@@ -100,6 +100,13 @@ TEST(Sizing, TheOldLimitFollowsLiveDataAndCostButLeavesRoomForEden) {
   EXPECT_EQ(sizing.old_limit(false), 4072);
 }
 
+TEST(Sizing, CostlyMarkingsEarnALargeHeapNoMoreRoom) {
+  constexpr Settings vast{.max_size = 16 * gib, .initial_size = 8 * mib};
+  Sizing sizing(vast);
+  sizing.after_marking(regions_for(gib), 0, {.pause = 500 * milli, .period = 1000 * milli});
+  EXPECT_EQ(sizing.old_limit(false) * region_size, 5 * gib / 2);
+}
+
 TEST(Sizing, AMarkingStartsEarlyEnoughForWhatTheLastOneSawPromoted) {
   Sizing sizing(roomy);
   sizing.after_marking(2000, 0, {.pause = 500 * milli, .period = 1000 * milli});
