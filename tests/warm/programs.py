@@ -138,16 +138,20 @@ RENUMBERS = """
     import java.nio.charset.StandardCharsets;
     import java.nio.file.*;
     public class Renumbers {
+      static Runnable made;
       public static void main(String[] args) throws Exception {
         String text = Files.readString(Path.of("Made1111.class"), StandardCharsets.ISO_8859_1);
         byte[] bytes = text.replace("Made1111", "Made" + args[0]).getBytes(StandardCharsets.ISO_8859_1);
-        java.lang.invoke.MethodHandles.lookup().defineClass(bytes).getDeclaredConstructor().newInstance();
+        // Since release 21, reflection would generate classes of its own.
+        Class.forName(java.lang.invoke.MethodHandles.lookup().defineClass(bytes).getName());
+        made.run();
       }
     }
-    class Made1111 {
+    class Made1111 implements Runnable {
+      static { Renumbers.made = new Made1111(); }
       Made1111 self = this;
       int count;
-      Made1111() {
+      public void run() {
         for (int i = 0; i < 600_000; i++) self.count++;
         System.out.printf("%s %d%n", Made1111.class.getName(), count);
       }
