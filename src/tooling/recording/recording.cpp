@@ -11,6 +11,8 @@ namespace {
 
 constexpr int64_t shortest_round = 10 * nanos_per_milli;
 constexpr int64_t longest_round = 100 * nanos_per_milli;
+// A short program needs every sample that it can get.
+constexpr int64_t dense_sampling = 1000 * nanos_per_milli;
 // Looking for threads takes long if there are thousands, so it may take only one part in so many of the time.
 constexpr int64_t search_share = 500;
 // Explaining may add one part in so many to the time of a recording, within these bounds.
@@ -101,6 +103,7 @@ void Recording::run_round(Thread& thread, std::atomic<uint32_t>& phase, uint32_t
   if (timeline_.wants_sizes(millis_at(now))) timeline_.add_sizes(Timeline::Sizes::measure(millis_at(now)));
 
   SafeRegion safe(thread);
+  if (now - start_nanos_ > dense_sampling) sampler_.slow_down();
   if (searches) {
     searching -= os::thread_cpu_nanos();
     sampler_.find_threads();

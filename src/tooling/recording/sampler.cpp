@@ -20,6 +20,8 @@ enum class Slot : uint8_t { free, filling, full };
 std::atomic<Slot> slots[slot_count];
 RawSample* samples = nullptr;
 std::atomic<uint64_t> lost;
+// How many times `sample_nanos` a sample stands for.
+std::atomic<int> stride = 1;
 
 // SIGPROF is left to other profilers, and the class library has SIGRTMAX - 2.
 int sampling_signal() { return SIGRTMAX - 5; }
@@ -32,7 +34,7 @@ void take_sample(int, siginfo_t* signal, void* context) {
     RawSample& sample = samples[i];
     sample.nanos = os::monotonic_nanos();
     sample.thread_id = signal->si_value.sival_int;
-    sample.weight = 1 + signal->si_overrun;
+    sample.weight = stride * (1 + signal->si_overrun);
     sample.activity = own_activity;
     capture_stack(context, sample.stack);
     slots[i] = Slot::full;
@@ -48,6 +50,13 @@ clockid_t processor_clock_of(int thread_id) {
 }
 
 // The first interval is a random part of one, so that short threads get their share.
+void set_timer(timer_t timer, int thread_id) {
+  const int64_t interval = stride * sample_nanos;
+  const auto first = static_cast<int64_t>(1 + (SpreadHash<int>()(thread_id) % interval));
+  const itimerspec times{.it_interval = {.tv_nsec = interval}, .it_value = {.tv_nsec = first}};
+  timer_settime(timer, 0, &times, nullptr);
+}
+
 std::optional<timer_t> start_timer(int thread_id) {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
@@ -56,9 +65,7 @@ std::optional<timer_t> start_timer(int thread_id) {
   event._sigev_un._tid = thread_id;
   timer_t timer{};
   if (timer_create(processor_clock_of(thread_id), &event, &timer) != 0) return std::nullopt;
-  const auto first = static_cast<int64_t>(1 + (SpreadHash<int>()(thread_id) % sample_nanos));
-  const itimerspec times{.it_interval = {.tv_nsec = sample_nanos}, .it_value = {.tv_nsec = first}};
-  timer_settime(timer, 0, &times, nullptr);
+  set_timer(timer, thread_id);
   return timer;
 }
 
@@ -90,6 +97,7 @@ std::optional<std::string> Sampler::prepare() {
 Sampler::Sampler() {
   take_samples([](const RawSample&) {});
   lost = 0;
+  stride = 1;
 }
 
 Sampler::Followed& Sampler::follow(int id) {
@@ -130,6 +138,15 @@ std::string Sampler::name_of(int thread_id) {
   std::string& name = threads_[thread_id].name;
   if (name.empty()) name = host_name_of(thread_id);
   return name;
+}
+
+void Sampler::slow_down() {
+  constexpr int long_stride = 3;
+  std::scoped_lock lock(mutex_);
+  if (stride.exchange(long_stride) == long_stride) return;
+  for (const auto& [id, thread] : threads_) {
+    if (thread.timer) set_timer(*thread.timer, id);
+  }
 }
 
 void Sampler::stop() {

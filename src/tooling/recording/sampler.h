@@ -44,6 +44,8 @@ class Sampler {
   // Adds the threads that the VM does not know, and drops those that have ended.
   void find_threads();
   std::string name_of(int thread_id);
+  // From now on it takes fewer samples, each of more weight.
+  void slow_down();
   void stop();
 
   // For one caller at a time. Shows each sample once.
