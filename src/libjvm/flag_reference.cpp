@@ -53,8 +53,8 @@ bool promises_behaviour(std::string_view name) {
 
 // These are on in HotSpot, and a program or its user sees the difference when they are off.
 bool promises_behaviour_when_off(std::string_view name) {
-  return is_among(name, {"PreferContainerQuotaForCPUCount",
-                         "RegisterFinalizersAtInit", "RestrictReservedStack", "UseSignalChaining", "VMContinuations"});
+  return is_among(name, {"PreferContainerQuotaForCPUCount", "RegisterFinalizersAtInit", "RestrictReservedStack",
+                         "UseSignalChaining", "VMContinuations"});
 }
 
 // archive_options.h answers these.
