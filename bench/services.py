@@ -88,7 +88,8 @@ def main() -> int:
     homes = {"Carafe": options.home, **{name: downloads.hotspot(int(name)) for name in PLAIN}}
     names, folder = system.select(["spark", "spring", "tomcat/A", "tomcat/B"], options.names), OUTPUT / "services"
     if "spark" in names:
-        times = {vm: spark_seconds(home, system.empty_folder(folder), vm == "Carafe") for vm, home in homes.items()}
+        # This Spark does not start on JDK 25.
+        times = {vm: spark_seconds(homes[vm], system.empty_folder(folder), vm == "Carafe") for vm in ("Carafe", "17")}
         show("spark", "s a job", times)
     if "spring" in names:
         figures = {vm: spring_figures(home, system.empty_folder(folder), options.seconds) for vm, home in homes.items()}
