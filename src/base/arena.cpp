@@ -30,7 +30,8 @@ void* Arena::allocate_in_new_chunk(size_t size) {
   size_t usual_size = std::clamp(reserved_bytes_, 2 * kib, 64 * kib);
   // The rest of the current chunk is given up only if it is small.
   constexpr ptrdiff_t most_wasted = 512;
-  bool dedicated = size > usual_size / 4 || end_ - top_ > most_wasted;
+  // The sanitizer sees an overrun only at the end of a chunk.
+  bool dedicated = __has_feature(address_sanitizer) || size > usual_size / 4 || end_ - top_ > most_wasted;
   size_t capacity = dedicated ? size : usual_size;
   auto* chunk = static_cast<Chunk*>(std::calloc(1, sizeof(Chunk) + capacity));
   if (!chunk) fatal("out of native memory: cannot allocate {} bytes", capacity);

@@ -1,4 +1,6 @@
 // Any bytes through the parser and the verifier, and what they accept through the analyses that trust them.
+#include "base/check.h"
+#include "classfile/frame_map.h"
 #include "classfile/instruction.h"
 #include "classfile/liveness.h"
 #include "classfile/null_message.h"
@@ -25,6 +27,11 @@ void analyze(const ClassFile& file, const MethodInfo& method, Arena& arena) {
   for (const Instruction instruction : Instructions(code.instructions())) {
     if (instruction.bci() % ((code.length() / most_queries) + 1) == 0)
       describe_null_access(file, method, instruction.bci());
+  }
+  const auto reached = flow.reverse_post_order();
+  for (size_t place = 0; place < reached.size(); place += (reached.size() / most_queries) + 1) {
+    const FrameMap map = compute_frame_map(file, method, reached[place]->last, [](uint32_t) { return 0; }, arena);
+    CHECK(map.stack_depth <= code.max_stack());
   }
 }
 
