@@ -76,6 +76,7 @@ bool has_pending_superinterface(const Thread& thread, const Class& type) {
 Result<void> initialize_superinterfaces(Thread& thread, const Class& type) {
   // There may be exponentially many paths to an interface.
   if (!has_pending_superinterface(thread, type)) return {};
+  TRY(thread.check_stack());
   for (Class* interface : type.interfaces) {
     TRY(initialize_superinterfaces(thread, *interface));
     if (interface->declares_default_methods) TRY(initialize_class(thread, *interface));
@@ -86,6 +87,7 @@ Result<void> initialize_superinterfaces(Thread& thread, const Class& type) {
 Result<void> prepare_initializer(Thread& thread, Class& type) {
   TRY(assign_constant_values(thread, type));
   if (type.is_interface() || !type.super) return {};
+  if (!type.super->is_initialized()) TRY(thread.check_stack());
   TRY(initialize_class(thread, *type.super));
   return initialize_superinterfaces(thread, type);
 }
