@@ -185,12 +185,21 @@ def test_locks_and_inlining_obey_their_flags(box: Sandbox) -> None:
     assert "call_direct" in optimized("-XX:FreqInlineSize=40")
 
 
-def test_a_method_that_is_too_large_says_so(box: Sandbox) -> None:
-    body = "x = x * 31 + 7;" * 3000
-    main = "public static void main(String[] args) { for (int i = 0; i < 1000; i++) large(i); }"
+def test_the_largest_method_is_compiled_unless_time_runs_out(box: Sandbox) -> None:
+    body = "x = x * 31 + 7; if (x < 0) x >>>= 1;" * 4050
+    main = """public static void main(String[] args) {
+      int sum = 0;
+      for (int i = 0; i < 1000; i++) sum += large(i);
+      System.out.println(sum);
+    }"""
     box.compile(".", {"Large": f"class Large {{ static int large(int x) {{ {body} return x; }} {main} }}"})
-    output = box.output("java", "-Xbatch", "-XX:+PrintCompilation", "Large")
-    assert output.count("not compiled: it has more than 20,000 bytes") == 1, output
+    expected = box.like_hotspot("java", "Large")
+    watched = ["-Xbatch", "-XX:+PrintCompilation", "-XX:CompileOnly=Large::large"]
+    for tier, flags in ((2, []), (4, ["-Xcomp", "-XX:-TieredCompilation"])):
+        output = box.output("java", *watched, *flags, "Large")
+        assert f" {tier}  Large::large" in output and "not compiled" not in output and output.endswith(expected), output
+    output = box.output("java", *watched, "-XX:CompileTaskTimeout=1", "Large")
+    assert "not compiled: it takes more time than CompileTaskTimeout" in output and output.endswith(expected), output
 
 
 def test_handlers_run_when_there_is_no_room_to_rebuild_objects(box: Sandbox) -> None:

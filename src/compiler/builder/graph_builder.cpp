@@ -14,8 +14,6 @@ MethodNotes& Build::notes_on(MethodId method) {
 
 BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits,
                        Explainer* explainer) {
-  constexpr uint32_t max_method_size = 20000;
-  if (vm.facts(task.method).code().length() > max_method_size) return {.refusal = "it has more than 20,000 bytes"};
   bool is_osr = task.osr_bci != Graph::no_osr;
   MethodAnalysis analysis(vm.facts(task.method), arena, is_osr ? std::optional<uint32_t>(task.osr_bci) : std::nullopt);
   if (analysis.flow.has_subroutines()) return {.refusal = "it has subroutines"};
