@@ -164,12 +164,11 @@ void Heap::verify(const char* moment) {
   verify_heap(spaces_, collector_.cycle().phase() == Phase::evacuating ? last_rank : young_rank, moment);
 }
 
-// A soft reference may go unused the longer, the more of the heap was free after the last marking.
 int64_t Heap::soft_deadline(Cause cause) const {
   if (cause == Cause::last_resort) return clear_soft;
   size_t allowance = spaces_.regions.allowance();
-  size_t free = (allowance - std::min(allowance, collector_.sizing().live())) * region_size;
-  return clock_millis_ - (static_cast<int64_t>(free / mib) * settings_.soft_reference_millis_per_mib);
+  size_t live = std::min(allowance, collector_.sizing().live());
+  return clock_millis_ - settings_.soft_reference_millis(live * region_size, (allowance - live) * region_size);
 }
 
 }  // namespace carafe::heap

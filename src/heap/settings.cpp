@@ -188,6 +188,8 @@ class Reader {
     settings_.pause_goal = flags_.max_gc_pause_millis * nanos_per_milli;
     settings_.time_goal = 1 / (1 + static_cast<double>(flags_.gc_time_ratio));
     settings_.soft_reference_millis_per_mib = std::min<int64_t>(flags_.soft_reference_millis_per_mib, INT32_MAX);
+    settings_.keeps_soft_by_max_size = machine_.has_memory_limit || is_given("MaxHeapSize") ||
+                                       is_given("MaxRAMPercentage") || is_given("SoftRefLRUPolicyMSPerMB");
     settings_.has_memory_limit = machine_.has_memory_limit;
     settings_.stress_interval = flags_.gc_stress_interval;
     settings_.verifies = flags_.verify_heap;
@@ -202,6 +204,13 @@ class Reader {
 };
 
 }  // namespace
+
+int64_t Settings::soft_reference_millis(size_t live, size_t free) const {
+  // A bound that only reflects the machine would keep forgotten caches, and the class loaders in them, for hours.
+  constexpr size_t least_room = 128 * mib;
+  const size_t room = keeps_soft_by_max_size ? free : std::min(free, std::max(live, least_room));
+  return static_cast<int64_t>(room / mib) * soft_reference_millis_per_mib;
+}
 
 SettingsOutcome settle_flags(Flags& flags, const std::vector<std::string>& given, const Machine& machine) {
   return Reader(flags, given, machine).run();

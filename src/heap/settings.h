@@ -30,10 +30,14 @@ struct Settings {
   double time_goal = 0.01;        // The share of the time, for a collector that favours throughput.
   size_t initiating_percent = 0;  // Of the heap, at which marking starts; zero lets it follow the program.
   int64_t soft_reference_millis_per_mib = 1000;
+  bool keeps_soft_by_max_size = true;  // Someone chose the bound, or the rate above.
   bool has_memory_limit = false;
   bool touches_early = false;  // The initial size, at start-up.
   uint64_t stress_interval = 0;
   bool verifies = false;
+
+  // How long a soft reference may go unused, by the bytes that the last marking found.
+  int64_t soft_reference_millis(size_t live, size_t free) const;
 };
 
 struct Machine {

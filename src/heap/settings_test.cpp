@@ -39,6 +39,15 @@ TEST(Settings, WhatIsNotThereSaysSo) {
   EXPECT_THAT(outcome_of({.max_heap_size = 2048 * gib}).warnings, ElementsAre(HasSubstr("960g")));
 }
 
+TEST(Settings, SoftReferencesFollowTheProgramUnlessTheHeapWasSized) {
+  const Settings unsized = outcome_of({}).settings;
+  EXPECT_EQ(unsized.soft_reference_millis(mib, 4 * gib), 128'000);
+  EXPECT_EQ(unsized.soft_reference_millis(gib, 4 * gib), 1'024'000);
+  EXPECT_EQ(unsized.soft_reference_millis(gib, 10 * mib), 10'000);
+  const Settings sized = outcome_of({.max_heap_size = 8 * gib}, {"MaxHeapSize"}).settings;
+  EXPECT_EQ(sized.soft_reference_millis(mib, 4 * gib), 4'096'000);
+}
+
 // The bound in whole GiB, and whether references are narrow.
 std::pair<size_t, bool> width_of(Flags flags, const std::vector<std::string>& given = {}, const Machine& on = machine) {
   size_t size = settle_flags(flags, given, on).settings.max_size;
