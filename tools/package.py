@@ -30,6 +30,7 @@ LINKED_PACKAGES = (
 )
 # These are in the page that `carafe record` writes.
 PAGE_PACKAGES = ("libjs-chart.js", "node-d3-hierarchy")
+LLVM_PACKAGES = ("llvm-22-dev", "libzstd-dev")
 
 
 def version() -> str:
@@ -53,16 +54,15 @@ def copy_vm(home: Path, into: Path) -> None:
     system.run_checked(["strip", "--strip-debug", *programs_in(into)])
 
 
-def copy_manual(share: Path) -> None:
+def copy_manual(home: Path, share: Path) -> None:
     docs = share / "doc/carafe"
     shutil.copytree(ROOT / "docs", docs / "docs")
     for path in (ROOT / "README.md", PACKAGING / "Containerfile"):
         shutil.copy(path, docs)
     (docs / "licences").mkdir()
-    for package in LINKED_PACKAGES:
-        shutil.copy(f"/usr/share/doc/{package}-dev/copyright", docs / "licences" / package)
-    for package in PAGE_PACKAGES:
-        shutil.copy(f"/usr/share/doc/{package}/copyright", docs / "licences" / package)
+    optional = LLVM_PACKAGES if (home / "lib/server/carafe-llvm").exists() else ()
+    for package in (*(f"{name}-dev" for name in LINKED_PACKAGES), *PAGE_PACKAGES, *optional):
+        shutil.copy(f"/usr/share/doc/{package}/copyright", docs / "licences" / package.removesuffix("-dev"))
     (share / "man/man1").mkdir(parents=True)
     (share / "man/man1/carafe.1.gz").write_bytes(gzip.compress((PACKAGING / "carafe.1").read_bytes(), mtime=0))
 
@@ -73,7 +73,7 @@ def let_all_read(folder: Path) -> None:
 
 def build_deb(home: Path, stage: Path, output: Path) -> Path:
     copy_vm(home, stage / "usr/lib/carafe")
-    copy_manual(stage / "usr/share")
+    copy_manual(home, stage / "usr/share")
     (stage / "usr/bin").mkdir()
     (stage / "usr/bin/carafe").symlink_to("../lib/carafe/bin/carafe")
     control = system.empty_folder(stage / "DEBIAN")
@@ -105,7 +105,7 @@ def build_tarball(home: Path, stage: Path, output: Path) -> Path:
         return member
 
     copy_vm(home, stage)
-    copy_manual(stage / "share")
+    copy_manual(home, stage / "share")
     let_all_read(stage)
     tarball = output / f"carafe-{version()}-linux-x64.tar.gz"
     with tarfile.open(tarball, "w:gz", compresslevel=6) as archive:

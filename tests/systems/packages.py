@@ -13,6 +13,8 @@ from tests.scenarios import Sandbox
 from tools import package, system
 
 HOME = "/usr/lib/jvm/carafe-17-amd64"
+JDK = "/usr/lib/jvm/java-17-openjdk-amd64"
+AS_NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 HELLO = """
     public class Hello {
       public static void main(String[] args) { System.out.println(System.getProperty("java.vm.name")); }
@@ -51,8 +53,7 @@ def debian(box: Sandbox) -> Iterator[Path]:
 
 
 def check_compiles_and_runs(root: Path, home: str) -> None:
-    as_nobody = "setpriv --reuid=65534 --regid=65534 --clear-groups"
-    script = f"cd $(mktemp -d); chmod 777 .; {as_nobody} {home}/bin/javac -d . /tmp/Hello.java; {home}/bin/java Hello"
+    script = f"cd $(mktemp -d); chmod 777 .; {AS_NOBODY} {home}/bin/javac -d . /tmp/Hello.java; {home}/bin/java Hello"
     assert "Carafe" in inside(root, f"({script}) 2>&1").splitlines()[0]
 
 
@@ -67,19 +68,25 @@ def test_deb_is_offered_and_survives_an_upgrade_of_the_jdk(box: Sandbox) -> None
         # This machine's sources have the updates too.
         system.run_checked(["cp", "-r", *Path("/etc/apt").glob("sources.list*"), root / "etc/apt"])
         inside(root, "apt-get update -qq")
+        inside(root, "touch /tmp/before")
         inside(root, "apt-get install -qq --reinstall openjdk-17-jdk-headless openjdk-17-jre-headless")
+        # Before root runs Java, which would renew the home by itself.
+        inside(root, f"cmp {JDK}/bin/java {HOME}/bin/java && test {HOME}/lib/server/carafe.pack -nt /tmp/before")
+        assert "The JDK image is used\n" in inside(root, f"{AS_NOBODY} java -XX:+PrintJdkImage -version 2>&1")
         check_compiles_and_runs(root, HOME)
-        jdk = "/usr/lib/jvm/java-17-openjdk-amd64"
-        inside(root, f"cmp {jdk}/bin/java {HOME}/bin/java && test -s {HOME}/lib/server/carafe.pack")
 
-        inside(root, f"dpkg --purge carafe && ! test -e {HOME}")
-        assert "Carafe" not in inside(root, "java /tmp/Hello.java")
+        inside(root, "dpkg --remove openjdk-17-jdk-headless")
+        assert inside(root, "find /usr/bin /etc/alternatives -name javac") == ""
+        assert "Carafe" in inside(root, "java -version 2>&1")
+
+        inside(root, f"dpkg --purge carafe && ! test -e {HOME} && ! grep -r carafe /var/lib/dpkg/alternatives")
+        assert "Carafe" not in inside(root, "java -version 2>&1")
 
 
 def test_tarball_makes_a_home(box: Sandbox) -> None:
     with debian(box) as root:
-        jdk = "/usr/lib/jvm/java-17-openjdk-amd64"
-        inside(root, f"cd /opt && tar -xf /tmp/carafe-*.tar.gz && carafe-*/bin/carafe install --jdk {jdk} /opt/home")
+        inside(root, f"cd /opt && tar -xf /tmp/carafe-*.tar.gz && carafe-*/bin/carafe install --jdk {JDK} /opt/home")
+        inside(root, "test -x /opt/home/lib/server/carafe-llvm && test -s /opt/carafe-*/share/doc/*/licences/llvm-22")
         inside(root, "rm -r /opt/carafe-*")
         check_compiles_and_runs(root, "/opt/home")
 
