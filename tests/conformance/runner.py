@@ -18,6 +18,7 @@ from tests.conformance.suite import CACHE, digest
 from tools.system import NOT_FORCED, CheckError, locked
 
 TIMEOUT = 120  # Seconds for all run steps of one test, before --timeout-factor.
+CRASH = "killed by signal"
 PASS_STATUS = 95
 
 
@@ -36,9 +37,10 @@ class Runner:
         self.results = CACHE / "results" / f"{jdk.name}-{digest(str(jdk))[:8]}"
 
     def judge(self, name: str) -> Result:
-        """The tests are JDK 17's, so under a later library only those count that its HotSpot passes."""
+        """The tests are JDK 17's, so under a later library only those count that its HotSpot passes, and crashes."""
         result = self.run(name)
-        if result.outcome == "failed" and self.oracle and self.oracle.run(name).outcome == "failed":
+        may_be_excused = result.outcome == "failed" and not result.reason.startswith(CRASH)
+        if may_be_excused and self.oracle and self.oracle.run(name).outcome == "failed":
             return result._replace(outcome="skipped", reason="it fails on this release's HotSpot too")
         return result
 
@@ -110,7 +112,7 @@ class Runner:
             seconds,
         )
         if status < 0:
-            raise CheckError(f"killed by signal {-status}")
+            raise CheckError(f"{CRASH} {-status}")
         if status != PASS_STATUS or not receipt.exists():
             raise CheckError(f"exit status {status}" + " before the test finished" * (status in (0, PASS_STATUS)))
         if unforced := NOT_FORCED.search(log.read_text(errors="replace")):
