@@ -4,6 +4,7 @@ import argparse
 import statistics
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench import servers
@@ -18,13 +19,19 @@ TOOLS = [["jstack"], ["jmap", "-histo"], ["jstat", "-gc"], ["jinfo", "-flags"], 
 
 def run_round(service: servers.Service, home: Path, number: int) -> int:
     """Gives the lowest RSS in the round, which is that between spikes."""
-    service.add_notes()
-    sizes = []
-    for _ in range(ROUND_SECONDS // 2):
-        service.requests_a_second(2)
-        sizes.append(service.memory("VmRSS"))
+    notes = service.add_notes()[1::3]
     tool, *arguments = TOOLS[number % len(TOOLS)]
-    system.run_checked([home / "bin" / tool, *arguments, str(service.server.process.pid)])
+    sizes = []
+    with ThreadPoolExecutor() as beside:
+        attaching = beside.submit(
+            system.run_checked, [home / "bin" / tool, *arguments, str(service.server.process.pid)]
+        )
+        for _ in range(ROUND_SECONDS // 2):
+            service.requests_a_second(2)
+            sizes.append(service.memory("VmRSS"))
+            if (answer := service.ask("/notes/t1")) != notes:
+                raise CheckError(f"The service answers {answer}, not {notes}")
+        attaching.result()
     (service.server.log.parent / "redeploy").touch()
     service.server.wait_until(lambda: service.server.output().count("Started Notes") > number + 1)
     return min(sizes)

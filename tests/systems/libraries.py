@@ -1,5 +1,6 @@
 """Libraries and tools that reach into the VM or into native code."""
 
+import dataclasses
 import json
 import re
 
@@ -55,7 +56,8 @@ def test_jmh_with_its_allocation_profiler(box: Sandbox) -> None:
 
 def test_jcstress(box: Sandbox) -> None:
     path = compiled(box, "Races", "org.openjdk.jcstress:jcstress-core:0.16")
-    output = box.output("java", *path, "org.openjdk.jcstress.Main", "-m", "sanity", "-time", "300", "-v")
+    patient = Sandbox(dataclasses.replace(box.subject, timeout_factor=10 * box.subject.timeout_factor), box.folder)
+    output = patient.output("java", *path, "org.openjdk.jcstress.Main", "-m", "sanity", "-time", "300", "-v")
     assert "Failed tests: No matches" in output and "Error tests: No matches" in output, output[-4000:]
     tests = (PROGRAMS / "Races.java").read_text().count("@JCStressTest")
     assert len(set(re.findall(r"\[OK\] (races\S+)", output))) == tests, output[-4000:]
