@@ -1,11 +1,9 @@
 import java.io.*;
-import java.net.*;
-import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.jar.*;
 
-/** Scale classes|threads|jars|method SIZE: prints the time that a job of that size takes. */
+/** Scale classes|threads|jars|method SIZE: a job of that size. `write-jars` makes the class path of `jars`. */
 public class Scale extends ClassLoader {
   /**
    * A class whose `static int run(int)` has that many bytes of arithmetic and branches. Its version needs no frames.
@@ -65,37 +63,32 @@ public class Scale extends ClassLoader {
     return sum;
   }
 
-  static URL[] makeJars(int count) throws IOException {
-    URL[] jars = new URL[count];
+  static long writeJars(int count) throws IOException {
     for (int i = 0; i < count; i++) {
-      Path path = Path.of(i + ".jar");
-      try (var jar = new JarOutputStream(Files.newOutputStream(path))) {
+      try (var jar = new JarOutputStream(new FileOutputStream(i + ".jar"))) {
         jar.putNextEntry(new JarEntry("C" + i + ".class"));
         jar.write(classFile("C" + i, 24));
       }
-      jars[i] = path.toUri().toURL();
     }
-    return jars;
+    return count;
   }
 
   /** The library searches the jars in turn, so the number of classes stays the same. */
-  static long jars(URL[] jars) throws Exception {
-    ClassLoader loader = new URLClassLoader(jars);
+  static long jars(int count) throws Exception {
     long sum = 0;
-    for (int i = 1; i <= 100; i++) sum += run(loader.loadClass("C" + (jars.length * i / 100 - 1)), 1);
+    for (int i = 1; i <= 100; i++) sum += run(Class.forName("C" + (count * i / 100 - 1)), 1);
     return sum;
   }
 
   public static void main(String[] args) throws Exception {
     int size = Integer.parseInt(args[1]);
-    URL[] jars = args[0].equals("jars") ? makeJars(size) : null;
-    long start = System.nanoTime();
     long sum = switch (args[0]) {
       case "classes" -> classes(size);
       case "threads" -> threads(size);
-      case "jars" -> jars(jars);
+      case "write-jars" -> writeJars(size);
+      case "jars" -> jars(size);
       default -> run(new Scale().define("Large", size), 50_000);
     };
-    System.out.println("a round takes " + (System.nanoTime() - start) + " ns\nchecksum " + sum);
+    System.out.println("checksum " + sum);
   }
 }

@@ -95,6 +95,13 @@ GROUPS = {
             Cost("peak RSS MiB", peak_mebibytes, TO_BEST),
         ],
     ),
+    "scale": Group(
+        checksum,
+        [
+            Cost("wall ms", lambda run: run.wall_seconds * 1000, COLD_TO_PLAIN),
+            Cost("peak RSS MiB", peak_mebibytes, COLD_TO_PLAIN),
+        ],
+    ),
     "kernels": Group(
         checksum,
         [

@@ -74,7 +74,18 @@ def scalac(which: str, is_large: bool) -> Launch:
 
 def ecj(which: str, is_large: bool) -> Launch:
     compiler = java("org.eclipse.jdt.internal.compiler.batch.Main", "org.eclipse.jdt:ecj:3.42.0")
-    return [*compiler, "-17", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d", "out", java_sources(which, is_large)]
+    return [
+        *compiler,
+        "--release",
+        "17",
+        "-nowarn",
+        "-proc:none",
+        "-encoding",
+        "UTF-8",
+        "-d",
+        "out",
+        java_sources(which, is_large),
+    ]
 
 
 def checkstyle(which: str, is_large: bool) -> Launch:
@@ -103,7 +114,13 @@ def closure(which: str, is_large: bool) -> Launch:
 
 def saxon(which: str, is_large: bool) -> Launch:
     options = [f"-xsl:{INPUTS}/report.xsl", f"-it:{which}", f"?size={60_000 if is_large else 200}"]
-    return [*java("net.sf.saxon.Transform", "net.sf.saxon:Saxon-HE:12.10"), *options]
+    launcher, *program = java("net.sf.saxon.Transform", "net.sf.saxon:Saxon-HE:12.10")
+    # JDK 25 has lower limits than 17.
+    unlimited = [
+        f"-Djdk.xml.{limit}=0"
+        for limit in ("maxGeneralEntitySizeLimit", "totalEntitySizeLimit", "entityReplacementLimit")
+    ]
+    return [launcher, *unlimited, *program, *options]
 
 
 PROGRAMS: dict[str, tuple[Program, str]] = {

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import chart, downloads, jobs, live_code, programs, steady_state, turns, vms
+from bench import chart, downloads, jobs, live_code, programs, scale, steady_state, turns, vms
 from bench.groups import GROUPS, Group
 from bench.launch import Benchmark
 from bench.table import Table
@@ -133,6 +133,7 @@ def main() -> int:
     groups = {
         "jobs": jobs.ALL_JOBS,
         "programs": programs.benchmarks(),
+        "scale": scale.benchmarks(),
         "kernels": steady_state.kernels("kernels", 17, options.kernel_millis),
         "facilities": steady_state.facilities(options.kernel_millis),
         "recent": steady_state.kernels("recent", 25, options.kernel_millis),

@@ -80,12 +80,13 @@ def show(name: str, title: str, costs: dict[str, float]) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.services", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./dev bench-services", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="spark, spring, tomcat, tomcat/A or tomcat/B")
-    parser.add_argument("--home", type=system.java_home, default=system.ROOT / "build/release/home")
+    parser.add_argument("--home", type=system.java_home, help="measure this home without building")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--seconds", type=system.positive, default=60, help="of load before the service is measured")
     options = parser.parse_args()
-    homes = {"Carafe": options.home, **{name: downloads.hotspot(int(name)) for name in PLAIN}}
+    homes = {"Carafe": options.home or options.build / "home", **{name: downloads.hotspot(int(name)) for name in PLAIN}}
     names, folder = system.select(["spark", "spring", "tomcat/A", "tomcat/B"], options.names), OUTPUT / "services"
     if "spark" in names:
         # This Spark does not start on JDK 25.
