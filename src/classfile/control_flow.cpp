@@ -97,12 +97,9 @@ void ControlFlow::sort(BasicBlock& entry, Arena& arena) {
       sorted[--first] = &block;
       path.pop_back();
     } else if (size_t edge = --path.back().edges_left; edge < block.successors.size()) {
-      block.successors[edge]->predecessor_count++;
       enter(*block.successors[edge]);
     } else {
-      BasicBlock& handler = *block.handlers[edge - block.successors.size()].block;
-      handler.is_handler = true;
-      enter(handler);
+      enter(*block.handlers[edge - block.successors.size()].block);
     }
   }
   reverse_post_order_ = sorted.subspan(first);

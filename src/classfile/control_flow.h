@@ -27,9 +27,7 @@ struct BasicBlock {
   std::span<HandlerEdge> handlers;  // In the order of search, up to the first that catches everything.
 
   // These count only edges from reachable blocks.
-  uint32_t predecessor_count;  // Of edges in `successors`; the method's entry is none.
   bool is_reachable;
-  bool is_handler;
   bool is_loop_header;  // An edge of either kind comes from a block that is no earlier in reverse post-order.
   uint32_t order;       // In reverse post-order.
 };

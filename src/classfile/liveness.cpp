@@ -8,12 +8,11 @@ Liveness::Liveness(const ControlFlow& flow, Arena& arena)
     : code_(flow.code()), live_in_(arena.make_array<BitSet>(flow.blocks().size())) {
   std::span<BasicBlock* const> blocks = flow.blocks();
   auto make_set = [&] { return BitSet(arena, code_.max_locals()); };
-  scratch_ = {make_set(), make_set()};
   std::span<Accesses> accesses = arena.make_array<Accesses>(blocks.size());
   for (const BasicBlock* block : blocks) {
     live_in_[block->index] = make_set();
     accesses[block->index] = {make_set(), make_set()};
-    scan(block->start, block->end, accesses[block->index]);
+    scan(*block, accesses[block->index]);
   }
 
   BitSet live = make_set();
@@ -26,15 +25,8 @@ Liveness::Liveness(const ControlFlow& flow, Arena& arena)
   }
 }
 
-void Liveness::find_live_before(const BasicBlock& block, uint32_t bci, BitSet& live) const {
-  scratch_.read.clear();
-  scratch_.written.clear();
-  scan(bci, block.end, scratch_);
-  flow_backwards(block, scratch_, live);
-}
-
-void Liveness::scan(uint32_t start, uint32_t end, Accesses& accesses) const {
-  for (Instruction instruction : Instructions(code_.instructions(), start, end)) {
+void Liveness::scan(const BasicBlock& block, Accesses& accesses) const {
+  for (Instruction instruction : Instructions(code_.instructions(), block.start, block.end)) {
     bool writes = instruction.stores_local();
     bool reads =
         instruction.loads_local() || instruction.code() == Bytecode::iinc || instruction.code() == Bytecode::ret;

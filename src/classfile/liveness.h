@@ -14,22 +14,19 @@ class Liveness {
   Liveness(const ControlFlow& flow, Arena& arena);
 
   const BitSet& live_in(const BasicBlock& block) const { return live_in_[block.index]; }
-  // Sets `live`, which has room for max_locals, to what is live just before the instruction at `bci` in `block`.
-  void find_live_before(const BasicBlock& block, uint32_t bci, BitSet& live) const;
 
  private:
-  // What a run of instructions reads before writing it, and what it writes.
+  // What a block reads before writing it, and what it writes.
   struct Accesses {
     BitSet read;
     BitSet written;
   };
 
-  void scan(uint32_t start, uint32_t end, Accesses& accesses) const;
+  void scan(const BasicBlock& block, Accesses& accesses) const;
   void flow_backwards(const BasicBlock& block, const Accesses& accesses, BitSet& live) const;
 
   Code code_;
   std::span<BitSet> live_in_;
-  mutable Accesses scratch_;
 };
 
 }  // namespace carafe

@@ -32,8 +32,6 @@ class Workers {
   // before that returns. So the job must hand out its work dynamically. There is one job at a time.
   void run(size_t count, Job job);
 
-  size_t helper_count() const { return helpers_.size(); }
-
  private:
   void help();
 

@@ -68,7 +68,6 @@ struct Throwable : Object {
   JAVA_FIELD(Ref<Object>, backtrace, "backtrace");
   JAVA_FIELD(int32_t, depth, "depth");
   JAVA_FIELD(Ref<ObjectArray>, stack_trace, "stackTrace");
-  JAVA_METHOD(init_cause, "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;");
 };
 
 // What only a platform thread has. Releases without virtual threads keep it in the Thread itself.

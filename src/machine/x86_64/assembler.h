@@ -79,7 +79,6 @@ class Assembler {
   void name(Size size, Operand to, int32_t value) { arithmetic(size, number, to, value); }
   CARAFE_ARITHMETIC(add, 0)
   CARAFE_ARITHMETIC(or_, 1)
-  CARAFE_ARITHMETIC(adc, 2)
   CARAFE_ARITHMETIC(sbb, 3)
   CARAFE_ARITHMETIC(and_, 4)
   CARAFE_ARITHMETIC(sub, 5)
@@ -100,9 +99,7 @@ class Assembler {
   CARAFE_UNARY(dec, 0xff, 1)
   CARAFE_UNARY(not_, 0xf7, 2)
   CARAFE_UNARY(neg, 0xf7, 3)
-  CARAFE_UNARY(mul, 0xf7, 4)  // These four work on rdx:rax.
-  CARAFE_UNARY(imul, 0xf7, 5)
-  CARAFE_UNARY(div, 0xf7, 6)
+  CARAFE_UNARY(imul, 0xf7, 5)  // These two work on rdx:rax.
   CARAFE_UNARY(idiv, 0xf7, 7)
 #undef CARAFE_UNARY
   // cdq or cqo.
@@ -112,7 +109,6 @@ class Assembler {
   void name(Size size, Operand value, int count) { shift(size, extension, value, count); } \
   void name##_cl(Size size, Operand value) { extended(size, 0xd3, extension, value); }
   CARAFE_SHIFT(rol, 0)
-  CARAFE_SHIFT(ror, 1)
   CARAFE_SHIFT(shl, 4)
   CARAFE_SHIFT(shr, 5)
   CARAFE_SHIFT(sar, 7)
@@ -129,8 +125,6 @@ class Assembler {
 
 #define CARAFE_BIT_COUNT(name, opcode) \
   void name(Size size, Register to, Operand from) { encode(form(size, opcode), to, from); }
-  CARAFE_BIT_COUNT(bsf, 0x0fbc)
-  CARAFE_BIT_COUNT(bsr, 0x0fbd)
   CARAFE_BIT_COUNT(popcnt, f3 | 0x0fb8)
   CARAFE_BIT_COUNT(tzcnt, f3 | 0x0fbc)
   CARAFE_BIT_COUNT(lzcnt, f3 | 0x0fbd)
@@ -141,7 +135,6 @@ class Assembler {
   void sarx(Size size, Register to, Operand from, Register count) { vex(size, 2, 0xf7, to, count, from); }
   void shrx(Size size, Register to, Operand from, Register count) { vex(size, 3, 0xf7, to, count, from); }
   void bzhi(Size size, Register to, Operand from, Register count) { vex(size, 0, 0xf5, to, count, from); }
-  void andn(Size size, Register to, Register inverted, Operand from) { vex(size, 0, 0xf2, to, inverted, from); }
 
   // Atomics. An exchange with memory needs no lock().
   void lock() { data(byte, 0xf0); }
@@ -164,12 +157,9 @@ class Assembler {
 
   void ret() { plain(0xc3); }
   void leave() { plain(0xc9); }
-  void int3() { plain(0xcc); }
   void ud2() { plain(0x0f0b); }
   void pause() { plain(f3 | 0x90); }
   void rep_movs(Size size) { plain(f3 | form(size, size == byte ? 0xa4 : 0xa5)); }
-  void rep_stos(Size size) { plain(f3 | form(size, size == byte ? 0xaa : 0xab)); }
-  void prefetchw(Address address) { encode(0x0f0d, 1, address); }
 
   // SSE instructions are slow while the upper halves of the registers are in use. From here on they get AVX's encoding.
   void avoid_sse() { avoids_sse_ = true; }
@@ -216,12 +206,10 @@ class Assembler {
   CARAFE_PACKED(andps, 0x0f54)
   CARAFE_PACKED(orps, 0x0f56)
   CARAFE_PACKED(xorps, 0x0f57)
-  CARAFE_PACKED(pcmpeqb, x66 | 0x0f74)
 #undef CARAFE_PACKED
   void movaps(Xmm to, XmmOperand from) { sse(0x0f28, to, from); }
   void movups(Xmm to, XmmOperand from) { sse(0x0f10, to, from); }
   void movups(Address to, Xmm from) { sse(0x0f11, from, to); }
-  void pmovmskb(Register to, Xmm from) { sse(x66 | 0x0fd7, static_cast<Xmm>(to), XmmOperand{from}); }
 
   // On 16, 32 or 64 bytes. An address is relative to rip only if nothing follows it, and not on 64.
   void vector(Vector instruction, int bytes, Xmm first, Xmm second, XmmOperand last);

@@ -162,11 +162,9 @@ TEST(Assembler, EncodesIntegerInstructions) {
   EXPECT_CODE("lzcnt r9, rax", lzcnt(qword, r9, rax));
   EXPECT_CODE("sarx r9, qword ptr [r8+0x8], r10", sarx(qword, r9, memory, r10));
   EXPECT_CODE("shlx eax, ebx, ecx", shlx(dword, rax, rbx, rcx));
-  EXPECT_CODE("andn eax, r9d, r10d", andn(dword, rax, r9, r10));
   EXPECT_CODE("lock cmpxchg byte ptr [r8+0x8], sil", lock(); code.cmpxchg(byte, memory, rsi));
   EXPECT_CODE("lock xadd qword ptr [r8+0x8], rax", lock(); code.xadd(qword, memory, rax));
   EXPECT_CODE("call qword ptr [r8+0x8]", call(memory));
-  EXPECT_CODE("rep stosq", rep_stos(qword));
 }
 
 TEST(Assembler, EncodesFloatingPointInstructions) {
