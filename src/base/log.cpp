@@ -18,9 +18,6 @@
 namespace carafe {
 namespace {
 
-constexpr int64_t nanos_per_milli = 1'000'000;
-constexpr int64_t nanos_per_second = 1'000'000'000;
-
 struct OpenLog {
   LogOutput output;
   int file = -1;

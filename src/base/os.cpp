@@ -17,8 +17,6 @@
 namespace carafe::os {
 namespace {
 
-constexpr int64_t nanos_per_second = 1'000'000'000;
-
 int protection_of(Access access) {
   switch (access) {
     case Access::none: return PROT_NONE;

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/durations.h"
+
 namespace carafe::os {
 
 inline constexpr size_t page_size = 4096;
@@ -26,6 +28,7 @@ uint64_t physical_memory();
 
 int64_t monotonic_nanos();
 int64_t epoch_nanos();
+inline int64_t epoch_millis() { return epoch_nanos() / nanos_per_milli; }
 int64_t thread_cpu_nanos();
 int64_t process_cpu_nanos();
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "base/durations.h"
 #include "command/commands.h"
 #include "warm/store/merge.h"
 #include "warm/store/report.h"
@@ -33,7 +34,7 @@ std::vector<Program> programs_of(const store::CacheFolder& cache) {
 }
 
 std::string describe_time(int64_t epoch_nanos) {
-  std::time_t seconds = epoch_nanos / 1'000'000'000;
+  std::time_t seconds = epoch_nanos / nanos_per_second;
   char text[32];
   return {text, std::strftime(text, sizeof text, "%F %T", std::localtime(&seconds))};
 }

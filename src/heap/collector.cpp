@@ -7,14 +7,13 @@ namespace {
 
 using Phase = ConcurrentCycle::Phase;
 
-constexpr int64_t milli = 1'000'000;
 // The default collector starts its workers once the heap has some size and young pauses have cost so much in all, and
 // uses them for those that are long enough to share.
-constexpr int64_t cost_without_workers = 20 * milli;
-constexpr int64_t shareable_pause = milli / 2;
+constexpr int64_t cost_without_workers = 20 * nanos_per_milli;
+constexpr int64_t shareable_pause = nanos_per_milli / 2;
 constexpr size_t small_heap = regions_for(16 * mib);
 // The most that a pause spends on a cycle that is in time.
-constexpr int64_t longest_slice = 10 * milli;
+constexpr int64_t longest_slice = 10 * nanos_per_milli;
 
 PauseTime end_pause(int64_t cpu_nanos, int64_t& last_end) {
   int64_t now = os::monotonic_nanos();
@@ -108,7 +107,7 @@ bool Collector::is_cycle_behind() const {
 
 // Any slice is shorter than the full collection that comes when the room is used up.
 int64_t Collector::slice_length() const {
-  if (settings_.stress_interval != 0) return milli / 4;
+  if (settings_.stress_interval != 0) return nanos_per_milli / 4;
   int64_t usual = std::min(pause_goal() / 2, longest_slice);
   if (!is_cycle_behind()) return usual;
   constexpr double most_crowding = 4;

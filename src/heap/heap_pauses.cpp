@@ -8,7 +8,6 @@ namespace {
 
 using Phase = ConcurrentCycle::Phase;
 
-constexpr int64_t nanos_per_milli = 1'000'000;
 // Under stress, every so many collections one is full, or starts a concurrent cycle. Then fewer are full.
 constexpr uint64_t stress_cycle = 16;
 constexpr uint64_t concurrent_stress_cycle = 8 * stress_cycle;

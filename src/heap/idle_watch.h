@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/durations.h"
+
 namespace carafe::heap {
 
 class IdleWatch {
@@ -18,7 +20,7 @@ class IdleWatch {
     uint64_t allocated_regions = 0;
   };
 
-  static constexpr int64_t interval = 1'000'000'000;
+  static constexpr int64_t interval = nanos_per_second;
 
   // When the watch begins, and after the heap's own workers have run.
   void restart(const Sample& sample) { last_ = sample; }

@@ -1,5 +1,6 @@
 #include "heap/settings.h"
 
+#include "base/durations.h"
 #include "base/flags.h"
 #include "heap/regions.h"
 #include "object/header.h"
@@ -15,7 +16,6 @@ constexpr size_t default_initial_size = 8 * mib;
 constexpr size_t small_machine_heap = 128 * mib;
 // Under a limit the heap takes only what the rest of the process leaves, so its bound can be generous.
 constexpr double limited_ram_percentage = 75;
-constexpr int64_t nanos_per_milli = 1'000'000;
 
 size_t percent_of(uint64_t size, double percentage) {
   return static_cast<size_t>(static_cast<double>(size) * percentage / 100);

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "base/durations.h"
+
 namespace carafe::heap {
 namespace {
 
@@ -38,7 +40,7 @@ constexpr double regions_per_nano = 3e-6;
 constexpr double lasting_loss = 400e6;
 
 // With no flag, the pauses of a large heap aim at a millisecond for each 128 MiB, within these bounds.
-constexpr int64_t goal_per_region = 1'000'000 / regions_for(128 * mib);
+constexpr int64_t goal_per_region = nanos_per_milli / regions_for(128 * mib);
 constexpr int64_t shortest_goal = 2'000'000;
 constexpr int64_t longest_goal = 16'000'000;
 

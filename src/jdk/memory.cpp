@@ -39,7 +39,7 @@ CARAFE_EXPORT jlong JVM_MaxMemory() { return static_cast<jlong>(heap_usage().tot
 
 // The milliseconds since every object was last looked at.
 CARAFE_EXPORT jlong JVM_MaxObjectInspectionAge() {
-  return (os::monotonic_nanos() - collection_history(heap::Scope::full).last_end) / 1'000'000;
+  return (os::monotonic_nanos() - collection_history(heap::Scope::full).last_end) / nanos_per_milli;
 }
 
 CARAFE_EXPORT jobject JVM_GetAndClearReferencePendingList(JNIEnv* env) { return enter<take_pending_list>(env); }

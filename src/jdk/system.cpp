@@ -14,8 +14,6 @@
 namespace carafe {
 namespace {
 
-constexpr int64_t nanos_per_second = 1'000'000'000;
-
 // Options and paths are in the platform's encoding, which libjava knows.
 jstring platform_string(JNIEnv* env, std::string_view text) {
   static auto* const convert =
@@ -41,7 +39,7 @@ Result<void> raise_unloadable(Thread& thread, const char* path, const char* reas
 
 }  // namespace
 
-CARAFE_EXPORT jlong JVM_CurrentTimeMillis(JNIEnv*, jclass) { return os::epoch_nanos() / 1'000'000; }
+CARAFE_EXPORT jlong JVM_CurrentTimeMillis(JNIEnv*, jclass) { return os::epoch_millis(); }
 CARAFE_EXPORT jlong JVM_NanoTime(JNIEnv*, jclass) { return os::monotonic_nanos(); }
 
 // The time since `offset`, or -1 to ask for an offset that is within 2^32 seconds of now.

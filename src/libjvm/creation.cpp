@@ -111,7 +111,7 @@ jint create(JavaVM** result, void** env, const JavaVMInitArgs& arguments) {
     return JNI_EINVAL;
   }
   vm.start_nanos = start_nanos;
-  vm.start_epoch_millis = os::epoch_nanos() / 1'000'000;
+  vm.start_epoch_millis = os::epoch_millis();
   vm.java_home = find_java_home();
   if (std::optional<std::string> error = choose_release(vm.java_home)) fail_start_up(*error);
   add_vm_properties(flags, vm);

@@ -114,7 +114,7 @@ Result<void> start_java(Thread& thread) {
   reach(thread, VmPhase::modules_ready);
   TRY(call(thread, System::set_up_system_loader));
   vm.system_loader = keep(TRY(call<Ref<LoaderObject>>(thread, get_system_loader)));
-  vm.live_epoch_millis = os::epoch_nanos() / 1'000'000;
+  vm.live_epoch_millis = os::epoch_millis();
   // An agent's premain may run for long, so the compilers are up before it.
   TRY(engine->start(thread));
   reach(thread, VmPhase::live);

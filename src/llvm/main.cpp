@@ -45,7 +45,8 @@ int main(int count, char** arguments) {
     return EXIT_FAILURE;
   }
   // The VM needs a moment to send its first module.
-  const int64_t idle_nanos = std::clamp<int64_t>(std::strtoll(arguments[1], nullptr, 10), 100, INT32_MAX) * 1'000'000;
+  const int64_t idle_nanos =
+      std::clamp<int64_t>(std::strtoll(arguments[1], nullptr, 10), 100, INT32_MAX) * nanos_per_milli;
   if (!detach()) return EXIT_FAILURE;
   std::thread(end_with_socket).detach();
   start_llvm();

@@ -6,7 +6,7 @@ namespace carafe {
 namespace {
 
 int64_t park_deadline(bool is_absolute, int64_t time) {
-  if (is_absolute) return deadline_after_millis(std::max<int64_t>(time, 0) - (os::epoch_nanos() / nanos_per_milli));
+  if (is_absolute) return deadline_after_millis(std::max<int64_t>(time, 0) - os::epoch_millis());
   return time == 0 ? os::forever : deadline_after_nanos(time);
 }
 

@@ -80,7 +80,6 @@ class StatusChange {
   int32_t previous_ = 0;
 };
 
-inline constexpr int64_t nanos_per_milli = 1'000'000;
 // Both saturate at os::forever.
 int64_t deadline_after_nanos(int64_t nanos);
 int64_t deadline_after_millis(int64_t millis);

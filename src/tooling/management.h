@@ -6,7 +6,7 @@
 
 namespace carafe::management {
 
-constexpr int64_t millis_in(int64_t nanos) { return nanos / 1'000'000; }
+constexpr int64_t millis_in(int64_t nanos) { return nanos / nanos_per_milli; }
 
 // Memory: memory_beans.cpp.
 

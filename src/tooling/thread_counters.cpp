@@ -24,7 +24,7 @@ int64_t read_cpu_clock(const Thread& thread, bool with_system_time) {
   if (pthread_getcpuclockid(thread.posix_thread, &clock) != 0) return -1;
   auto read = [](clockid_t which) -> int64_t {
     timespec time{};
-    return clock_gettime(which, &time) == 0 ? (time.tv_sec * 1'000'000'000) + time.tv_nsec : -1;
+    return clock_gettime(which, &time) == 0 ? (time.tv_sec * nanos_per_second) + time.tv_nsec : -1;
   };
   // User time grows by whole ticks, and so may run ahead of the total.
   return with_system_time ? read(clock) : std::min(read((clock & ~kind_bits) | user_time), read(clock));

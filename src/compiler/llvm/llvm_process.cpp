@@ -97,7 +97,7 @@ Message ask(const std::string& module) {
   const std::scoped_lock lock(turn);
   if (is_llvm_given_up()) return Message::failure("carafe-llvm has been given up");
   const int64_t deadline =
-      os::monotonic_nanos() + (std::clamp<int64_t>(flags.llvm_time_limit, 0, INT32_MAX) * 1'000'000);
+      os::monotonic_nanos() + (std::clamp<int64_t>(flags.llvm_time_limit, 0, INT32_MAX) * nanos_per_milli);
   if (connection != no_socket) {
     if (std::optional<Message> answer = exchange(module, deadline)) return *answer;
     if (os::monotonic_nanos() >= deadline) return lose(deadline);

@@ -29,7 +29,7 @@ bool move_all(int socket, int16_t event, size_t size, int64_t deadline, Move mov
     const int64_t nanos = deadline - os::monotonic_nanos();
     if (nanos <= 0) return false;
     pollfd awaited{.fd = socket, .events = event};
-    poll(&awaited, 1, static_cast<int>(std::min<int64_t>((nanos / 1'000'000) + 1, INT32_MAX)));
+    poll(&awaited, 1, static_cast<int>(std::min<int64_t>((nanos / nanos_per_milli) + 1, INT32_MAX)));
     const ssize_t count = move(done);
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return false;
     done += std::max<ssize_t>(count, 0);

@@ -45,7 +45,7 @@ Tier tier_of(const InstalledCode& code, Tier tier) { return code.has_llvm_code()
 void log(const Entry& entry, uint32_t id, Tier tier, std::string_view remark) {
   if (!flags.print_compilation) return;
   const Method& method = entry.record.method;
-  print("{:7} {:4} {}{} {}  {}::{}{} ({} bytes){}{}\n", (os::monotonic_nanos() - start_nanos) / 1'000'000, id,
+  print("{:7} {:4} {}{} {}  {}::{}{} ({} bytes){}{}\n", (os::monotonic_nanos() - start_nanos) / nanos_per_milli, id,
         entry.is_loop() ? '%' : ' ', method.is_synchronized() ? 's' : ' ', static_cast<int>(tier),
         method.holder->external_name(), method.name(), entry.is_loop() ? format(" @ {}", entry.osr_bci) : "",
         method.code().length(), remark.empty() ? "" : "   ", remark);

@@ -70,7 +70,7 @@ float float_remainder(float a, float b) { return std::fmod(a, b); }
 double double_remainder(double a, double b) { return std::fmod(a, b); }
 int32_t identity_hash(Ref<Object> object) { return object ? carafe::identity_hash(object) : 0; }
 int64_t nano_time() { return os::monotonic_nanos(); }
-int64_t current_time_millis() { return os::epoch_nanos() / 1'000'000; }
+int64_t current_time_millis() { return os::epoch_millis(); }
 
 }  // namespace
 }  // namespace functions

@@ -40,14 +40,14 @@ bool may_gain(const Entry& entry) {
 
 // Every second attempt doubles what it takes.
 bool grows_hot(Entry::Heat& heat) {
-  const int64_t needed = (std::clamp<int64_t>(flags.llvm_threshold, 0, INT32_MAX) * 1'000'000)
+  const int64_t needed = (std::clamp<int64_t>(flags.llvm_threshold, 0, INT32_MAX) * nanos_per_milli)
                          << std::min(heat.attempts / 2, most_doublings);
   const int64_t now = os::monotonic_nanos();
   if ((now - heat.since) / parts_of_time > needed) {
     heat.since = now;
     heat.nanos = 0;
   }
-  heat.nanos += sample_millis * 1'000'000;
+  heat.nanos += sample_millis * nanos_per_milli;
   return heat.nanos >= needed;
 }
 

@@ -14,13 +14,12 @@
 namespace carafe::jit {
 namespace {
 
-constexpr int64_t second = 1'000'000'000;
 // For how long code may be unused, in an empty cache and in a full one.
-constexpr int64_t longest_idleness = 300 * second;
-constexpr int64_t shortest_idleness = second / 100;
-constexpr int64_t longest_rest = second;
+constexpr int64_t longest_idleness = 300 * nanos_per_second;
+constexpr int64_t shortest_idleness = nanos_per_second / 100;
+constexpr int64_t longest_rest = nanos_per_second;
 // In the CPU time of the process, so that a program loses no code while it waits.
-constexpr int64_t shortest_trial = second / 2;
+constexpr int64_t shortest_trial = nanos_per_second / 2;
 constexpr size_t least_growth = 256 * kib;
 
 std::atomic<size_t> bytes_after_sweep = 0;

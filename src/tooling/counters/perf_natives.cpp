@@ -139,7 +139,7 @@ void detach(Thread&, Unused, Ref<Buffer> buffer) {
 }
 
 int64_t ticks(Thread&, Unused) { return os::monotonic_nanos() - vm.start_nanos; }
-int64_t ticks_per_second(Thread&, Unused) { return 1'000'000'000; }
+int64_t ticks_per_second(Thread&, Unused) { return nanos_per_second; }
 
 }  // namespace
 

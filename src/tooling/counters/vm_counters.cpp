@@ -99,7 +99,7 @@ void add_constants() {
 void fill_runtime(Sheet& sheet) {
   sheet.set("", clock_counter, ticks, os::monotonic_nanos() - vm.start_nanos);
   sheet.set("", clock_origin_counter, none, vm.start_epoch_millis * nanos_per_milli);
-  sheet.set("sun.os.", "hrt.frequency", hertz, 1'000'000'000);
+  sheet.set("sun.os.", "hrt.frequency", hertz, nanos_per_second);
   sheet.set("sun.rt.", "createVmBeginTime", none, vm.start_epoch_millis);
   sheet.set("sun.rt.", "createVmEndTime", none, vm.live_epoch_millis);
   sheet.set("sun.rt.", "vmInitDoneTime", none, vm.live_epoch_millis);

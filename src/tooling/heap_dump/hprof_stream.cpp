@@ -24,7 +24,7 @@ Stream::Stream(int file, int gzip_level)
   }
   constexpr char version[] = "JAVA PROFILE 1.0.2";
   std::memcpy(more(sizeof version).place, version, sizeof version);
-  more(12).u4(id_size).id(os::epoch_nanos() / 1'000'000);
+  more(12).u4(id_size).id(os::epoch_millis());
 }
 
 Stream::~Stream() { libdeflate_free_compressor(compressor_); }

@@ -1,10 +1,6 @@
 // The functions about threads, their groups and their monitors.
 #include "tooling/jvmti/threads.h"
 
-#include <pthread.h>
-
-#include <ctime>
-
 #include <algorithm>
 #include <array>
 
@@ -18,6 +14,7 @@
 #include "runtime/threads.h"
 #include "runtime/vm.h"
 #include "tooling/jvmti/debugging.h"
+#include "tooling/management.h"
 
 namespace carafe::jvmti {
 namespace {
@@ -113,21 +110,14 @@ jvmtiError run_agent_thread(Call call, Handle<ThreadObject> object, jvmtiStartFu
   return start_java_thread(call.thread, object, body).ok() ? ok : JVMTI_ERROR_OUT_OF_MEMORY;
 }
 
-jlong read_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
-}
-
 jvmtiError get_own_cpu_time(Environment&, jlong& nanos) {
-  nanos = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  nanos = os::thread_cpu_nanos();
   return ok;
 }
 
 jvmtiError get_cpu_time(Call, JavaThread target, jlong& nanos) {
   bool is_alive = ThreadList::with_thread(target.get(), [&](Thread& thread) {
-    clockid_t clock = 0;
-    nanos = thread.posix_thread != 0 && pthread_getcpuclockid(thread.posix_thread, &clock) == 0 ? read_clock(clock) : 0;
+    nanos = thread.posix_thread != 0 ? std::max<int64_t>(management::read_cpu_clock(thread, true), 0) : 0;
   });
   return is_alive ? ok : JVMTI_ERROR_THREAD_NOT_ALIVE;
 }

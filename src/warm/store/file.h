@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/durations.h"
+
 namespace carafe::store {
 
 class File {
@@ -42,7 +44,7 @@ bool write_for_mapping(const std::string& path, std::span<const uint8_t> bytes);
 
 // In nanoseconds since the epoch.
 inline int64_t modification_time(const struct stat& status) {
-  return (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec;
+  return (status.st_mtim.tv_sec * nanos_per_second) + status.st_mtim.tv_nsec;
 }
 
 // Whether only this user and root can change it.

@@ -20,7 +20,7 @@ uint64_t checksum_of(const PackHeader& header) {
 
 }  // namespace
 
-uint32_t seconds_now() { return os::epoch_nanos() / 1'000'000'000; }
+uint32_t seconds_now() { return os::epoch_nanos() / nanos_per_second; }
 
 Record Record::of(Kind kind, Digest key, Bytes bytes) {
   Record record{.key = key, .size = static_cast<uint32_t>(bytes.size()), .kind = static_cast<uint32_t>(kind)};

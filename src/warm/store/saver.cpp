@@ -12,13 +12,11 @@
 namespace carafe::store {
 namespace {
 
-constexpr int64_t millisecond = 1'000'000;
-constexpr int64_t second = 1000 * millisecond;
 // A program that is over before this does not pay for a thread.
-constexpr int64_t age_for_thread = 20 * millisecond;
+constexpr int64_t age_for_thread = 20 * nanos_per_milli;
 // The thread wakes whenever the run's age has doubled, and at least once a minute.
-constexpr int64_t age_for_first_save = second / 2;
-constexpr int64_t longest_sleep = 60 * second;
+constexpr int64_t age_for_first_save = nanos_per_second / 2;
+constexpr int64_t longest_sleep = 60 * nanos_per_second;
 
 constexpr int64_t merge_nanos_per_byte = 2;
 constexpr size_t too_many_packs = 12;
