@@ -222,6 +222,8 @@ enum class Bytecode : uint8_t {
 #undef X
 };
 
+constexpr bool is_between(Bytecode code, Bytecode first, Bytecode last) { return code >= first && code <= last; }
+
 enum class Operands : uint8_t {
   none,
   signed8,     // An immediate.

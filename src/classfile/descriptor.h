@@ -9,6 +9,10 @@
 
 namespace carafe {
 
+inline constexpr size_t max_dimensions = 255;
+// The receiver counts.
+inline constexpr int max_argument_slots = 255;
+
 // The primitive values are the operands of `newarray`.
 enum class BasicType : uint8_t { boolean = 4, char_, float_, double_, byte, short_, int_, long_, reference, void_ };
 

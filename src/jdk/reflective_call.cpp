@@ -16,8 +16,6 @@ struct InvocationTargetException : Throwable {
   JAVA_METHOD(constructor, "<init>", "(Ljava/lang/Throwable;)V");
 };
 
-constexpr size_t max_argument_slots = 255;
-
 Thrown wrap_pending_exception(Thread& thread) {
   Rooted<Throwable> target{thread, thread.take_exception()};
   return thread.raise(TRY(construct(thread, InvocationTargetException::constructor, target)));

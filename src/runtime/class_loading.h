@@ -24,8 +24,6 @@ Result<Class*> load_type_for(Thread& thread, Class& accessor, std::string_view d
 // Only if that needs no loading, and no making of an array class.
 Class* find_loaded_class(Loader& loader, std::string_view name);
 
-inline constexpr size_t max_dimensions = 255;
-
 Class& primitive_class(BasicType type);
 Class& primitive_array_class(BasicType element_type);
 Result<Class*> array_class_of(Thread& thread, Class& element);

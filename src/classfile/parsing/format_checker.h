@@ -43,8 +43,6 @@ class FormatChecker {
     uint16_t parameter_slots : 9;  // Saturates above the limit.
   };
 
-  static constexpr int max_argument_slots = 255;
-
   // outline.cpp
   Result<void> parse_version();
   Result<uint16_t> check_class_modifiers(uint16_t access, uint16_t recognized);

@@ -7,8 +7,6 @@ namespace {
 
 using enum Bytecode;
 
-constexpr size_t max_dimensions = 255;
-
 std::string_view array_name(BasicType element) {
   constexpr std::string_view names = "[Z[C[F[D[B[S[I[J";
   return names.substr(names.find(facts_of(element).letter) - 1, 2);

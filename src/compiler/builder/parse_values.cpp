@@ -9,7 +9,6 @@ namespace {
 using enum Bytecode;
 
 int operator-(Bytecode code, Bytecode first) { return static_cast<int>(code) - static_cast<int>(first); }
-bool is_between(Bytecode code, Bytecode first, Bytecode last) { return code >= first && code <= last; }
 
 Kind kind_of_letter(char letter) { return kind_of(basic_type_of(letter)); }
 

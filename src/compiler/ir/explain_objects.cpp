@@ -10,8 +10,6 @@ namespace {
 
 using Fate = Explanation::Fate;
 
-bool is_allocation(const Node& node) { return node.op >= Op::new_instance && node.op <= Op::box; }
-
 // Of those that the runtime makes, the class is known only as far as the node's type tells it.
 bool allocates_in_runtime(const Node& node) {
   return node.op == Op::call_runtime && node.function >= Function::new_array && node.function <= Function::clone;
@@ -49,7 +47,7 @@ std::string describe_store(const VmQuery& vm, const Node& store) {
   if (base.is_constant() && type == "java/lang/Class") return "it is stored in a static field";
   if (is_element(store.access.location)) return "it is stored in an array in the heap";
   if (type.empty()) return "it is stored in an object in the heap";
-  return format("it is stored in {} {}", is_allocation(base) ? "an escaping" : "a field of", type);
+  return format("it is stored in {} {}", is_allocation(base.op) ? "an escaping" : "a field of", type);
 }
 
 // For each reference, its most telling use. That of a phi counts for the phi's inputs too.
@@ -74,7 +72,7 @@ class Uses {
 
   std::string why_locked(const Node& object) const {
     if (!flags.eliminate_locks) return "lock elimination is turned off";
-    if (is_allocation(object)) return "the object is allocated, as " + why_allocated(object);
+    if (is_allocation(object.op)) return "the object is allocated, as " + why_allocated(object);
     return "the object comes from outside this code, so other threads may have it";
   }
 
@@ -122,7 +120,7 @@ class Uses {
 void Explainer::list_objects() {
   for_each_node(*graph_, [&](const Node& node) {
     const bool is_lock = node.op == Op::monitor_enter;
-    if (!is_lock && !is_allocation(node) && !allocates_in_runtime(node)) return;
+    if (!is_lock && !is_allocation(node.op) && !allocates_in_runtime(node)) return;
     // A monitor's state is that after the instruction.
     const uint32_t bci = node.state->bci - (is_lock && node.state->bci > 0 ? 1 : 0);
     (is_lock ? lock_ids_ : allocation_ids_).push_back(node.id);

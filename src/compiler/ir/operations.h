@@ -153,6 +153,8 @@ enum class Op : uint8_t {
 #undef X
 };
 
+constexpr bool is_allocation(Op op) { return op >= Op::new_instance && op <= Op::box; }
+
 inline constexpr int32_t first_cached_box = -128;
 inline constexpr int32_t few_bytes = 64;
 

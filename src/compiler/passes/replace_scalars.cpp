@@ -19,15 +19,13 @@ constexpr int max_walks = 24;
 constexpr size_t max_objects = 200;
 constexpr int64_t max_array_length = 32;
 
-bool is_allocation(const Node* node) { return node->op >= Op::new_instance && node->op <= Op::box; }
-
 bool is_worth_walking(const Graph& graph) {
   bool allocates = false;
   for (const Block* block : graph.blocks) {
     for (const Block* predecessor : block->predecessors) {
       if (predecessor->id >= block->id && !block->dominates(*predecessor)) return false;
     }
-    allocates = allocates || std::any_of(block->nodes.begin(), block->nodes.end(), is_allocation);
+    allocates = allocates || std::ranges::any_of(block->nodes, is_allocation, &Node::op);
   }
   return allocates;
 }

@@ -10,8 +10,6 @@ namespace {
 
 using enum Bytecode;
 
-constexpr bool is_between(Bytecode code, Bytecode first, Bytecode last) { return code >= first && code <= last; }
-
 uint32_t switch_target(Instruction instruction, int32_t key) {
   uint32_t low = 0;
   for (uint32_t high = instruction.case_count(); low < high;) {
