@@ -82,6 +82,19 @@ void futex_wait(std::atomic<uint32_t>& word, uint32_t expected, int64_t deadline
 
 void futex_wake_all(std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT32_MAX); }
 
+std::optional<pthread_t> start_thread(const char* name, void* (*body)(void*), void* argument) {
+  constexpr size_t stack_size = 512 * kib;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_size);
+  pthread_t thread{};
+  int error = pthread_create(&thread, &attributes, body, argument);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) return std::nullopt;
+  pthread_setname_np(thread, name);
+  return thread;
+}
+
 StackBounds current_stack() {
   pthread_attr_t attributes;
   CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);

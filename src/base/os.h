@@ -1,9 +1,12 @@
 // What the VM needs of Linux.
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "base/durations.h"
 
@@ -37,6 +40,9 @@ inline constexpr int64_t forever = INT64_MAX;
 // Sleeps while `word` is `expected`, at most until monotonic_nanos() reaches `deadline`. May return early.
 void futex_wait(std::atomic<uint32_t>& word, uint32_t expected, int64_t deadline = forever);
 void futex_wake_all(std::atomic<uint32_t>& word);
+
+// Starts a thread that the VM does not know of. Returns nothing if the system refuses.
+std::optional<pthread_t> start_thread(const char* name, void* (*body)(void*), void* argument);
 
 struct StackBounds {
   uintptr_t low;

@@ -35,7 +35,7 @@ class CollectorsTest : public TestHeap {
   }
 
   void mark_concurrently() {
-    ASSERT_TRUE(heap->start_marking(thread, Heap::Cause::request));
+    ASSERT_TRUE(heap->start_marking(thread, Cause::request));
     safely([&] { heap->wait_for_marking(); });
   }
 
@@ -126,7 +126,7 @@ TEST_F(CollectorsTest, MarkSweepMarksWhileTheProgramRunsAndKeepsItsSnapshot) {
     EXPECT_FALSE(is_stopped);
     for (stage = 1; stage == 1;) usleep(100);
   };
-  ASSERT_TRUE(heap->start_marking(thread, Heap::Cause::request));
+  ASSERT_TRUE(heap->start_marking(thread, Cause::request));
   ASSERT_TRUE(wait_until([&] { return stage == 1; }));
   Ref<Object>& rescued = root(class_root->reference_at(left_offset));
   store_reference(class_root, left_offset, nullptr);

@@ -41,6 +41,7 @@ OpenPhase open_phase;
 // Of the pause in progress.
 rusage usage_at_start;
 size_t metadata_at_start = 0;
+size_t metadata_at_end = 0;
 std::optional<Evacuation> survivors;
 
 bool counts_regions() { return dialect.young[0] == '\0'; }
@@ -119,10 +120,8 @@ void log_generations(uint64_t number, const PoolUsages& before, const PoolUsages
 
 void log_spaces(uint64_t number, const PoolUsages& before, const PoolUsages& after) {
   (counts_regions() ? log_regions : log_generations)(number, before, after);
-  if (!metadata_size || !is_logged(LogTopic::gc_metaspace)) return;
-  size_t size = metadata_size() / kib;
-  log(LogTopic::gc_metaspace, "GC({}) Metaspace: {}K->{}K({}K)", number, metadata_at_start / kib, size,
-      std::max(size, metadata_at_start / kib));
+  log(LogTopic::gc_metaspace, "GC({}) Metaspace: {}K->{}K({}K)", number, metadata_at_start / kib, metadata_at_end / kib,
+      std::max(metadata_at_start, metadata_at_end) / kib);
 }
 
 void log_pause(uint64_t number, std::string_view name, const CollectionHistory& history, const Tenuring& next) {
@@ -167,16 +166,17 @@ void heap_created(const Settings& settings) {
   if (composition.is_concurrent()) log(LogTopic::gc_init, "Concurrent Workers: {}", composition.concurrent_workers);
 }
 
-void pause_begins() {
+void pause_begins(size_t metadata_size) {
   survivors.reset();
   usage_at_start = usage_now();
-  if (metadata_size) metadata_at_start = metadata_size();
+  metadata_at_start = metadata_size;
 }
 
 void note_survivors(const Evacuation& evacuation) { survivors = evacuation; }
 
 // A concurrent cycle has one number, which its remark shares. A full collection ends it.
-void pause_ended(std::string_view name, const CollectionHistory& history, const Tenuring& next) {
+void pause_ended(std::string_view name, const CollectionHistory& history, const Tenuring& next, size_t metadata_size) {
+  metadata_at_end = metadata_size;
   bool is_remark = name == "Remark";
   bool starts_cycle = name == "Young (Concurrent Start)";
   if (is_remark && !counts_regions()) close();

@@ -9,15 +9,12 @@
 
 namespace carafe::heap::gc_log {
 
-// The bytes that classes take outside the heap, if the VM tells.
-inline size_t (*metadata_size)() = nullptr;
-
 void heap_created(const Settings& settings);
 
 // These three are called in a pause, in this order. `name` is what follows "Pause ".
-void pause_begins();
+void pause_begins(size_t metadata_size);
 void note_survivors(const Evacuation& evacuation);
-void pause_ended(std::string_view name, const CollectionHistory& history, const Tenuring& next);
+void pause_ended(std::string_view name, const CollectionHistory& history, const Tenuring& next, size_t metadata_size);
 // The heap's own thread has ended the marking or the sweep, between pauses.
 void concurrent_phase_ended();
 

@@ -33,18 +33,6 @@ class Heap {
   // The thread is running, and touches the heap no more.
   static void retire_thread(ThreadContext& thread);
 
-  enum class Cause : uint8_t {
-    allocation,
-    request,
-    stress,
-    last_resort,
-    metadata,
-    memory_limit,
-    idle,
-    cycle,
-    inspection,
-    command
-  };
   // A full collection for the last resort clears all soft references.
   void collect(ThreadContext& thread, Scope scope, Cause cause = Cause::request);
   // Whether the old generation is collected beside the program, at the heap's present size.
@@ -76,6 +64,7 @@ class Heap {
   PoolUsages peak_usage();
   void reset_peak_usage(Pool pool);
   CollectionHistory history(Scope scope);
+  void log_final_usage();
   // There is at most one. It hears of the present usage at once.
   void set_listener(Listener* listener);
 

@@ -41,7 +41,7 @@ void Heap::wake_background() {
     static_cast<Heap*>(heap)->run_background();
     return nullptr;
   };
-  background_ = start_thread("GC Background", body, this);
+  background_ = os::start_thread("GC Background", body, this);
 }
 
 void Heap::run_background() {

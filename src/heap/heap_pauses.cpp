@@ -144,7 +144,7 @@ void Heap::advance_cycle() {
 
 Heap::Event Heap::begin(Scope scope, Cause cause) {
   Event event{.scope = scope, .cause = cause, .start = os::monotonic_nanos(), .before = measure()};
-  gc_log::pause_begins();
+  gc_log::pause_begins(spaces_.host.metadata_size());
   verify("before a collection");
   update_allowance();
   return event;

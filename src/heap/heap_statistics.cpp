@@ -1,4 +1,5 @@
 // The heap's account of its memory and its collections, for Runtime, the management beans and -XX:+PrintGC.
+#include "base/log.h"
 #include "heap/gc_log.h"
 #include "heap/heap.h"
 
@@ -55,7 +56,11 @@ void Heap::record(const Event& event) {
     listener_->usage_changed(after);
     listener_->collected(event.scope, history);
   }
-  gc_log::pause_ended(event.name, history, collector_.sizing().tenuring());
+  gc_log::pause_ended(event.name, history, collector_.sizing().tenuring(), spaces_.host.metadata_size());
+}
+
+void Heap::log_final_usage() {
+  if (is_logged(LogTopic::gc_exit)) gc_log::vm_ends(usage());
 }
 
 const char* Heap::name_of(Cause cause, Scope scope) const {

@@ -45,6 +45,8 @@ class Host {
   virtual void visit_running_classes(RootVisitor& visitor) = 0;
   // The visitor updates each slot, or clears it. In the young scope, slots that hold old objects may be left out.
   virtual void visit_weak_roots(RootVisitor& visitor, Scope scope) = 0;
+  // The bytes that classes take outside the heap.
+  virtual size_t metadata_size() = 0;
   // Need not be valid before the first Reference is made.
   virtual ReferenceLayout reference_layout() = 0;
   // Objects have moved. Soft references take their timestamps from `clock_millis` from now on.

@@ -67,14 +67,4 @@ template <typename Stored, typename Visit>
   }
 }
 
-template <typename Visit>
-class RootsTo final : public RootVisitor {
- public:
-  explicit RootsTo(Visit visit) : visit_(visit) {}
-  void visit(Ref<Object>& slot) override { visit_(slot); }
-
- private:
-  Visit visit_;
-};
-
 }  // namespace carafe::heap

@@ -8,11 +8,11 @@
 #include <span>
 
 #include "heap/identity_hashes.h"
+#include "heap/settings.h"
 #include "heap/side_table.h"
 
 namespace carafe::heap {
 
-inline constexpr size_t region_size = 256 * kib;
 inline constexpr size_t region_words = words_in(region_size);
 // A larger object gets regions of its own, and young collections leave it where it is.
 inline constexpr size_t humongous_size = region_size / 2;

@@ -14,6 +14,8 @@ struct Flags;
 
 namespace carafe::heap {
 
+inline constexpr size_t region_size = 256 * kib;
+
 struct Settings {
   Composition composition;
   size_t max_size = 0;

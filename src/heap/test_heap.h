@@ -139,6 +139,7 @@ class TestHeap : public testing::Test, public Host {
   void visit_weak_roots(RootVisitor& visitor, Scope) override {
     for (Ref<Object>& slot : weak_roots) visitor(slot);
   }
+  size_t metadata_size() override { return 0; }
   ReferenceLayout reference_layout() override { return layout; }
   void collection_ended(int64_t clock_millis) override { clock = clock_millis; }
 

@@ -31,6 +31,20 @@ struct PoolUsages {
 // A concurrent marking counts as a full collection, and one that also evacuates some old regions as a young one.
 enum class Scope : uint8_t { young, full };
 
+// Why a collection runs.
+enum class Cause : uint8_t {
+  allocation,
+  request,
+  stress,
+  last_resort,
+  metadata,
+  memory_limit,
+  idle,
+  cycle,
+  inspection,
+  command
+};
+
 enum class CollectorKind : uint8_t { adaptive, serial, parallel_young, parallel, mark_sweep, garbage_first };
 
 // The collections of one scope so far, and the last of them. Times are from os::monotonic_nanos().

@@ -2,28 +2,14 @@
 
 #include <sched.h>
 
-#include "base/bits.h"
 #include "base/os.h"
 
 namespace carafe::heap {
 namespace {
 
-constexpr size_t stack_size = 512 * kib;
 constexpr int spins = 200;
 
 }  // namespace
-
-std::optional<pthread_t> start_thread(const char* name, void* (*body)(void*), void* argument) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_size);
-  pthread_t thread{};
-  int error = pthread_create(&thread, &attributes, body, argument);
-  pthread_attr_destroy(&attributes);
-  if (error != 0) return std::nullopt;
-  pthread_setname_np(thread, name);
-  return thread;
-}
 
 void back_off(int attempt) {
   if (attempt < spins) {
@@ -58,7 +44,7 @@ void Workers::run(size_t count, Job job) {
     return nullptr;
   };
   while (helpers_.size() + 1 < count) {
-    std::optional<pthread_t> helper = start_thread("GC Worker", body, this);
+    std::optional<pthread_t> helper = os::start_thread("GC Worker", body, this);
     if (!helper) break;
     helpers_.push_back(*helper);
   }

@@ -7,15 +7,11 @@
 
 #include <atomic>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "base/function_ref.h"
 
 namespace carafe::heap {
-
-// Starts a thread that the VM does not know of. Returns nothing if the system refuses.
-std::optional<pthread_t> start_thread(const char* name, void* (*body)(void*), void* argument);
 
 // Waits a moment for another thread, and from some attempt on lets it have the processor.
 void back_off(int attempt);

@@ -4,9 +4,7 @@
 
 #include "base/cgroup.h"
 #include "base/log.h"
-#include "heap/gc_log.h"
 #include "heap/identity_hashes.h"
-#include "heap/workers.h"
 #include "libjvm/flag_reference.h"
 #include "machine/code_space.h"
 #include "runtime/garbage_collection.h"
@@ -45,7 +43,7 @@ void log_container() {
 }
 
 void report_at_exit() {
-  if (is_logged(LogTopic::gc_exit)) heap::gc_log::vm_ends(heap_usage());
+  log_final_heap_usage();
   if (!flags.print_code_cache) return;
   size_t size = code_space::capacity() / kib;
   size_t used = code_space::method_bytes() / kib;
@@ -58,8 +56,7 @@ void obey_early_flags() {
   seed_hashes(flags.make_jdk_image ? HashSeed::image : HashSeed::start_up);
   if (flags.raise_file_limit) raise_file_limit();
   if (!flags.unload_classes) static NoUnloading forever;
-  if (flags.self_destruct_minutes > 0) heap::start_thread("Self Destruct", self_destruct, nullptr);
-  heap::gc_log::metadata_size = Lifetimes::metadata_bytes;
+  if (flags.self_destruct_minutes > 0) os::start_thread("Self Destruct", self_destruct, nullptr);
   log_container();
   when_vm_has_stopped(report_at_exit);
 }

@@ -95,4 +95,15 @@ class RootVisitor {
   ~RootVisitor() = default;
 };
 
+// Shows each slot to a function.
+template <typename Visit>
+class RootsTo final : public RootVisitor {
+ public:
+  explicit RootsTo(Visit visit) : visit_(visit) {}
+  void visit(Ref<Object>& slot) override { visit_(slot); }
+
+ private:
+  Visit visit_;
+};
+
 }  // namespace carafe

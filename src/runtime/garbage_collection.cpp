@@ -85,6 +85,8 @@ class RuntimeHost final : public heap::Host {
     visit_interned_strings(visitor, scope);
   }
 
+  size_t metadata_size() override { return Lifetimes::metadata_bytes(); }
+
   heap::ReferenceLayout reference_layout() override {
     if (!has_reference_classes()) return {};
     return {.referent = ReferenceObject::referent_field.offset(),
@@ -142,24 +144,27 @@ std::optional<std::string> create_heap() {
   return std::nullopt;
 }
 
+bool adopt_heap_image(size_t size) { return java_heap->adopt_image(size); }
+
 void collect_garbage(Thread& thread) {
   if (flags.disable_explicit_gc) return;
   if (!flags.explicit_gc_is_concurrent || !java_heap->composition().is_concurrent()) {
-    return java_heap->collect(thread, heap::Scope::full);
+    return collect_fully(thread, heap::Cause::request);
   }
   // A marking in progress may have begun too early.
   for (bool has_started = false; !has_started;) {
-    has_started = java_heap->start_marking(thread, heap::Heap::Cause::request);
+    has_started = java_heap->start_marking(thread, heap::Cause::request);
     SafeRegion waiting{thread};
     java_heap->wait_for_marking();
   }
 }
 
+void collect_fully(Thread& thread, heap::Cause cause) { java_heap->collect(thread, heap::Scope::full, cause); }
+
 void collect_for_metadata(Thread& thread, bool is_last_resort) {
-  using enum heap::Heap::Cause;
+  using enum heap::Cause;
   if (is_last_resort || !java_heap->is_concurrent()) {
-    java_heap->collect(thread, heap::Scope::full, is_last_resort ? last_resort : metadata);
-    return;
+    return collect_fully(thread, is_last_resort ? last_resort : metadata);
   }
   java_heap->start_marking(thread, metadata);
   // Classes that are defined meanwhile survive the marking, and beside a small heap they are most of the memory.
@@ -198,6 +203,8 @@ heap::CollectionHistory collection_history(heap::Scope scope) { return java_heap
 void reset_peak_heap_usage(heap::Pool pool) { java_heap->reset_peak_usage(pool); }
 
 void set_heap_listener(heap::Listener* listener) { java_heap->set_listener(listener); }
+
+void log_final_heap_usage() { java_heap->log_final_usage(); }
 
 // The class library takes the list under a lock of its own, and collections change it only while that thread is safe.
 bool has_pending_references() { return static_cast<bool>(java_heap->pending_references()); }

@@ -12,9 +12,13 @@ namespace carafe {
 // Reserves the address space and makes the heap, before any class is registered. The heap's size flags then hold the
 // sizes in use. On failure, returns a message that names the flags at fault.
 [[nodiscard]] std::optional<std::string> create_heap();
+// Before any allocation: the first `size` bytes of the heap hold the JDK image's objects. False if it is too small.
+[[nodiscard]] bool adopt_heap_image(size_t size);
 
 // System.gc(): collects everything, unless -XX:+DisableExplicitGC is set.
 void collect_garbage(Thread& thread);
+// Collects everything in one pause, whatever the flags say.
+void collect_fully(Thread& thread, heap::Cause cause);
 // Unloads dead classes, or in a large heap starts a concurrent marking that will. The last resort is always a full
 // collection, and clears soft references.
 void collect_for_metadata(Thread& thread, bool is_last_resort);
@@ -42,6 +46,7 @@ heap::PoolUsages peak_heap_usage();
 heap::CollectionHistory collection_history(heap::Scope scope);
 void reset_peak_heap_usage(heap::Pool pool);
 void set_heap_listener(heap::Listener* listener);
+void log_final_heap_usage();
 
 // The references that wait for the class library's reference handler, linked through `discovered`.
 bool has_pending_references();

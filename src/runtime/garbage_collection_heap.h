@@ -1,4 +1,4 @@
-// The heap itself, for the few files that allocate from it or hold weak tables. Others use garbage_collection.h.
+// The heap itself, for the few files of the runtime that allocate or hold weak tables. Others use garbage_collection.h.
 #pragma once
 
 #include "heap/heap.h"

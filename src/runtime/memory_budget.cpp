@@ -39,7 +39,7 @@ bool find_room(Thread& thread, size_t size) {
     return spare_memory() >= wanted;
   };
   if (spare_memory() >= wanted || has_room_once_shrunk()) return true;
-  for (auto cause : {heap::Heap::Cause::memory_limit, heap::Heap::Cause::last_resort}) {
+  for (auto cause : {heap::Cause::memory_limit, heap::Cause::last_resort}) {
     java_heap->collect(thread, heap::Scope::full, cause);
     if (has_room_once_shrunk() || wait_for_spare_memory(thread, wanted)) return true;
   }

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "base/text.h"
-#include "heap/regions.h"
+#include "heap/settings.h"
 #include "machine/cpu_features.h"
 #include "runtime/flag_parsing.h"
 #include "runtime/hotspot_flags.h"

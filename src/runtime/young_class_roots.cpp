@@ -49,7 +49,7 @@ void visit(RootVisitor& visitor) {
     std::erase_if(young, [&](Ref<Object>* slot) { return !stays_young(*slot); });
     return;
   }
-  heap::RootsTo listing([&](Ref<Object>& slot) {
+  RootsTo listing([&](Ref<Object>& slot) {
     if (stays_young(slot)) young.push_back(&slot);
   });
   Lifetimes::visit_all_roots(listing);

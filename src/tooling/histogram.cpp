@@ -4,7 +4,6 @@
 
 #include "heap/objects.h"
 #include "runtime/garbage_collection.h"
-#include "runtime/garbage_collection_heap.h"
 #include "runtime/safepoint.h"
 #include "tooling/text.h"
 
@@ -12,7 +11,7 @@ namespace carafe {
 
 void inspect_heap(Thread& thread, Population population, FunctionRef<void(heap::Listener::ObjectWalk)> inspect) {
   StoppedWorld world{thread};
-  if (population == Population::live) java_heap->collect(thread, heap::Scope::full, heap::Heap::Cause::inspection);
+  if (population == Population::live) collect_fully(thread, heap::Cause::inspection);
   inspect([&](FunctionRef<void(Ref<Object>)> visit) { for_each_object(thread, visit, /*with_dead=*/true); });
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/flags.h"
 #include "base/output.h"
-#include "heap/objects.h"
 #include "runtime/backtrace.h"
 #include "runtime/continuations.h"
 #include "runtime/safepoint.h"
@@ -150,7 +149,7 @@ class Report {
 
   void add_handle_counts() {
     size_t count = 0;
-    heap::RootsTo counter([&](Ref<Object>) { count++; });
+    RootsTo counter([&](Ref<Object>) { count++; });
     visit_global_handles(counter);
     const size_t strong = std::exchange(count, 0);
     visit_weak_handles(counter);

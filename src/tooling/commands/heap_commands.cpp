@@ -1,7 +1,7 @@
 // The commands GC.*.
 #include "base/log.h"
 #include "runtime/calls.h"
-#include "runtime/garbage_collection_heap.h"
+#include "runtime/garbage_collection.h"
 #include "runtime/strings.h"
 #include "tooling/commands/command.h"
 #include "tooling/heap_dump/heap_dump.h"
@@ -56,7 +56,7 @@ Result<std::string> show_finalizers(Thread& thread, const Arguments&) {
 Result<std::string> show_pools(Thread&, const Arguments&) { return management::describe_pools(); }
 
 Result<std::string> collect(Thread& thread, const Arguments&) {
-  java_heap->collect(thread, heap::Scope::full, heap::Heap::Cause::command);
+  collect_fully(thread, heap::Cause::command);
   return "";
 }
 

@@ -11,7 +11,6 @@
 #include <cerrno>
 #include <deque>
 
-#include "heap/objects.h"
 #include "runtime/backtrace.h"
 #include "runtime/continuations.h"
 #include "runtime/loader.h"
@@ -202,7 +201,7 @@ class Dump {
     const Class* array_type = JavaLangObject::java_class.get().array_of;
     if (lifetime.is_permanent() || !array_type || &lifetime.some_class() != &type) return 0;
     std::vector<uint64_t> constants;
-    heap::RootsTo collect([&](Ref<Object> root) { constants.push_back(address_of(root)); });
+    RootsTo collect([&](Ref<Object> root) { constants.push_back(address_of(root)); });
     Lifetimes::visit_own_roots(lifetime, collect);
     const auto id = reinterpret_cast<uint64_t>(&lifetime);
     Cursor cursor = stream_.entry(25 + (constants.size() * id_size));
@@ -252,7 +251,7 @@ class Dump {
       serial++;
     }
     jvmti::ObjectGraph::for_each_root(ThreadList::all(), [&](const jvmti::Edge& edge) { write_root(edge); });
-    heap::RootsTo permanent([&](Ref<Object> object) {
+    RootsTo permanent([&](Ref<Object> object) {
       const Class* type = object->type().kind == ClassKind::mirror ? object.as<ClassMirror>()->mirrored : nullptr;
       root(type && !type->is_primitive() ? Entry::permanent_class : Entry::other_root, object);
     });

@@ -1,7 +1,6 @@
 // The functions that show an agent the heap. Its callbacks run in the pause.
 #include "runtime/field_access.h"
 #include "runtime/garbage_collection.h"
-#include "runtime/garbage_collection_heap.h"
 #include "runtime/safepoint.h"
 #include "runtime/strings.h"
 #include "tooling/jvmti/functions.h"
@@ -205,7 +204,7 @@ jvmtiError iterate_over_heap(Call call, jvmtiHeapObjectFilter filter, jvmtiHeapO
 
 // Unlike System.gc(), it cannot be disabled.
 jvmtiError force_collection(Call call) {
-  java_heap->collect(call.thread, heap::Scope::full);
+  collect_fully(call.thread, heap::Cause::request);
   return ok;
 }
 

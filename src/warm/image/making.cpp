@@ -8,7 +8,6 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "execution/interpreter/quickening.h"
-#include "heap/objects.h"
 #include "runtime/backtrace.h"
 #include "runtime/class_creation.h"
 #include "runtime/resolution.h"
@@ -202,7 +201,7 @@ class Maker {
       contents_.module_tables[i] = loaders_[i]->modules;
       if (i > 0) contents_.loaders[i] = &Lifetime::permanent().add_root(loaders_[i]->object().get());
     }
-    heap::RootsTo list_slot([&](Ref<Object>& slot) { slots_.emplace(&slot, nullptr); });
+    RootsTo list_slot([&](Ref<Object>& slot) { slots_.emplace(&slot, nullptr); });
     Lifetimes::visit_all_roots(list_slot);
     for (Class* type : classes_) slots_.erase(&type->mirror);
     for (Loader* loader : loaders_) slots_.erase(loader->object().slot());

@@ -9,7 +9,7 @@
 #include "runtime/class_creation.h"
 #include "runtime/engine.h"
 #include "runtime/field_layout.h"
-#include "runtime/garbage_collection_heap.h"
+#include "runtime/garbage_collection.h"
 #include "runtime/mapped_class_files.h"
 #include "warm/image/archived_objects.h"
 #include "warm/image/fit.h"
@@ -60,7 +60,7 @@ std::string_view check_header(size_t size) {
 std::string_view prepare_start_up(int file) {
   if (!copy_and_check()) return damaged;
   Section objects = header().objects;
-  if (!java_heap->adopt_image(objects.size)) return "the heap is too small or too large";
+  if (!adopt_heap_image(objects.size)) return "the heap is too small or too large";
   CHECK(mmap(heap_base + null_guard_size, objects.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file,
              objects.offset) != MAP_FAILED);
   return "";
