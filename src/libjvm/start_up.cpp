@@ -130,7 +130,6 @@ Thread& start_vm() {
   start_warm_cache();
   offer_stored_forms();
   engine = flags.use_bytecode_interpreter ? &create_portable_engine() : &create_template_engine();
-  if (vm.enables_preview) enable_preview_features();
   ThreadList::set_jni_functions(&jni_table());
   Thread& thread = ThreadList::attach(/*is_daemon=*/false);
   arrange_perf_map_at_exit();

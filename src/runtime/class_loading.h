@@ -8,8 +8,6 @@ namespace carafe {
 
 // Loads the core classes and makes the primitive types. The heap and the engine exist; no bytecode runs.
 Result<void> load_core_classes(Thread& thread);
-// Java's --enable-preview.
-void enable_preview_features();
 bool has_security_manager();
 
 // Null if the bootstrap loader does not find the class; another loader's ClassNotFoundException stays pending. With a
