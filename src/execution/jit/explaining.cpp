@@ -1,6 +1,7 @@
 #include "execution/jit/explaining.h"
 
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compilation.h"
+#include "execution/jit/compiler_pause.h"
 #include "execution/jit/runtime_query.h"
 
 namespace carafe::jit {

@@ -2,7 +2,7 @@
 
 #include "base/flags.h"
 #include "compiler/llvm/llvm_process.h"
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compilation.h"
 #include "execution/jit/tiering.h"
 #include "runtime/safepoint.h"
 #include "runtime/threads.h"

@@ -2,7 +2,9 @@
 
 #include "base/flags.h"
 #include "execution/jit/code_memory.h"
+#include "execution/jit/compilation.h"
 #include "execution/jit/compile_queue.h"
+#include "execution/jit/compiler_pause.h"
 #include "execution/jit/llvm_tier.h"
 #include "execution/jit/thresholds.h"
 #include "execution/method_state.h"

@@ -4,7 +4,7 @@
 #include "base/hash_map.h"
 #include "execution/frame.h"
 #include "execution/jit/assumptions.h"
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compilation.h"
 #include "execution/jit/profile_store.h"
 #include "execution/jit/tiers.h"
 #include "execution/method_state.h"

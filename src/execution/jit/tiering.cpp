@@ -10,6 +10,7 @@
 #include "base/flags.h"
 #include "compiler/pipeline.h"
 #include "execution/jit/code_memory.h"
+#include "execution/jit/compilation.h"
 #include "execution/jit/compile_queue.h"
 #include "execution/jit/directives.h"
 #include "execution/jit/recall.h"

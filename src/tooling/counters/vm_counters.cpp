@@ -8,7 +8,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compilation.h"
 #include "runtime/class_unloading.h"
 #include "runtime/garbage_collection.h"
 #include "runtime/safepoint.h"

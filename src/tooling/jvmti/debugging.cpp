@@ -6,7 +6,7 @@
 #include "base/flags.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/interpreter/stopped_frame.h"
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compiler_pause.h"
 #include "execution/jit/directives.h"
 #include "execution/jit/tiering.h"
 #include "execution/stack_walk.h"

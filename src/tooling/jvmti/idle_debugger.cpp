@@ -2,7 +2,7 @@
 
 #include "compiler/kept_locals.h"
 #include "execution/interpreter/interpreted_frame.h"
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compiler_pause.h"
 #include "execution/jit/tiering.h"
 #include "runtime/allocation.h"
 #include "runtime/native_handles.h"

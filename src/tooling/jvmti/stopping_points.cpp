@@ -7,7 +7,7 @@
 #include "base/hash_map.h"
 #include "execution/compiled/code_cache.h"
 #include "execution/interpreter/stopped_frame.h"
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compiler_pause.h"
 #include "execution/jit/tiering.h"
 #include "jni/functions.h"
 #include "runtime/lifetime.h"

@@ -5,7 +5,7 @@
 
 #include "classfile/instruction.h"
 #include "execution/interpreter/quickening.h"
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compiler_pause.h"
 #include "runtime/access.h"
 #include "runtime/calls.h"
 #include "runtime/class_creation.h"

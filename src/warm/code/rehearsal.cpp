@@ -2,7 +2,7 @@
 
 #include "classfile/instruction.h"
 #include "execution/jit/code_memory.h"
-#include "execution/jit/compile_queue.h"
+#include "execution/jit/compilation.h"
 #include "runtime/class_loading.h"
 #include "runtime/initialization.h"
 #include "runtime/modules.h"

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "execution/jit/code_memory.h"
+#include "execution/jit/compilation.h"
 #include "execution/jit/compile_queue.h"
 #include "machine/cpu_features.h"
 #include "runtime/class_loading.h"
