@@ -4,6 +4,7 @@
 #include <string>
 
 #include "compiler/ir/graph.h"
+#include "compiler/vector_widths.h"
 
 namespace carafe {
 struct CompiledCode;
@@ -15,10 +16,6 @@ namespace carafe::compiler {
 // and `copy_few`.
 bool can_generate(Op op);
 bool can_generate(const VectorStep& step, int lanes);
-// In bytes; zero if there are no vectors.
-int widest_vector();
-// The same for the Vector API, whose vectors are values. There is code for every `lanewise` node that ir/lanes.h makes.
-int widest_vector_value();
 
 // In LLVM's words, how a function is called and what it may assume of this processor.
 struct LlvmTarget {

@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "compiler/back_end.h"
+#include "compiler/builder/graph_builder.h"
 #include "compiler/ir/explainer.h"
 #include "compiler/ir/text.h"
 #include "compiler/ir/validator.h"

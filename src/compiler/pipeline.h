@@ -1,7 +1,8 @@
 // One compilation, from bytecode to machine code.
 #pragma once
 
-#include "compiler/builder/graph_builder.h"
+#include "compiler/task.h"
+#include "compiler/vm_query.h"
 #include "machine/compiled_code.h"
 
 namespace carafe::compiler {

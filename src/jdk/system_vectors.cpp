@@ -1,5 +1,5 @@
 // jdk.internal.vm.vector.VectorSupport. Its other methods have Java code, and intrinsics in the compiler.
-#include "compiler/back_end.h"
+#include "compiler/vector_widths.h"
 #include "jni/entry.h"
 
 namespace carafe {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/bits.h"
+#include "base/check.h"
 #include "base/format.h"
-#include "compiler/ir/graph.h"
 
 namespace carafe {
 namespace {
@@ -62,7 +62,7 @@ class ObjectLinker {
         code_.stack_maps = content;
         continue;
       }
-      CHECK(section.sh_addralign <= compiler::LlvmLoop::alignment);
+      CHECK(section.sh_addralign <= ObjectCode::alignment);
       code_.bytes.resize(align_up(code_.bytes.size(), std::max<size_t>(section.sh_addralign, 1)));
       starts_[index] = code_.bytes.size();
       code_.bytes += content;

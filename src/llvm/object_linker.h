@@ -1,4 +1,4 @@
-// Makes one piece of code, which may lie at any multiple of LlvmLoop::alignment, of an ELF object with one function.
+// Makes one piece of code, which may lie at any multiple of ObjectCode::alignment, of an ELF object with one function.
 #pragma once
 
 #include "compiler/llvm/messages.h"

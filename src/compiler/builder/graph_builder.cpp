@@ -14,7 +14,7 @@ MethodNotes& Build::notes_on(MethodId method) {
 
 BuiltGraph build_graph(Arena& arena, VmQuery& vm, const CompileTask& task, Gates& gates, Limits& limits,
                        Explainer* explainer) {
-  bool is_osr = task.osr_bci != Graph::no_osr;
+  bool is_osr = task.osr_bci != no_osr;
   MethodAnalysis analysis(vm.facts(task.method), arena, is_osr ? std::optional<uint32_t>(task.osr_bci) : std::nullopt);
   if (analysis.flow.has_subroutines()) return {.refusal = "it has subroutines"};
 

@@ -11,6 +11,7 @@
 
 #include "base/function_ref.h"
 #include "compiler/ir/node.h"
+#include "compiler/task.h"
 #include "compiler/vm_query.h"
 
 namespace carafe::compiler {
@@ -21,7 +22,6 @@ class Explainer;
 struct LlvmLoop {
   // It takes its inputs and leaves its results in words on the stack, after so many that are the back end's own.
   static constexpr uint32_t first_value = 2;
-  static constexpr uint32_t alignment = 64;
 
   std::span<const uint8_t> code;  // Entered at the start.
   uint32_t value_count;
@@ -31,8 +31,6 @@ struct LlvmLoop {
 
 class Graph {
  public:
-  static constexpr int32_t no_osr = -1;
-
   Graph(Arena& arena, VmQuery& vm, MethodId method, int32_t osr_bci = no_osr)
       : arena(arena), vm(vm), method(method), osr_bci(osr_bci), blocks(arena), llvm_loops(arena), constants_(arena) {}
 

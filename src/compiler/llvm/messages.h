@@ -18,6 +18,7 @@ struct Message {
 };
 
 struct ObjectCode {
+  static constexpr uint32_t alignment = 64;
   // A module names a word that it cannot know the address of as a global variable, with this before its number.
   static constexpr std::string_view word_prefix = "word.";
 

@@ -1,6 +1,7 @@
 // Makes a CompiledCode of a method that LLVM has compiled. Its instructions cannot move, so no jump is shortened.
 //
 //   | stack check | LLVM's code, with its holes filled, and its constants | slow paths | constants | loops |
+#include "compiler/llvm/messages.h"
 #include "compiler/x86_64/hole_selector.h"
 
 namespace carafe::x86_64 {
@@ -40,7 +41,7 @@ class HoleEmitter : public CodeEmitter {
 
   void begin() {
     emit_stack_check();
-    align(compiler::LlvmLoop::alignment);
+    align(compiler::ObjectCode::alignment);
     start_ = offset();
   }
 

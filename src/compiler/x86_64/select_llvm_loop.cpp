@@ -2,6 +2,7 @@
 // register but the frame pointer. Its code follows the method's own:
 //
 //   | method | loops that cannot fault | recovery | loops that may |
+#include "compiler/llvm/messages.h"
 #include "compiler/x86_64/selector.h"
 
 namespace carafe::x86_64 {
@@ -57,7 +58,7 @@ void append_loops(const compiler::Graph& graph, CompiledCode& code, bool are_res
     if (loop.is_restartable != are_restartable) return false;
     size_t& start = starts[call.link];
     if (start == 0) {
-      start = align_up(code.bytes.size(), size_t{LlvmLoop::alignment});
+      start = align_up(code.bytes.size(), size_t{ObjectCode::alignment});
       code.bytes.resize(start);
       code.bytes.insert(code.bytes.end(), loop.code.begin(), loop.code.end());
     }

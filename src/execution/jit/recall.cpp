@@ -59,7 +59,7 @@ bool recall_or_wait(Thread& thread, std::unique_lock<std::mutex> lock, Entry& en
 // Gives false if this has been done before. Without stored code, the method goes on towards the usual threshold.
 bool look_for_start(Method& method, MethodState& state) {
   if (std::atomic_ref(state.has_looked_for_code).exchange(true)) return false;
-  const Bytes record = code_memory->find(method, compiler::Graph::no_osr, 0);
+  const Bytes record = code_memory->find(method, compiler::no_osr, 0);
   if (record.empty()) {
     state.calls_left += std::max(calls_between_requests() - calls_before_recall, 0);
   } else {

@@ -5,7 +5,8 @@
 #include <forward_list>
 #include <mutex>
 
-#include "compiler/builder/graph_builder.h"
+#include "compiler/ir/operations.h"
+#include "compiler/task.h"
 #include "execution/compiled/code_cache.h"
 
 namespace carafe::jit {
@@ -16,7 +17,7 @@ struct MethodRecord;
 struct Entry {
   enum class Status : uint8_t { idle, queued, compiling, refused };
 
-  bool is_loop() const { return osr_bci != compiler::Graph::no_osr; }
+  bool is_loop() const { return osr_bci != compiler::no_osr; }
 
   // What an earlier run has left for it.
   struct Stored {
@@ -29,7 +30,7 @@ struct Entry {
   };
 
   MethodRecord& record;
-  const int32_t osr_bci = compiler::Graph::no_osr;
+  const int32_t osr_bci = compiler::no_osr;
   const uint32_t lock_count = 0;
 
   Status status = Status::idle;
