@@ -1,21 +1,19 @@
 #include "libjvm/options.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <climits>
-#include <cstring>
 
 #include "base/spelling.h"
 #include "base/text.h"
 #include "libjvm/flag_reference.h"
+#include "libjvm/library_options.h"
+#include "libjvm/option_files.h"
 #include "libjvm/option_spelling.h"
 #include "runtime/flag_parsing.h"
 #include "runtime/log_options.h"
 
 namespace carafe {
 namespace {
-
-constexpr std::string_view options_file_prefix = "-XX:VMOptionsFile=";
 
 // Options that stand for -XX settings.
 struct Abbreviation {
@@ -56,35 +54,6 @@ constexpr SizeOption size_options[] = {
     {"-Xmaxjitcodesize", "ReservedCodeCacheSize", "maximum code cache size", 1},
 };
 
-// The class library reads these options as properties. One that may be repeated has its properties numbered from 0.
-struct ModuleOption {
-  const char* prefix;
-  const char* property;
-  bool is_numbered;
-};
-
-constexpr ModuleOption module_options[] = {
-    {"--add-modules=", "jdk.module.addmods", true},
-    {"--add-reads=", "jdk.module.addreads", true},
-    {"--add-exports=", "jdk.module.addexports", true},
-    {"--add-opens=", "jdk.module.addopens", true},
-    {"--patch-module=", "jdk.module.patch", true},
-    {"--enable-native-access=", "jdk.module.enable.native.access", true},
-    {"--illegal-native-access=", "jdk.module.illegal.native.access", false},
-    {"--limit-modules=", "jdk.module.limitmods", false},
-    {"--module-path=", "jdk.module.path", false},
-    {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
-};
-
-// Only the option that it stands for may set such a property.
-bool is_reserved(std::string_view key) {
-  for (const ModuleOption& row : module_options) {
-    auto rest = after(key, row.property);
-    if (rest && (rest->empty() || rest->starts_with('.'))) return true;
-  }
-  return key == "jdk.boot.class.path.append";
-}
-
 bool has_overlong_folder(std::string_view paths) {
   size_t length = 0;
   return std::any_of(paths.begin(), paths.end(),
@@ -110,19 +79,13 @@ class Parser {
   }
 
  private:
-  template <typename... Args>
-  Thrown fail(fmt::format_string<Args...> pattern, Args&&... arguments) {
-    report_.error = fmt::vformat(pattern, fmt::make_format_args(arguments...));
-    return {};
-  }
-
   Result<void> ignore_loudly(std::string_view option, std::string_view reason) {
     report_.warnings.push_back(format("Ignoring option {}: {}", option, reason));
     return {};
   }
 
   Result<void> apply_all(std::span<const Option> given) {
-    std::vector<Option> options = TRY(with_flags_files_read(TRY(with_options_files_read(given))));
+    std::vector<Option> options = TRY(with_files_read(given, report_));
     // These two hold for the options before them too.
     for (const Option& option : options) {
       auto setting = after(option.text, "-XX:");
@@ -174,55 +137,21 @@ class Parser {
 
   Result<void> check_sizes() {
     if (flags_.contended_padding_width % sizeof(int64_t) != 0) {
-      return fail("VM option 'ContendedPaddingWidth={}' must be a multiple of 8", flags_.contended_padding_width);
+      return report_.fail("VM option 'ContendedPaddingWidth={}' must be a multiple of 8",
+                          flags_.contended_padding_width);
     }
     // Calls within generated code have 32-bit displacements.
-    if (flags_.reserved_code_cache_size > 2 * gib) return fail("VM option 'ReservedCodeCacheSize' must be at most 2g");
+    if (flags_.reserved_code_cache_size > 2 * gib)
+      return report_.fail("VM option 'ReservedCodeCacheSize' must be at most 2g");
     if (flags_.initial_code_cache_size > std::max(flags_.reserved_code_cache_size, Flags{}.initial_code_cache_size)) {
-      return fail("Invalid ReservedCodeCacheSize: {}K. Must be at least InitialCodeCacheSize={}K.",
-                  flags_.reserved_code_cache_size / kib, flags_.initial_code_cache_size / kib);
+      return report_.fail("Invalid ReservedCodeCacheSize: {}K. Must be at least InitialCodeCacheSize={}K.",
+                          flags_.reserved_code_cache_size / kib, flags_.initial_code_cache_size / kib);
     }
     if (flags_.thread_stack_kib == 0) flags_.thread_stack_kib = Flags{}.thread_stack_kib;
     if (flags_.thread_stack_kib < least_stack_kib) {
-      return fail("The Java thread stack size specified is too small. Specify at least {}k", least_stack_kib);
+      return report_.fail("The Java thread stack size specified is too small. Specify at least {}k", least_stack_kib);
     }
     return {};
-  }
-
-  Result<std::vector<Option>> with_options_files_read(std::span<const Option> given) {
-    std::vector<Option> options;
-    for (const Option& option : given) {
-      auto path = after(option.text, options_file_prefix);
-      for (std::string& word : path ? TRY(words_in_file(*path)) : std::vector{option.text}) {
-        if (word.starts_with(options_file_prefix) && path) {
-          return fail("Options file '{}' names another: {}", *path, word);
-        }
-        options.push_back({.text = std::move(word), .origin = option.origin});
-      }
-    }
-    return options;
-  }
-
-  Result<std::vector<Option>> with_flags_files_read(std::vector<Option> given) {
-    std::vector<Option> from_files;
-    for (const Option& option : given) {
-      auto path = after(option.text, "-XX:Flags=");
-      if (!path) continue;
-      for (const std::string& word : TRY(words_in_file(*path))) {
-        from_files.push_back({format("-XX:{}", after(word, "-XX:").value_or(word)), FlagOrigin::config_file});
-      }
-    }
-    std::erase_if(given, [](const Option& option) { return option.text.starts_with("-XX:Flags="); });
-    given.insert(given.begin(), from_files.begin(), from_files.end());
-    return given;
-  }
-
-  Result<std::vector<std::string>> words_in_file(std::string_view path) {
-    std::optional<std::string> text = read_text_file(path);
-    if (!text) return fail("Could not open options file '{}': {}", path, std::strerror(errno));
-    auto words = split_options(*text, Comments::from_hash_sign);
-    if (!words) return fail("Unmatched quote in {}", path);
-    return std::move(*words);
   }
 
   Result<void> add_compile_commands(std::string_view option, std::string_view path) {
@@ -238,7 +167,7 @@ class Parser {
       return {};
     }
     LogOptionReport outcome = apply_log_option(text, flags_, report_.logs);
-    if (outcome.error) return fail("Invalid option {}: {}", option, *outcome.error);
+    if (outcome.error) return report_.fail("Invalid option {}: {}", option, *outcome.error);
     if (!outcome.asks_in_vain) return {};
     return ignore_loudly(option, "nothing is logged under those tags; see -Xlog:help");
   }
@@ -257,10 +186,7 @@ class Parser {
     for (const SizeOption& row : size_options) {
       if (option.starts_with(row.prefix)) return set_size(option, row);
     }
-    for (const ModuleOption& row : module_options) {
-      if (auto value = after(option, row.prefix)) return add_module_option(row, *value);
-    }
-    return add_assertion_option(option) ? Result<void>{} : apply_rare(option);
+    return TRY(library_options_.apply(option)) ? Result<void>{} : apply_rare(option);
   }
 
   Result<void> apply_rare(std::string_view option) {
@@ -288,26 +214,24 @@ class Parser {
       vm_.enables_preview = true;
     } else if (auto mode = after(option, "--sun-misc-unsafe-memory-access=")) {
       if (const Names modes{"allow", "warn", "debug", "deny"}; !is_among(*mode, modes)) {
-        return fail("Value specified to --sun-misc-unsafe-memory-access not recognized: '{}'{}", *mode,
-                    did_you_mean(nearest_of(*mode, modes)));
+        return report_.fail("Value specified to --sun-misc-unsafe-memory-access not recognized: '{}'{}", *mode,
+                            did_you_mean(nearest_of(*mode, modes)));
       }
       vm_.set_property("sun.misc.unsafe.memory.access", *mode);
     } else if (auto choice = after(option, "--finalization=")) {
       if (const Names choices{"enabled", "disabled"}; !is_among(*choice, choices)) {
-        return fail("Invalid finalization value '{}', must be 'disabled' or 'enabled'.{}", *choice,
-                    did_you_mean(nearest_of(*choice, choices)));
+        return report_.fail("Invalid finalization value '{}', must be 'disabled' or 'enabled'.{}", *choice,
+                            did_you_mean(nearest_of(*choice, choices)));
       }
       return set_flag(*choice == "enabled" ? "+Finalization" : "-Finalization");
     } else if (starts_with_any(option, {"-Xbootclasspath:", "-Xbootclasspath/p:"})) {
-      return fail("{} is no longer a supported option.", option.substr(0, option.find(':')));
-    } else if (starts_with_any(option, {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"})) {
-      return add_agent(option);
+      return report_.fail("{} is no longer a supported option.", option.substr(0, option.find(':')));
     } else if (option.starts_with("--illegal-access=")) {
       return ignore_loudly(option, "support was removed in 17.0");
     } else if (option == "-Xinternalversion") {
       report_.answer = format("{} for linux-amd64, built with Clang {}\n", vm_name, __clang_major__);
     } else if (!is_meaningless(option) && !may_ignore(option)) {
-      return fail("Unrecognized option: {}{}", option, did_you_mean(nearest_option(option)));
+      return report_.fail("Unrecognized option: {}{}", option, did_you_mean(nearest_option(option)));
     }
     return {};
   }
@@ -326,7 +250,7 @@ class Parser {
   Thrown fail_size(std::string_view meaning, std::string_view prefix, std::string_view size) {
     std::string right = parse_size(size) ? "" : respell_size(size);
     if (!right.empty()) right.insert(0, prefix);
-    return fail("Invalid {}: {}{}{}", meaning, prefix, size, did_you_mean(right));
+    return report_.fail("Invalid {}: {}{}{}", meaning, prefix, size, did_you_mean(right));
   }
 
   Result<void> set_size(std::string_view option, const SizeOption& row) {
@@ -348,7 +272,7 @@ class Parser {
     FlagOutcome outcome = apply_flag(flags_, setting);
     if (outcome > FlagOutcome::has_no_effect) {
       bool is_waived = ignores_unknown_ && outcome < FlagOutcome::bad_value;
-      return is_waived ? Result<void>{} : fail("{}", explain_refusal(setting, outcome));
+      return is_waived ? Result<void>{} : report_.fail("{}", explain_refusal(setting, outcome));
     }
     std::string_view value = flag_value_of(setting);
     report_.settings.push_back({.name = std::string(name), .value = std::string(value), .origin = origin_});
@@ -363,79 +287,26 @@ class Parser {
   Result<void> define_property(std::string_view definition) {
     std::string_view key = definition.substr(0, definition.find('='));
     std::string_view value = definition.substr(std::min(definition.size(), key.size() + 1));
-    if (is_reserved(key)) return ignore_loudly(format("-D{}", key), "the property is reserved for internal use");
+    if (is_reserved_property(key))
+      return ignore_loudly(format("-D{}", key), "the property is reserved for internal use");
     if (is_among(key, {"java.endorsed.dirs", "java.ext.dirs"}) && !value.empty() && value != "\"\"") {
-      return fail("-D{} is not supported. Use modules or the class path instead.", definition);
+      return report_.fail("-D{} is not supported. Use modules or the class path instead.", definition);
     }
     if (key == "sun.boot.library.path" && has_overlong_folder(value)) {
       print("The VM tried to use a path that exceeds the maximum path length for this system.\n");
-      return fail("A folder of sun.boot.library.path is too long");
+      return report_.fail("A folder of sun.boot.library.path is too long");
     }
     vm_.set_property(key, value);
     return key.starts_with("com.sun.management") ? set_flag("+ManagementServer") : Result<void>{};
-  }
-
-  Result<void> add_module_option(const ModuleOption& row, std::string_view value) {
-    if (std::string_view(row.prefix) == "--patch-module=") TRY(add_patch(value));
-    int& count = module_option_counts_[&row - module_options];
-    vm_.set_property(row.is_numbered ? format("{}.{}", row.property, count++) : row.property, value);
-    return {};
-  }
-
-  Result<void> add_agent(std::string_view option) {
-    if (auto jar = after(option, "-javaagent:")) {
-      vm_.agents.push_back({.library = "instrument", .options = std::string(*jar), .is_path = false});
-      return apply("--add-modules=java.instrument");
-    }
-    bool is_old_form = option.starts_with("-Xrun");
-    std::string_view text = is_old_form ? *after(option, "-Xrun") : option.substr(option.find(':') + 1);
-    size_t end = text.find(is_old_form ? ':' : '=');
-    AgentOption agent{.library = std::string(text.substr(0, end)), .is_path = option.starts_with("-agentpath:")};
-    if (end != std::string_view::npos) agent.options = text.substr(end + 1);
-    vm_.agents.push_back(std::move(agent));
-    return {};
-  }
-
-  Result<void> add_patch(std::string_view value) {
-    size_t equals = value.find('=');
-    if (equals == std::string_view::npos) return fail("Missing '=' after module name: --patch-module={}", value);
-    std::string module{value.substr(0, equals)};
-    // The class library objects to any other module that is patched twice, but it is loaded from this one.
-    for (const ModulePatch& patch : vm_.patches) {
-      if (patch.module == module && module == "java.base") {
-        return fail("Cannot specify java.base more than once to --patch-module");
-      }
-    }
-    vm_.patches.push_back({.module = module, .path = std::string(value.substr(equals + 1))});
-    return {};
-  }
-
-  bool add_assertion_option(std::string_view option) {
-    std::string_view word = option.substr(0, option.find(':'));
-    bool is_enabled = word.starts_with("-e");
-    if (is_among(option, {"-esa", "-enablesystemassertions", "-dsa", "-disablesystemassertions"})) {
-      vm_.asserts_in_system_classes = is_enabled;
-      return true;
-    }
-    if (!is_among(word, {"-ea", "-enableassertions", "-da", "-disableassertions"})) return false;
-    std::string_view name = option.substr(std::min(option.size(), word.size() + 1));
-    if (name.empty()) {
-      vm_.asserts_in_user_classes = is_enabled;
-      return true;
-    }
-    bool is_package = name.ends_with("...");
-    if (is_package) name.remove_suffix(3);
-    vm_.assertions.push_back({.name = dotted(name), .is_package = is_package, .is_enabled = is_enabled});
-    return true;
   }
 
   bool ignores_unknown_;
   Flags& flags_;
   Vm& vm_;
   OptionReport report_;
+  LibraryOptions library_options_{vm_, report_};
   FlagOrigin origin_ = FlagOrigin::command_line;  // Of the option in hand.
   std::string gc_log_;                            // The output that -Xloggc names.
-  int module_option_counts_[std::size(module_options)] = {};
 };
 
 }  // namespace
