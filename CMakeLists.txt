@@ -8,13 +8,16 @@ include(cmake/toolchain.cmake)
 include(cmake/libraries.cmake)
 include(cmake/layers.cmake)
 
-# Each layer may include itself, the layers it USES, and whatever those may include.
+# Each layer may include itself, the layers it USES, and whatever those may include. Where a layer lists
+# PUBLIC_HEADERS, the others are its own. tools/layers.py checks both.
 carafe_layer(base LIBRARIES ${NETTLE_LIBRARY})
 carafe_layer(classfile USES base)
 carafe_layer(object USES classfile)
-carafe_layer(heap USES object)
+carafe_layer(heap USES object PUBLIC_HEADERS barrier.h heap.h identity_hashes.h objects.h settings.h usage.h)
 carafe_layer(machine USES object TEST_LIBRARIES Zydis)
-carafe_layer(compiler USES heap machine)
+carafe_layer(compiler USES heap machine
+  PUBLIC_HEADERS explanation.h kept_locals.h pipeline.h profiles.h task.h vector_widths.h vm_query.h
+                 ir/functions.h ir/operations.h llvm/llvm_process.h llvm/messages.h x86_64/barrier_emitter.h)
 carafe_layer(runtime USES heap machine LIBRARIES jni_headers)
 carafe_layer(execution USES runtime compiler LIBRARIES ${FFI_LIBRARY} backtrace)
 carafe_layer(warm USES execution)

@@ -3,7 +3,7 @@ add_custom_target(unit_tests)
 
 # Makes the library of src/<name> from its sources, and <name>_test from the *_test.cpp files beside them.
 function(carafe_layer name)
-  cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES;TEST_LIBRARIES" ${ARGN})
+  cmake_parse_arguments(LAYER "" "" "USES;PUBLIC_HEADERS;LIBRARIES;TEST_LIBRARIES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cpp$")

@@ -7,10 +7,11 @@ from tools.layers import read_layers, violations
 
 LAYERS = read_layers("""
 carafe_layer(base)
-carafe_layer(heap USES base)
+carafe_layer(heap USES base PUBLIC_HEADERS barrier.h heap.h x86_64/cards.h)
 carafe_layer(machine USES base TEST_LIBRARIES Zydis)
 carafe_layer(compiler USES heap
              machine LIBRARIES ffi)
+carafe_layer(runtime USES heap)
 """)
 
 
@@ -19,7 +20,7 @@ def problems(path: str, line: str) -> list[str]:
 
 
 def test_allows_downward_includes(_: Sandbox) -> None:
-    assert LAYERS["compiler"] == {"compiler", "heap", "machine", "base"}
+    assert LAYERS["compiler"].uses == {"compiler", "heap", "machine", "base"}
     for header in ('"base/os.h"', '"compiler/ir/graph.h"', '"heap/barrier.h"', "<sys/mman.h>"):
         assert problems("compiler/ir/graph.cpp", f"#include {header}") == []
 
@@ -33,3 +34,10 @@ def test_finds_upward_and_sideways_includes(_: Sandbox) -> None:
 
 def test_keeps_the_heap_from_the_compiler(_: Sandbox) -> None:
     assert "may include only" in problems("compiler/a.h", '#include "heap/heap.h"')[0]
+
+
+def test_keeps_private_headers_to_their_layer(_: Sandbox) -> None:
+    assert "may include only" in problems("runtime/a.h", '#include "heap/regions.h"')[0]
+    assert problems("runtime/a.h", '#include "heap/heap.h"') == []
+    assert problems("runtime/a.h", '#include "heap/x86_64/cards.h"') == []
+    assert problems("heap/a.h", '#include "heap/regions.h"') == []
