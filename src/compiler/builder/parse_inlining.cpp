@@ -63,8 +63,14 @@ std::string_view Parser::judge_inlining(MethodId method, Arguments arguments, fl
   if (directive == Directive::inline_ || callee.has_hint(hint_force_inline)) return "yes: that is forced";
   if (size <= trivial_size) return "yes: it is trivial";
   if (must_throw) return "no: the path throws";
+  return weigh_inlining(method, size, arguments, frequency, is_in_loop);
+}
+
+// For a call that no rule has decided: whether it repays its share of the budget.
+std::string_view Parser::weigh_inlining(MethodId method, uint32_t size, Arguments arguments, float frequency,
+                                        bool is_in_loop) {
   // Most of what was forced folds away.
-  total -= build_.forced_bytes / 4 * 3;
+  const uint32_t total = build_.parsed_bytes + size - (build_.forced_bytes / 4 * 3);
   // Calls are met in the order of the code, so large ones must leave room for the accessors that follow them.
   const int64_t small_size = flags.max_inline_size * (frequency >= rare ? profile_bonus : 1);
   if (size <= small_size && frequency >= frequent && total <= budget_for_small_and_frequent) {

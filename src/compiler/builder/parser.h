@@ -211,6 +211,8 @@ class Parser {
   // parse_inlining.cpp
   std::optional<Node*> try_to_inline(MethodId method, Arguments arguments, float share);
   std::string_view judge_inlining(MethodId method, Arguments arguments, float frequency);
+  std::string_view weigh_inlining(MethodId method, uint32_t size, Arguments arguments, float frequency,
+                                  bool is_in_loop);
   bool is_other_way_to_result(MethodId method) const;
   void report_inlining(MethodId method, std::string_view verdict) const;
 

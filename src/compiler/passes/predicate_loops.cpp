@@ -104,25 +104,33 @@ ArenaVector<Test> take_checks(Graph& graph, const Loop& loop, const Counter& cou
   return checks;
 }
 
+// The values that the counter has in the first round and in the last, as i64s.
+std::pair<Node*, Node*> first_and_last_count(Emitter& emit, const Loop& loop, const Counter& counter) {
+  Graph& graph = emit.graph;
+  Node* first = emit.convert(Kind::i64, loop.initial(*counter.phi));
+  Node* last = counter.last_passing(emit);
+  if (counter.tests_next) {
+    // One more round begins, and the first does in any case.
+    last = emit(Op::add, last, graph.i64(counter.step));
+    last = emit.select({counter.step > 0 ? Condition::less : Condition::greater, last, first}, first, last);
+  }
+  // Every value that the counter has in the body is a whole number of steps from its first.
+  if (const int64_t stride = std::abs(counter.step); stride > 1 && std::has_single_bit(static_cast<uint64_t>(stride))) {
+    Node* excess =
+        emit(Op::bit_and, counter.step > 0 ? emit(Op::subtract, last, first) : emit(Op::subtract, first, last),
+             graph.i64(stride - 1));
+    last = emit(counter.step > 0 ? Op::subtract : Op::add, last, excess);
+  }
+  return {first, last};
+}
+
 void predicate(Graph& graph, const Loop& loop, const Counter& counter) {
   Preheader emit(graph, loop);
   if (!emit.may_speculate()) return;
   const ArenaVector<Test> checks = take_checks(graph, loop, counter);
   if (checks.empty()) return;
 
-  Node* low = emit.convert(Kind::i64, loop.initial(*counter.phi));
-  Node* high = counter.last_passing(emit);
-  if (counter.tests_next) {
-    // One more round begins, and the first does in any case.
-    high = emit(Op::add, high, graph.i64(counter.step));
-    high = emit.select({counter.step > 0 ? Condition::less : Condition::greater, high, low}, low, high);
-  }
-  // Every value that the counter has in the body is a whole number of steps from its first.
-  if (const int64_t stride = std::abs(counter.step); stride > 1 && std::has_single_bit(static_cast<uint64_t>(stride))) {
-    Node* excess = emit(Op::bit_and, counter.step > 0 ? emit(Op::subtract, high, low) : emit(Op::subtract, low, high),
-                        graph.i64(stride - 1));
-    high = emit(counter.step > 0 ? Op::subtract : Op::add, high, excess);
-  }
+  auto [low, high] = first_and_last_count(emit, loop, counter);
   // The sign bit of this is set if anything is out of range.
   Node* faults = graph.i64(0);
   auto require_at_most = [&](Node* a, Node* b) { faults = emit(Op::bit_or, faults, emit(Op::subtract, b, a)); };
