@@ -1,5 +1,6 @@
 // A branch that only chooses between two values becomes a `select`, or a `compare` if they are 1 and 0. If the profile
-// says that it is hard to predict, it may choose a few, and each side may do a little arithmetic first.
+// says that it is hard to predict, it may choose a few, and each side may do a little arithmetic first,
+// and make a check.
 
 #include "compiler/ir/emitter.h"
 #include "compiler/passes/passes.h"
@@ -16,6 +17,7 @@ constexpr size_t most_work = 6;
 // Where the block leads, if it does nothing else but what may be done in any case.
 Block* destination_of(const Block& block) {
   auto is_cheap = [](const Node* node) {
+    if (node->op == Op::guard) return is_integer(node->input(0)->kind());
     return node->op == Op::jump || (is_integer(node->kind()) && node->op >= Op::add && !node->has(~effect::commutes));
   };
   return block.last()->op == Op::jump && std::ranges::all_of(block.nodes, is_cheap) ? block.successors[0] : nullptr;
@@ -36,11 +38,20 @@ bool is_worth_converting(const Block& block, const Block& merge, size_t taken, s
     needs_select |= !is_flag(phi->input(taken), phi->input(other));
     if (is_floating(phi->kind()) || phi->kind() == Kind::vector) return false;
   }
+  const bool has_guard = std::ranges::any_of(
+      block.successors, [](const Block* side) { return std::ranges::count(side->nodes, Op::guard, &Node::op) != 0; });
   if (needs_select && (is_floating(branch.input(0)->kind()) || tests_class(branch.condition))) return false;
   // A branch that is easy to predict is cheaper than waiting for both values.
   const float rarer = std::min(branch.probability, 1 - branch.probability);
-  if (work > 1) return work <= most_work && rarer >= hard_to_predict && !tests_class(branch.condition);
+  if (work > 1 || has_guard) return work <= most_work && rarer >= hard_to_predict && !tests_class(branch.condition);
   return !needs_select || branch.probability == 0 || rarer >= easy_to_predict;
+}
+
+// Makes it hold whenever its side is not taken. So it fails only where its state is true.
+void excuse_guard(Emitter& emit, Node& guard, const Test& is_not_taken) {
+  Node* excuse = emit.compare(is_not_taken);
+  Node* holds = emit(Op::bit_or, excuse, emit.compare(Test::of(guard)));
+  Test{Condition::not_equal, holds, emit.graph.i32(0)}.store_in(guard);
 }
 
 bool convert(Graph& graph, Block& block) {
@@ -53,15 +64,16 @@ bool convert(Graph& graph, Block& block) {
 
   Node* branch = block.last();
   block.nodes.pop_back();
+  Emitter emit(graph, &block);
+  const Test test = Test::of(*branch);
   for (Block* side : block.successors) {
     for (Node* node : std::span(side->nodes).first(side->nodes.size() - 1)) {
+      if (node->op == Op::guard) excuse_guard(emit, *node, side == block.successors[0] ? !test : test);
       node->block = &block;
       block.nodes.push_back(node);
     }
     side->nodes.erase(side->nodes.begin(), side->nodes.end() - 1);
   }
-  Emitter emit(graph, &block);
-  const Test test = Test::of(*branch);
   for (Node* phi : merge->phis) {
     Node* yes = phi->input(taken);
     Node* no = phi->input(other);
