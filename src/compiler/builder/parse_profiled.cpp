@@ -56,10 +56,20 @@ void Parser::spend_budget(uint32_t bci, int32_t amount) {
 }
 
 // The bci of the loop's test, if an earlier profile ran out before that ever failed, and so never saw a later loop.
+// That may be in a method that is called later.
 std::optional<uint32_t> Parser::test_before_unseen_loop(const BasicBlock& header) const {
   if (build_.task.tier != Tier::profiling || graph.is_osr() || header.successors.size() != 2) return std::nullopt;
-  auto is_later_loop = [&](const BasicBlock* block) { return block->is_loop_header && block->start > bci_; };
-  if (std::ranges::none_of(analysis_.flow.reverse_post_order(), is_later_loop)) return std::nullopt;
+  auto may_loop_later = [&](const BasicBlock* block) {
+    if (block->start <= bci_) return false;
+    if (block->is_loop_header) return true;
+    if (analysis_.is_in_loop(*block)) return false;
+    const Bytes code = facts_.code().instructions();
+    for (uint32_t bci = block->start; bci <= block->last; bci = Instruction(code, bci).next_bci()) {
+      if (Instruction(code, bci).is_invoke()) return true;
+    }
+    return false;
+  };
+  if (std::ranges::none_of(analysis_.flow.reverse_post_order(), may_loop_later)) return std::nullopt;
   // A comparison of longs or floats is parsed together with the branch that follows it.
   for (const uint32_t bci : {header.last, header.last - 1}) {
     if (bci >= header.start && bci <= header.last && vm.has_trapped(method_, bci, Reason::unreached)) return bci;
