@@ -1,6 +1,7 @@
 // The lock stack, and what a thread does that blocks or waits on its own stack.
 #include "runtime/monitors.h"
 
+#include "runtime/contention.h"
 #include "runtime/events.h"
 #include "runtime/monitor_queues.h"
 #include "runtime/monitors_unmounted.h"
@@ -14,6 +15,7 @@ void lock_blocker(Thread& thread, MonitorWaiter& waiter) {
   for (;; enqueue_for_entry(waiter)) {
     sleep_until(thread, os::forever, [&] { return !waiter.is_queued; });
     if (try_lock(thread.blocker) || spin_for_lock(thread.blocker)) break;
+    expect_contention(thread, thread.blocker);
   }
   leave_entry_queue(waiter);
   thread.blocker = nullptr;

@@ -4,9 +4,9 @@
 // Generated code takes the fast paths itself, and leaves every other case to these functions:
 //   enter, if there is room: set `locked` atomically and push the reference; or, if it was set and the top entry is the
 //     same object, push the reference with `reentered`.
-//   exit, if the top entry is the object: pop it if it has `reentered`; or else clear `locked` atomically, provided
-//   that
-//     `parked` is not set, and pop it.
+//   exit, if the top entry is the object: pop it if it has `reentered`; or else clear `locked`, provided that
+//     `parked` is not set, and pop it. That takes an atomic instruction only if the object's class has been contended:
+//     see object/contended_classes.h.
 #pragma once
 
 #include "runtime/thread.h"

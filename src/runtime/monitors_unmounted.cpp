@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "runtime/contention.h"
 #include "runtime/lifetime.h"
 #include "runtime/monitor_queues.h"
 #include "runtime/monitors.h"
@@ -55,6 +56,7 @@ MonitorWaiter* unmount_with_waiter(Thread& thread, Handle<Object> object, bool i
                      jdk_has(Change::monitors_unmount) &&
                      thread.thread_object.as<VirtualThread>()->state() == VirtualThread::running;
   if (!may_unmount) return nullptr;
+  expect_contention(thread, object.get());
   MonitorWaiter* waiter = thread.waiter = make_waiter(thread, object, is_in_wait);
   if (try_unmount(thread)) return waiter;
   delete_waiter(thread);

@@ -4,6 +4,7 @@
 #include <ratio>
 
 #include "base/hash_map.h"
+#include "object/contended_classes.h"
 
 namespace carafe::jit {
 namespace {
@@ -75,7 +76,7 @@ int32_t take_counters(size_t count) {
     return offset;
   }
   const int64_t end = next_free + static_cast<int64_t>(count * sizeof(uint32_t));
-  return end <= class_table_offset ? static_cast<int32_t>(std::exchange(next_free, end)) : shared_row;
+  return end <= contended_classes_offset ? static_cast<int32_t>(std::exchange(next_free, end)) : shared_row;
 }
 
 void give_back_counters(int32_t offset, size_t count) {

@@ -1,5 +1,7 @@
 #include "machine/x86_64/macro_assembler.h"
 
+#include "object/contended_classes.h"
+
 namespace carafe::x86_64 {
 namespace {
 
@@ -167,6 +169,7 @@ void MacroAssembler::enter_monitor(Register object, Register temporary, Register
 }
 
 void MacroAssembler::exit_monitor(Register object, Register temporary, Label& slow) {
+  Label contended;
   Label release;
   mov(dword, temporary, THREAD_ADDRESS(locks.top));
   mov(qword, rax, THREAD_ADDRESS(locks.entries));
@@ -179,6 +182,14 @@ void MacroAssembler::exit_monitor(Register object, Register temporary, Label& sl
   mov(dword, rax, header_address(object));
   test(byte, rax, header::parked);
   jump_if(Condition::not_zero, slow);
+  mov(dword, temporary, rax);
+  shr(dword, temporary, header::class_shift);
+  cmp(byte, Address{heap_base_register, temporary, 0, contended_classes_offset}, 0);
+  jump_if(Condition::not_equal, contended, Reach::short_);
+  // Just this byte, as another thread may be writing the hash bits.
+  and_(byte, header_address(object), static_cast<int8_t>(~header::locked));
+  jmp(release, Reach::short_);
+  bind(contended);
   lea(dword, temporary, Address{rax, -static_cast<int32_t>(header::locked)});
   lock();
   cmpxchg(dword, header_address(object), temporary);

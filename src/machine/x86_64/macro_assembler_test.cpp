@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/os.h"
+#include "object/contended_classes.h"
 
 namespace carafe::x86_64 {
 namespace {
@@ -58,7 +59,8 @@ class Sequence : public testing::Test {
   }
 
   ThreadContext thread_;
-  uint64_t heap_[16]{};  // So a reference is an index.
+  char* const tables_ = os::reserve(os::page_size - contended_classes_offset, os::Access::read_write);
+  uint64_t* const heap_ = reinterpret_cast<uint64_t*>(tables_ - contended_classes_offset);  // A reference is an index.
 };
 
 TEST_F(Sequence, ConvertsFloatsAsJavaDoes) {
@@ -92,6 +94,18 @@ TEST_F(Sequence, CountsAReenteredMonitor) {
   ASSERT_TRUE(exit(3));
   EXPECT_EQ(heap_[3], 0U);
   EXPECT_EQ(thread_.locks.top, 0U);
+}
+
+TEST_F(Sequence, UnlocksWhetherOrNotTheClassIsContended) {
+  uint64_t entries[2]{};
+  thread_.locks = {.entries = entries, .top = 0, .limit = 1};
+  const uint64_t other_bits = (5 << header::class_shift) | header::hashed | header::age_mask;
+  heap_[3] = other_bits;
+  for (const bool is_contended : {false, true}) {
+    tables_[5] = static_cast<char>(is_contended);
+    ASSERT_TRUE(enter(3) && exit(3));
+    EXPECT_EQ(heap_[3], other_bits);
+  }
 }
 
 TEST_F(Sequence, LeavesContendedMonitorsToTheRuntime) {
