@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include <charconv>
+#include <span>
 #include <vector>
 
 #include "base/bits.h"

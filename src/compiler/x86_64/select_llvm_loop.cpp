@@ -58,7 +58,7 @@ void append_loops(const compiler::Graph& graph, CompiledCode& code, bool are_res
     if (loop.is_restartable != are_restartable) return false;
     size_t& start = starts[call.link];
     if (start == 0) {
-      start = align_up(code.bytes.size(), size_t{ObjectCode::alignment});
+      start = align_up(code.bytes.size(), size_t{compiler::ObjectCode::alignment});
       code.bytes.resize(start);
       code.bytes.insert(code.bytes.end(), loop.code.begin(), loop.code.end());
     }
