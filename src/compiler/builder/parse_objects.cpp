@@ -53,6 +53,8 @@ bool Parser::require_initialized(ClassId type) {
   Node* initialized = graph.i32(static_cast<int32_t>(ClassState::initialized));
   emit.choose({Condition::not_equal, load(offsetof(Class, state), BasicType::byte), initialized},
               require_own_initialization, [] { return nullptr; });
+  // What follows must see what another thread's initializer wrote.
+  emit.add(Op::compiler_fence);
   return true;
 }
 
