@@ -116,7 +116,7 @@ class Pipeline {
     if (explainer_) explainer_->list_objects();
     if (flags.do_escape_analysis && flags.eliminate_allocations) optimize_objects();
     if (explainer_) explainer_->judge_removed_locks();
-    if (has_loops()) {
+    if (has_loops_to_optimize()) {
       if (graph_->is_osr() && RUN(separate_loops)) RUN(simplify_phis);
       RUN(remove_dead_code);
       RUN(remove_empty_loops);
@@ -154,8 +154,8 @@ class Pipeline {
   }
 
   void optimize_final_blocks() {
-    if (task_.uses_llvm && !graph_->has_vectors && has_loops()) give_loops_to_llvm();
-    if (has_loops()) {
+    if (task_.uses_llvm && !graph_->has_vectors && has_loops_to_optimize()) give_loops_to_llvm();
+    if (has_loops_to_optimize()) {
       const bool has_vectorized = flags.vectorize_loops && !is_all_for_llvm() && RUN(vectorize_loops);
       if (RUN(unroll_loops) || has_vectorized) {
         RUN(simplify_phis);
@@ -169,7 +169,12 @@ class Pipeline {
     if (explainer_) explainer_->judge_objects();
   }
 
-  bool has_loops() const { return std::ranges::any_of(graph_->blocks, &Block::is_loop_header); }
+  // Changing one loop takes time in proportion to the whole graph.
+  bool has_loops_to_optimize() const {
+    constexpr int64_t most_work = 2'000'000;
+    const int64_t loops = std::ranges::count(graph_->blocks, true, &Block::is_loop_header);
+    return loops > 0 && loops * graph_->node_count() <= most_work;
+  }
 
   // Beyond the limits it does nothing, as there will be no code.
   bool run(Phase phase, FunctionRef<bool(Graph&)> pass) {

@@ -202,6 +202,25 @@ def test_the_largest_method_is_compiled_unless_time_runs_out(box: Sandbox) -> No
     assert "not compiled: it takes more time than CompileTaskTimeout" in output and output.endswith(expected), output
 
 
+def test_long_chains_and_many_loops_compile_within_the_limits(box: Sandbox) -> None:
+    bodies = {
+        "web": "a &= b; b &= a;" * 40 + "return a < 7 ? 1 : 0;",
+        "chain": "a &= b;" * 16000 + "return a < 7 ? 1 : 0;",
+        "index": "for (int i = 0; i < a; i++) { int j = i;" + "j += b;" * 6000 + "ints[j]++; } return ints[0];",
+        "loops": "for (int i = 0; i < a; i++) b += ints[i];" * 1000 + "return b;",
+    }
+    methods = "".join(f"static int {name}(int a, int b) {{ {body} }}" for name, body in bodies.items())
+    calls = " + ".join(f"{name}(9, 0)" for name in bodies)
+    main = f"""public static void main(String[] args) {{
+      new Thread(null, () -> System.out.println({calls}), "small", 400 << 10).start();
+    }}"""
+    box.compile(".", {"Odd": f"class Odd {{ static int[] ints = new int[9]; {methods} {main} }}"})
+    forced = ["-Xcomp", "-XX:-TieredCompilation", "-XX:CompileOnly=Odd::*", "-XX:+PrintCompilation"]
+    output = box.output("java", *forced, "Odd")
+    assert all(f" 4  Odd::{name} " in output for name in bodies) and "not compiled" not in output, output
+    assert output.endswith(box.like_hotspot("java", "-Xint", "Odd")), output
+
+
 def test_handlers_run_when_there_is_no_room_to_rebuild_objects(box: Sandbox) -> None:
     box.compile(".", {"NoRoomToRebuild": (TESTS / "java/compiled/NoRoomToRebuild.java").read_text()})
     output = box.output("java", "-Xbatch", "-XX:-TieredCompilation", "-Xmx16m", "NoRoomToRebuild", "count")

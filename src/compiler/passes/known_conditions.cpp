@@ -78,7 +78,7 @@ Type KnownConditions::range_of(Node* node, int depth) {
     }
   } else if (node->op == Op::bit_and) {
     for (Node* input : node->inputs) {
-      if (range_of(input, depth).low >= 0) low = std::max<int64_t>(low, 0);
+      if (range_of(input, input->op == Op::bit_and ? depth - 1 : depth).low >= 0) low = std::max<int64_t>(low, 0);
     }
   }
   for_each_fact(node, [&](Condition condition, Node* other) {

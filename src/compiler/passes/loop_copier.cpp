@@ -20,7 +20,6 @@ LoopCopier::LoopCopier(Graph& graph, const Loop& loop, const Block* test)
       old_blocks_(graph.arena.copy(graph.blocks)),
       twin_blocks_(graph.arena.make_array<Block*>(old_blocks_.size())),
       is_shared_exit_(graph.arena.make_array<bool>(old_blocks_.size())),
-      copies_(graph.arena),
       mapped_states_(graph.arena) {}
 
 Node* LoopCopier::make_twin(const Node& node, Block& block) {
@@ -33,7 +32,7 @@ Node* LoopCopier::make_twin(const Node& node, Block& block) {
 Block& LoopCopier::copy_round(std::span<Node* const> phi_values) {
   const std::span<Block*> originals = old_blocks_.first(loop_.header->loop_end).subspan(loop_.header->id);
   mapped_states_.clear();
-  copies_.push_back(graph_.arena.make_array<Node*>(old_node_count_));
+  copies_.emplace_back(old_node_count_);
   for (size_t i = 0; i < phi_values.size(); i++) copies_.back()[loop_.header->phis[i]->id] = phi_values[i];
   for (const Block* original : originals) {
     Block& block = *(twin_blocks_[original->id] = graph_.add_block());

@@ -34,9 +34,9 @@ class LoopCopier {
   std::span<Node*> next_values() const;
 
  private:
-  using Twins = std::span<Node*>;  // By the original's id.
+  using Twins = std::vector<Node*>;  // By the original's id.
 
-  static Node* twin_in(Twins twins, Node* node) {
+  static Node* twin_in(const Twins& twins, Node* node) {
     return node && node->id < twins.size() && twins[node->id] ? twins[node->id] : node;
   }
   Node* make_twin(const Node& node, Block& block);
@@ -52,7 +52,7 @@ class LoopCopier {
   std::span<Block*> twin_blocks_;  // By id.
   // By the id of a block that the loop leaves to. Its predecessors then come from the loop, and from each copy in turn.
   std::span<bool> is_shared_exit_;
-  ArenaVector<Twins> copies_;
+  std::vector<Twins> copies_;
   ArenaVector<std::pair<const FrameState*, FrameState*>> mapped_states_;
   HashMap<uint64_t, Node*> phis_;  // By block and value.
   std::vector<Node*> new_objects_;

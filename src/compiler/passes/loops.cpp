@@ -1,6 +1,19 @@
 #include "compiler/passes/loops.h"
 
 namespace carafe::compiler {
+namespace {
+
+// The searches for a counter in a value go down the one input of each node that varies. This bounds their depth.
+bool is_shallow(const Loop& loop, const Node* value) {
+  constexpr int most_steps = 32;
+  for (int steps = 0; steps < most_steps; steps++) {
+    if (loop.is_invariant(value) || value->op == Op::phi || value->inputs.empty()) return true;
+    value = loop.is_invariant(value->input(0)) ? value->inputs.back() : value->input(0);
+  }
+  return false;
+}
+
+}  // namespace
 
 std::optional<Loop> Loop::of(Block& header) {
   if (!header.heads_natural_loop() || header.predecessors.size() != 2) return std::nullopt;
@@ -137,7 +150,7 @@ bool Counter::may_wrap() const {
 
 bool Counter::is_followed_by(const Loop& loop, const Node* index) const {
   if (index == phi) return true;
-  if (index->op != Op::add && index->op != Op::subtract) return false;
+  if ((index->op != Op::add && index->op != Op::subtract) || !is_shallow(loop, index)) return false;
   if (loop.is_invariant(index->input(1))) return is_followed_by(loop, index->input(0));
   return index->op == Op::add && loop.is_invariant(index->input(0)) && is_followed_by(loop, index->input(1));
 }
@@ -146,6 +159,7 @@ bool Counter::is_line_of(const Loop& loop, const Node* index, bool may_scale) co
   if (index == phi) return true;
   const bool scales = index->op == Op::multiply || (index->op == Op::shift_left && index->input(1)->is_number());
   if (scales ? !may_scale : index->op != Op::add && index->op != Op::subtract) return false;
+  if (!is_shallow(loop, index)) return false;
   if (loop.is_invariant(index->input(1)))
     return !loop.is_invariant(index) && is_line_of(loop, index->input(0), may_scale && !scales);
   return loop.is_invariant(index->input(0)) && is_line_of(loop, index->input(1), may_scale && !scales);
@@ -154,6 +168,7 @@ bool Counter::is_line_of(const Loop& loop, const Node* index, bool may_scale) co
 std::optional<int64_t> Counter::slope_of(const Loop& loop, Node* value, FunctionRef<void(Node*)> on_widened) const {
   if (loop.is_invariant(value)) return 0;
   if (value == phi) return 1;
+  if (!is_shallow(loop, value)) return std::nullopt;
   if (value->op == Op::convert && value->kind() == Kind::i64 && value->input(0)->kind() == Kind::i32) {
     on_widened(value->input(0));
     return slope_of(loop, value->input(0), on_widened);
