@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <ctime>
 
 #include "base/bits.h"
@@ -50,7 +51,11 @@ void release(void* start, size_t size) { munmap(start, size); }
 
 bool protect(void* start, size_t size, Access access) { return mprotect(start, size, protection_of(access)) == 0; }
 
-void discard(void* start, size_t size) { CHECK(madvise(start, size, MADV_DONTNEED) == 0); }
+// The program may have called mlockall(). Only Linux 5.18 and later can take such pages back.
+void discard(void* start, size_t size) {
+  if (madvise(start, size, MADV_DONTNEED) != 0 && madvise(start, size, MADV_DONTNEED_LOCKED) != 0)
+    std::memset(start, 0, size);
+}
 
 void prefer_huge_pages(void* start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
 

@@ -1,6 +1,7 @@
 #include "base/os.h"
 
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include "base/bits.h"
 
@@ -16,6 +17,15 @@ TEST(Memory, IsAlignedAndReadsAsZeroAfterDiscarding) {
   EXPECT_EQ(start[0], 1);
   EXPECT_EQ(start[page_size], 0);
   release(start, 3 * page_size);
+}
+
+TEST(Memory, ReadsAsZeroAfterDiscardingWhenLocked) {
+  char* start = reserve(page_size, Access::read_write);
+  ASSERT_EQ(mlock(start, page_size), 0);
+  start[0] = 1;
+  discard(start, page_size);
+  EXPECT_EQ(start[0], 0);
+  release(start, page_size);
 }
 
 TEST(Memory, AnImpossibleReservationFails) { EXPECT_EQ(reserve(size_t{1} << 60, Access::none), nullptr); }
