@@ -1,5 +1,6 @@
 #include "execution/parked_frames.h"
 
+#include "base/thread_owned.h"
 #include "execution/compiled/code_cache.h"
 #include "execution/interpreter/debugger.h"
 #include "execution/reserved_stack.h"
@@ -34,14 +35,7 @@ uint64_t* lowest_word_of(const Frame& exit) {
 }
 
 // Each thread reuses one, so that a switch allocates nothing.
-FrameSurvey& own_survey() {
-  [[gnu::tls_model("initial-exec")]] thread_local FrameSurvey* survey = nullptr;
-  if (!survey) [[unlikely]] {
-    thread_local FrameSurvey owned;
-    survey = &owned;
-  }
-  return *survey;
-}
+FrameSurvey& own_survey() { return thread_owned<FrameSurvey>(); }
 
 Result<Ref<StackChunk>> allocate_chunk(Thread& thread) {
   return TRY(allocate_instance(thread, StackChunk::java_class.get())).as<StackChunk>();

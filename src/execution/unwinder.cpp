@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/thread_owned.h"
 #include "execution/compiled/compiled_frame.h"
 #include "execution/deoptimization.h"
 #include "execution/interpreter/interpreted_frame.h"
@@ -137,8 +138,7 @@ const Continuation* deoptimize(Thread& thread, const Frame& frame) {
     record = *frame.fp->caller;
   }
 
-  thread_local std::vector<uint64_t> words;
-  StackImage image{top, words};
+  StackImage image{top, thread_owned<std::vector<uint64_t>, StackImage>()};
   for (const DeoptimizedFrame& caller : std::span(activations).first(activations.size() - 1)) {
     expect_result(state_of(*caller.method), caller.bci);
     record = {.caller = image.push_frame(caller, record), .return_address = routines.after_call};

@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "base/hash_map.h"
+#include "base/thread_owned.h"
 #include "execution/foreign_calls.h"
 #include "jni/entry.h"
 #include "jni/invocation.h"
@@ -92,8 +93,7 @@ Thread& attach_for_upcalls() {
     }
     ~Attachment() { java_vm()->DetachCurrentThread(); }
   };
-  thread_local std::optional<Attachment> attachment;
-  attachment.emplace();
+  thread_owned<std::optional<Attachment>>().emplace();
   return *Thread::current();
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/class_loading.h"
 
+#include "base/thread_owned.h"
 #include "runtime/boot_class_path.h"
 #include "runtime/calls.h"
 #include "runtime/loader_constraints.h"
@@ -84,7 +85,7 @@ Result<void> check_package_access(Thread& thread, Loader& loader, Class& type, H
   }
   if (thread.is_quiet) return Thrown{};
   // A security manager's own code may name the class that it is being asked about.
-  static thread_local std::vector<const Class*> being_checked;
+  auto& being_checked = thread_owned<std::vector<const Class*>, Loader>();
   if (std::find(being_checked.begin(), being_checked.end(), &type) != being_checked.end()) return {};
   being_checked.push_back(&type);
   Result<void> outcome = call(thread, LoaderObject::check_package_access, loader.object(), mirror_of(type), domain);

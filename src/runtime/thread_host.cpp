@@ -31,6 +31,14 @@ bool has_guard_page() {
   return size != 0;
 }
 
+// Libraries block all signals in their threads. The kernel would then end the process at a null check.
+void unblock_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigaddset(&faults, number);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+}
+
 // Null if there is none.
 void* current_signal_stack() {
   stack_t current{};
@@ -47,6 +55,7 @@ void set_host_thread_name(const std::string& name) {
 }
 
 void guard_native_stack(os::StackBounds stack) {
+  unblock_faults();
   auto* lowest_page = reinterpret_cast<char*>(align_up(stack.low, os::page_size));
   if (!has_guard_page() && os::protect(lowest_page, os::page_size, os::Access::none)) guard_page = lowest_page;
   if (current_signal_stack()) return;

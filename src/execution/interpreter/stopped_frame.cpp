@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/thread_owned.h"
 #include "execution/frame.h"
 #include "execution/interpreter/debugger.h"
 #include "execution/interpreter/quickening.h"
@@ -45,7 +46,7 @@ StoppedFrame::StoppedFrame(Thread& thread)
 
 const Continuation* StoppedFrame::continue_at(const void* pc, uint64_t result, Value* sp,
                                               std::span<const Value> pushed) const {
-  thread_local std::vector<Value> image;
+  std::vector<Value>& image = thread_owned<std::vector<Value>, StoppedFrame>();
   thread_local Continuation continuation;
   image.assign(pushed.rbegin(), pushed.rend());
   continuation = {.fp = fp_,

@@ -3,20 +3,21 @@
 #include <memory>
 
 #include "base/hash_map.h"
+#include "base/thread_owned.h"
 #include "classfile/frame_map.h"
 
 namespace carafe::portable {
 namespace {
 
 // It is twice the size of the thread's native stack, so -Xss governs both.
-thread_local std::unique_ptr<Value[]> stack_memory;
+std::unique_ptr<Value[]>& stack_memory() { return thread_owned<std::unique_ptr<Value[]>, Frame>(); }
 thread_local Value* stack_end = nullptr;
 
 Value* create_stack(const Thread& thread) {
   size_t size = 2 * (thread.stack.high - thread.stack_limit) / sizeof(Value);
-  stack_memory = std::make_unique_for_overwrite<Value[]>(size);
-  stack_end = stack_memory.get() + size;
-  return stack_memory.get();
+  stack_memory() = std::make_unique_for_overwrite<Value[]>(size);
+  stack_end = stack_memory().get() + size;
+  return stack_memory().get();
 }
 
 // By the instruction's address.
@@ -46,7 +47,7 @@ void forget_frame_maps() {
 
 Result<Frame*> push_frame(Thread& thread, Method& method, std::span<const Value> arguments) {
   Frame* caller = newest_frame(thread);
-  Value* start = caller ? caller->end : stack_memory.get();
+  Value* start = caller ? caller->end : stack_memory().get();
   if (!start) start = create_stack(thread);
   size_t locals = method.has_code() ? method.code().max_locals() : method.argument_slots;
   // An appendix takes one more operand slot than the method declares.
