@@ -5,8 +5,10 @@
 // frame starts with two slots that hold the `base` and the `free` of the frame below.
 #include "runtime/native_handles.h"
 
+#include <memory>
 #include <mutex>
 
+#include "base/hash_map.h"
 #include "runtime/engine.h"
 
 namespace carafe {
@@ -27,19 +29,34 @@ struct alignas(chunk_size) Chunk {
   static Chunk* of(const Slot* slot) {
     return reinterpret_cast<Chunk*>(align_down(reinterpret_cast<uintptr_t>(slot), chunk_size));
   }
-  static void delete_from(Chunk* chunk) {
-    while (chunk) delete std::exchange(chunk, chunk->next);
+
+  void add_next() {
+    if (!places) places = std::make_shared<Places>(Places{{this, 0}});
+    next = new Chunk;
+    next->places = places;
+    places->emplace(next, places->size());
+  }
+  void delete_later() {
+    while (Chunk* later = next) {
+      next = later->next;
+      places->erase(later);
+      delete later;
+    }
   }
 
+  using Places = HashMap<const Chunk*, size_t>;
+
   Chunk* next = nullptr;
-  Slot slots[(chunk_size / sizeof(Slot)) - 1];
+  std::shared_ptr<Places> places;  // Of all chunks of the list, once it has had several.
+  Slot slots[(chunk_size - sizeof(void*) - sizeof(places)) / sizeof(Slot)];
 };
+static_assert(sizeof(Chunk) == chunk_size);
 
 Slot* slot_after(Slot* slot) {
   Chunk* chunk = Chunk::of(slot);
   if (slot + 1 != std::end(chunk->slots)) [[likely]]
     return slot + 1;
-  if (!chunk->next) chunk->next = new Chunk;
+  if (!chunk->next) chunk->add_next();
   return chunk->next->slots;
 }
 
@@ -65,10 +82,10 @@ bool is_in_use(const LocalHandles& state, const Slot* start, const Slot* slot) {
   Chunk* last = Chunk::of(state.top);
   if ((wanted == Chunk::of(start) && slot < start) || (wanted == last && slot >= state.top)) return false;
   if (wanted == last) return true;
-  for (Chunk* chunk = Chunk::of(start); chunk != last; chunk = chunk->next) {
-    if (chunk == wanted) return true;
-  }
-  return false;
+  if (Chunk::of(start) == last) return false;
+  const Chunk::Places& places = *last->places;
+  const auto found = places.find(wanted);
+  return found != places.end() && found->second >= places.at(Chunk::of(start)) && found->second < places.at(last);
 }
 
 void visit_slots(const LocalHandles& state, Slot* start, RootVisitor& visitor) {
@@ -186,7 +203,8 @@ void create_local_handles(Thread& thread) {
 }
 
 void destroy_local_handles(Thread& thread) {
-  Chunk::delete_from(static_cast<Chunk*>(std::exchange(thread.local_handle_chunks, nullptr)));
+  const std::unique_ptr<Chunk> first(static_cast<Chunk*>(std::exchange(thread.local_handle_chunks, nullptr)));
+  if (first) first->delete_later();
   thread.local_handles = {};
 }
 
@@ -194,7 +212,7 @@ void visit_local_handles(Thread& thread, RootVisitor& visitor) {
   if (!thread.local_handle_chunks) return;
   visit_slots(thread.local_handles, first_local(thread), visitor);
   // A collection is the time to give back what a burst of references left behind.
-  Chunk::delete_from(std::exchange(Chunk::of(thread.local_handles.top)->next, nullptr));
+  Chunk::of(thread.local_handles.top)->delete_later();
 }
 
 void visit_global_handles(RootVisitor& visitor) { global_handles.visit(visitor); }
