@@ -23,10 +23,18 @@
 namespace carafe {
 namespace {
 
-Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> domain) {
+bool lacks_supertype(Loader& loader, const ClassFile& file) {
+  auto is_missing = [&](uint16_t index) { return index != 0 && !loader.find_loaded(file.class_name(index)); };
+  for (size_t i = 0; i < file.interfaces().size(); i++) {
+    if (is_missing(file.interfaces()[i])) return true;
+  }
+  return is_missing(file.super_index);
+}
+
+Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> domain, Arena& scratch) {
   TRY(thread.check_stack());
   const ClassFile& file = outline.file;
-  outline.interfaces = outline.lifetime->make_array<Class*>(file.interfaces().size());
+  outline.interfaces = scratch.make_array<Class*>(file.interfaces().size());
   for (size_t i = 0; i < outline.interfaces.size(); i++) {
     Class* interface = TRY(load_supertype(thread, outline, file.class_name(file.interfaces()[i]), domain));
     if (!interface->is_interface()) {
@@ -100,6 +108,13 @@ Result<void> announce(Thread& thread, Class& type, std::string_view source) {
   return {};
 }
 
+// The name has a class already.
+Result<Class*> yield_to(Thread& thread, Class& existing, Class& type, const ClassDefinition& definition) {
+  // Threads race to load the bootstrap loader's classes.
+  if (definition.may_lose_race && existing.loader == type.loader) return &existing;
+  return raise_constraint_violation(thread, *type.loader, type, existing);
+}
+
 Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinition& given) {
   DefinitionTimer timer;
   const ClassDefinition definition = with_jdk_bytes(loader, given);
@@ -107,16 +122,25 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   TRY(make_room_for_class(thread, loader, definition));
   Lifetime& lifetime = definition.has_own_lifetime ? Lifetime::create() : loader.lifetime();
   PinnedLifetime pinned(lifetime);
-  const ParsedClass parsed = TRY(parse_definition(thread, lifetime, definition, is_privileged));
+  ParsedClass parsed{};
+  TRY(parse_definition(thread, definition, is_privileged, parsed));
+  // A loader may read the supertypes into the very buffer that it has passed.
+  if (!definition.bytes_persist && lacks_supertype(loader, parsed.file))
+    parsed.file.bytes = parsed.scratch.copy(parsed.file.bytes);
 
   Class outline{};
   outline.loader = &loader;
   outline.lifetime = &lifetime;
   TRY(fill_outline(thread, outline, definition, parsed));
-  TRY(load_supertypes(thread, outline, definition.protection_domain));
+  TRY(load_supertypes(thread, outline, definition.protection_domain, parsed.scratch));
   // The image's classes were compiled together.
   if (!definition.bytes_persist) TRY(check_supertypes(thread, outline));
+  if (Class* existing = outline.is_hidden ? nullptr : loader.find_loaded(outline.name))
+    return yield_to(thread, *existing, outline, definition);
 
+  outline.file = keep_file(lifetime, definition, parsed);
+  outline.name = outline.file.name();
+  outline.interfaces = lifetime.copy(outline.interfaces);
   Class* type = TRY(create_class(thread, outline, is_privileged));
   class_statistics.defined++;
   if (parsed.digest != Digest{} && !parsed.is_stored) stored_classes->keep_parsed(parsed.digest, is_privileged, *type);
@@ -124,11 +148,8 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   TRY(create_mirror(thread, *type, definition.protection_domain, definition.class_data));
   if (type->nest_host) type->lifetime->keep(*type->nest_host);
 
-  if (Class& published = publish(thread, *type); &published != type) {
-    // Threads race to load the bootstrap loader's classes.
-    if (definition.may_lose_race && published.loader == &loader) return &published;
-    return raise_constraint_violation(thread, loader, *type, published);
-  }
+  if (Class& published = publish(thread, *type); &published != type)
+    return yield_to(thread, published, *type, definition);
   TRY(announce(thread, *type, definition.source));
   return type;
 }

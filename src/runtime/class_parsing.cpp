@@ -5,7 +5,6 @@
 #include "runtime/boot_class_path.h"
 #include "runtime/class_errors.h"
 #include "runtime/class_versions.h"
-#include "runtime/hidden_names.h"
 #include "runtime/stored_classes.h"
 #include "runtime/vm.h"
 
@@ -36,15 +35,34 @@ Result<ClassFile> parse(Thread& thread, const ClassDefinition& definition, bool 
 }
 
 // Of `ready`, or if that is null, of the bytes.
-Result<ClassFile> make_file(Thread& thread, Lifetime& lifetime, const ClassDefinition& definition, bool is_privileged,
-                            const ClassFile* ready) {
-  Arena scratch;
-  ClassFile file = ready ? *ready : TRY(parse(thread, definition, is_privileged, scratch));
-  HiddenName hidden_name;
-  if (definition.is_hidden) {
-    std::string_view given = definition.name.empty() ? file.name() : definition.name;
-    TRY(hidden_name.give_to(thread, file, given, definition.hidden_number));
+Result<void> make_file(Thread& thread, const ClassDefinition& definition, bool is_privileged, const ClassFile* ready,
+                       ParsedClass& parsed) {
+  parsed.file = ready ? *ready : TRY(parse(thread, definition, is_privileged, parsed.scratch));
+  if (!definition.is_hidden) return {};
+  std::string_view given = definition.name.empty() ? parsed.file.name() : definition.name;
+  return parsed.hidden_name.give_to(thread, parsed.file, given, definition.hidden_number);
+}
+
+}  // namespace
+
+Result<void> parse_definition(Thread& thread, const ClassDefinition& definition, bool is_privileged,
+                              ParsedClass& parsed) {
+  if (definition.bytes_persist && find_parsed_class) {
+    if (std::optional<ClassFile> file = find_parsed_class(definition.bytes, is_privileged)) {
+      parsed.file = *file;
+      parsed.is_in_image = true;
+      return {};
+    }
   }
+  parsed.digest = digest_to_store_under(definition);
+  const std::optional<ClassFile> stored = find_stored(definition, parsed.digest, is_privileged);
+  parsed.is_stored = stored.has_value();
+  return make_file(thread, definition, is_privileged, stored ? &*stored : definition.parsed, parsed);
+}
+
+ClassFile keep_file(Lifetime& lifetime, const ClassDefinition& definition, const ParsedClass& parsed) {
+  ClassFile file = parsed.file;
+  if (parsed.is_in_image) return file;
   if (!definition.bytes_persist) file.bytes = lifetime.copy(file.bytes);
   file.constant_offsets = lifetime.copy(file.constant_offsets);
   file.fields = lifetime.copy(file.fields);
@@ -53,22 +71,11 @@ Result<ClassFile> make_file(Thread& thread, Lifetime& lifetime, const ClassDefin
   return file;
 }
 
-}  // namespace
-
-Result<ParsedClass> parse_definition(Thread& thread, Lifetime& lifetime, const ClassDefinition& definition,
-                                     bool is_privileged) {
-  if (definition.bytes_persist && find_parsed_class) {
-    if (std::optional<ClassFile> file = find_parsed_class(definition.bytes, is_privileged))
-      return ParsedClass{.file = *file};
-  }
-  const Digest digest = digest_to_store_under(definition);
-  const std::optional<ClassFile> stored = find_stored(definition, digest, is_privileged);
-  ClassFile file = TRY(make_file(thread, lifetime, definition, is_privileged, stored ? &*stored : definition.parsed));
-  return ParsedClass{.file = file, .digest = digest, .is_stored = stored.has_value()};
-}
-
 Result<ClassFile> parse_new_version(Thread& thread, const Class& type, Bytes bytes) {
-  return make_file(thread, *type.lifetime, {.bytes = bytes, .name = type.name}, type.loader->is_privileged(), nullptr);
+  const ClassDefinition definition{.bytes = bytes, .name = type.name};
+  ParsedClass parsed{};
+  TRY(make_file(thread, definition, type.loader->is_privileged(), nullptr, parsed));
+  return keep_file(*type.lifetime, definition, parsed);
 }
 
 }  // namespace carafe

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "runtime/class_loading.h"
+#include "runtime/hidden_names.h"
 
 namespace carafe {
 
@@ -11,10 +12,16 @@ struct ParsedClass {
   ClassFile file;
   Digest digest;   // What the warm cache knows the bytes by. Zero if it has no use for them.
   bool is_stored;  // The file came from there.
+  bool is_in_image;
+
+  // Until it is kept, the file is in these and in the definition's bytes. So a definition that fails leaves nothing.
+  Arena scratch;
+  HiddenName hidden_name;
 };
 
-// The file lives as long as `lifetime`. That of a hidden class has its new name.
-Result<ParsedClass> parse_definition(Thread& thread, Lifetime& lifetime, const ClassDefinition& definition,
-                                     bool is_privileged);
+// The file of a hidden class has its new name.
+Result<void> parse_definition(Thread& thread, const ClassDefinition& definition, bool is_privileged,
+                              ParsedClass& parsed);
+ClassFile keep_file(Lifetime& lifetime, const ClassDefinition& definition, const ParsedClass& parsed);
 
 }  // namespace carafe

@@ -17,6 +17,10 @@ struct InitializerError : ExceptionInInitializerError {
   JAVA_METHOD(init_with_message, "<init>", "(Ljava/lang/String;)V");
 };
 
+struct TracedThrowable : Throwable {
+  JAVA_METHOD(get_stack_trace, "getStackTrace", "()[Ljava/lang/StackTraceElement;");
+};
+
 // Guards the step into and out of `initializing`, and the failures.
 std::mutex state_mutex;
 std::atomic<uint32_t> finished_count = 0;
@@ -109,10 +113,14 @@ Result<void> remember_failure(Thread& thread, Class& type, Handle<Throwable> exc
   std::string text = format("Exception {}{} [in thread \"{}\"]", exception->type().external_name(),
                             detail ? ": " + to_modified_utf8(detail) : "", thread_name(thread));
   Rooted<String> message{thread, TRY(make_string(thread, text))};
-  Ref<Throwable> summary = TRY(construct<Throwable>(thread, InitializerError::init_with_message, message));
+  Rooted summary{thread, TRY(construct<Throwable>(thread, InitializerError::init_with_message, message))};
   summary->set_backtrace(exception->backtrace());
   summary->set_depth(exception->depth());
-  const Ref<Object>& root = type.lifetime->add_root(summary);
+  // A backtrace keeps the classes of its frames loaded, which the elements that are made from it do not.
+  if (!call(thread, TracedThrowable::get_stack_trace, summary).ok()) thread.take_exception();
+  summary->set_backtrace(nullptr);
+  summary->set_depth(0);
+  const Ref<Object>& root = type.lifetime->add_root(summary.get());
   std::scoped_lock lock(state_mutex);
   failures[&type] = &root;
   type.lifetime->when_unloaded([&type] { failures.erase(&type); });

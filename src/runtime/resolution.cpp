@@ -19,27 +19,39 @@
 namespace carafe {
 namespace {
 
-// A LinkageError, to be thrown anew at each later attempt.
+// A LinkageError, to be thrown anew at each later attempt. An exception itself would hold on to its frames' classes.
 struct Failure {
   Class* type;
   std::optional<std::string_view> message;
-  const Ref<Object>* cause;
+  const Failure* cause;
 };
 constexpr uintptr_t failure_tag = 1;
 
-void* record_failure(Class& accessor, Ref<Throwable> error) {
-  Lifetime& lifetime = *accessor.lifetime;
+Failure* summarize(Lifetime& lifetime, Ref<Throwable> error) {
   lifetime.keep(error->type());
-  auto* failure = lifetime.make<Failure>(&error->type(), std::nullopt, &null_slot);
+  auto* failure = lifetime.make<Failure>(&error->type(), std::nullopt, nullptr);
   if (error->detail_message()) failure->message = lifetime.copy_text(to_modified_utf8(error->detail_message()));
-  if (error->cause() && error->cause() != error) failure->cause = &lifetime.add_root(error->cause());
+  return failure;
+}
+
+void* record_failure(Class& accessor, Ref<Throwable> error) {
+  Failure* failure = summarize(*accessor.lifetime, error);
+  // Only the JDK's exceptions are known to be made by their constructors alone.
+  if (Ref<Throwable> cause = error->cause(); cause && cause != error && cause->type().loader->is_bootstrap())
+    failure->cause = summarize(*accessor.lifetime, cause);
   return reinterpret_cast<char*>(failure) + failure_tag;
 }
 
 Thrown raise_again(Thread& thread, void* outcome, std::optional<std::string_view> default_message = std::nullopt) {
   auto& failure = *reinterpret_cast<Failure*>(static_cast<char*>(outcome) - failure_tag);
+  Rooted<Throwable> cause{thread, nullptr};
+  if (failure.cause) {
+    (void)thread.raise(*failure.cause->type, std::optional<std::string>(failure.cause->message));
+    const Ref<Throwable> made = thread.take_exception();
+    if (made && &made->type() == failure.cause->type) cause = made;
+  }
   return thread.raise(*failure.type, std::optional<std::string>(failure.message ? failure.message : default_message),
-                      Handle<Throwable>::of_root(*failure.cause));
+                      cause);
 }
 
 bool is_failure(const void* outcome) { return (reinterpret_cast<uintptr_t>(outcome) & failure_tag) != 0; }
