@@ -1,10 +1,11 @@
 #include "execution/jit/assumptions.h"
 
 #include <functional>
-#include <list>
+#include <unordered_map>
 
 #include "base/hash_map.h"
 #include "execution/jit/code_memory.h"
+#include "runtime/allocation.h"
 #include "runtime/lifetime.h"
 #include "runtime/resolution.h"
 
@@ -33,7 +34,8 @@ struct SiteDependent {
 // Never destroyed, as other threads may outlive the one that exits.
 auto& by_bound = *new HashMap<const Class*, std::vector<TargetDependents>>;
 auto& by_absent_class = *new HashMap<uint64_t, std::vector<InstalledCode*>>;
-auto& by_site = *new std::list<SiteDependent>;
+// By the identity hash. A row must not move, as it holds a root.
+auto& by_site = *new std::unordered_multimap<int32_t, SiteDependent>;
 // It waits here for the pause in which it is invalidated, since another pause may come first and free it.
 auto& broken = *new std::vector<InstalledCode*>;
 
@@ -81,7 +83,8 @@ void depend_on(const UniqueTarget& assumption, InstalledCode& code) {
 }
 
 void depend_on(Ref<CallSite> site, InstalledCode& code) {
-  Lifetimes::add_joint_roots(by_site.emplace_back(site, code).roots);
+  const auto row = by_site.emplace(std::piecewise_construct, std::tuple(identity_hash(site)), std::tie(site, code));
+  Lifetimes::add_joint_roots(row->second.roots);
 }
 
 void depend_on_absence(uint64_t key, InstalledCode& code) { by_absent_class[key].push_back(&code); }
@@ -108,8 +111,9 @@ bool break_code_by(Class& added) {
 }
 
 bool break_code_by(Ref<CallSite> changed) {
-  for (const SiteDependent& row : by_site) {
-    if (row.site == changed) add_to_broken({&row.code, 1});
+  if (by_site.empty()) return !broken.empty();
+  for (auto [row, end] = by_site.equal_range(identity_hash(changed)); row != end; row++) {
+    if (row->second.site == changed) add_to_broken({&row->second.code, 1});
   }
   return !broken.empty();
 }
@@ -135,11 +139,11 @@ void forget_condemned_code() {
     each = each->second.empty() ? by_absent_class.erase(each) : std::next(each);
   }
   std::vector<const JointRoots*> roots;
-  for (const SiteDependent& row : by_site) {
+  for (const auto& [hash, row] : by_site) {
     if (row.code->is_condemned()) roots.push_back(&row.roots);
   }
   Lifetimes::drop_joint_roots(roots);
-  by_site.remove_if([](const SiteDependent& row) { return row.code->is_condemned(); });
+  std::erase_if(by_site, [](const auto& row) { return row.second.code->is_condemned(); });
 }
 
 }  // namespace carafe::jit

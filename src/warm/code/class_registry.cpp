@@ -4,9 +4,9 @@
 #include "warm/code/class_registry.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
-#include "base/hash_map.h"
 #include "runtime/loader.h"
 #include "runtime/mapped_class_files.h"
 #include "warm/classes/identity.h"
@@ -19,11 +19,12 @@ struct Slot {
   uint32_t content;  // A class index, or `has_twins` and a place in `twins`.
 };
 constexpr uint32_t has_twins = 1U << 31;
+constexpr size_t most_twins_visited = 16;
 
 // Open addressing. Never destroyed, as other threads may outlive the one that exits.
 auto& slots = *new std::vector<Slot>;
-// A program may generate one class any number of times.
-auto& twins = *new std::vector<HashSet<uint32_t>>;
+// A program may generate one class any number of times. The newest come last.
+auto& twins = *new std::vector<std::vector<uint32_t>>;
 size_t entry_count = 0;
 
 void for_each_key(Class& type, FunctionRef<void(uint64_t)> visit) {
@@ -48,7 +49,8 @@ void insert(Class& type) {
       return;
     }
     if ((slot.content & has_twins) == 0) twins.push_back({std::exchange(slot.content, has_twins | twins.size())});
-    twins[slot.content & ~has_twins].insert(type.index);
+    std::vector<uint32_t>& indexes = twins[slot.content & ~has_twins];
+    if (indexes.empty() || indexes.back() != type.index) indexes.push_back(type.index);
   });
 }
 
@@ -74,16 +76,28 @@ uint64_t content_key_of(Class& type) {
 
 void for_each_class_with(uint64_t key, FunctionRef<void(Class&)> visit) {
   if (slots.empty()) rebuild();
+  std::array<uint32_t, most_twins_visited> visited{};
+  size_t count = 0;
+  // Gives false for a row that is of no use: its class has gone, or its index has been handed on to a newer twin.
   auto check = [&](uint32_t index) {
     Class* type = class_table()[index];
-    if (!is_defined(type)) return;
-    for_each_key(*type, [&](uint64_t own) {
-      if (own == key) visit(*type);
-    });
+    if (!is_defined(type) || std::ranges::count(visited, index) != 0) return false;
+    bool has_key = false;
+    for_each_key(*type, [&](uint64_t own) { has_key |= own == key; });
+    if (has_key) {
+      visited[count++] = index;
+      visit(*type);
+    }
+    return true;
   };
   const uint32_t content = slot_of(key).content;
   if ((content & has_twins) != 0) {
-    std::ranges::for_each(twins[content & ~has_twins], check);
+    std::vector<uint32_t>& indexes = twins[content & ~has_twins];
+    auto next = indexes.rbegin();
+    for (; next != indexes.rend() && count < most_twins_visited; next++) {
+      if (!check(*next)) *next = 0;
+    }
+    indexes.erase(std::remove(next.base(), indexes.end(), 0U), indexes.end());
   } else if (content != 0) {
     check(content);
   }

@@ -21,7 +21,7 @@ inline uint64_t content_key(bool is_bootstrap, bool is_hidden, uint64_t name_key
 }
 uint64_t content_key_of(Class& type);
 
-// Visits the classes that have this as either key. They have class files.
+// Visits the classes that have this as either key. They have class files. Of very many, it visits the newest.
 void for_each_class_with(uint64_t key, FunctionRef<void(Class&)> visit);
 
 // Visits the class's keys, unless nobody has yet looked for a class.
