@@ -14,6 +14,8 @@ constexpr size_t negligible = regions_for(32 * mib);
 // Allocation waits while memory is given back, so that happens this much at a time.
 constexpr size_t trim_step = regions_for(4 * mib);
 constexpr size_t touch_step = regions_for(2 * mib);
+// A server that is never idle must also give back what compilations and collections took from malloc.
+constexpr int64_t native_trim_interval = 10 * nanos_per_second;
 
 }  // namespace
 
@@ -45,6 +47,7 @@ void Heap::wake_background() {
 }
 
 void Heap::run_background() {
+  int64_t trimmed_at = os::monotonic_nanos();
   for (uint32_t signal = background_signal_; !is_ending_; signal = background_signal_) {
     if (touch_ahead() || work_on_cycle() || trim(true)) continue;
     bool was_watching = false;
@@ -59,6 +62,9 @@ void Heap::run_background() {
       os::futex_wait(background_signal_, signal, is_watching ? idle_watch_.next_time() : os::forever);
     } else if (idle_watch_.observe(sample_activity())) {
       collect_idle_heap();
+    } else if (os::monotonic_nanos() - trimmed_at >= native_trim_interval) {
+      spaces_.host.trim_memory();
+      trimmed_at = os::monotonic_nanos();
     }
   }
 }

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "base/flags.h"
+#include "runtime/memory_budget.h"
 #include "runtime/safepoint.h"
 #include "runtime/threads.h"
 #include "runtime/vm.h"
@@ -99,6 +100,8 @@ void serve(Thread& thread, int listener) {
     }
     if (is_trusted_peer(connection)) answer(thread, connection);
     close(connection);
+    // A tool may have needed tables as large as the heap.
+    trim_native_memory();
   }
 }
 
