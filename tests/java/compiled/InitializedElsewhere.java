@@ -2,7 +2,7 @@
 // wrote. flags: -Xbatch modes: mixed
 public class InitializedElsewhere {
   static volatile boolean isReading;
-  static int outside, seen;
+  static int outside, seen, sink;
   static Thread reader;
 
   static class Slow {
@@ -30,7 +30,8 @@ public class InitializedElsewhere {
       for (int i = 0; i < delay; i++) noise = noise * noise + i;
       sum += Slow.own * 100 + outside;
     }
-    return noise == 7 && delay < 0 ? 0 : sum;
+    sink = noise;
+    return sum;
   }
 
   public static void main(String[] args) throws Exception {
