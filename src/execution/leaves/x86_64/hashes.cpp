@@ -19,6 +19,7 @@ template <int exponent>
 constexpr uint32_t power = 31 * power<exponent - 1>;
 template <>
 constexpr uint32_t power<0> = 1;
+constexpr Sums weights = {power<7>, power<6>, power<5>, power<4>, power<3>, power<2>, power<1>, power<0>};
 
 template <typename Item>
 Sums take(const Item*& next) {
@@ -40,8 +41,16 @@ uint32_t evaluate(uint32_t hash, const Item* next, const Item* end) {
       for (Sums part : parts) sums = (power<lanes> * sums) + part;
     }
     while (end - next >= lanes) sums = (power<lanes> * sums) + take(next);
-    constexpr Sums weights = {power<7>, power<6>, power<5>, power<4>, power<3>, power<2>, power<1>, power<0>};
     hash = __builtin_reduce_add(sums * weights);
+  }
+  // A loop over the few that are left would mispredict its end. This reads back into the array's header, if need be.
+  if constexpr (sizeof(Vector<Item>) <= Array::elements_offset) {
+    static constexpr uint32_t powers[] = {power<0>, power<1>, power<2>, power<3>,
+                                          power<4>, power<5>, power<6>, power<7>};
+    const auto left = static_cast<int32_t>(end - next);
+    const Item* last = end - lanes;
+    const Sums is_left = __builtin_convertvector(Vector<int32_t>{7, 6, 5, 4, 3, 2, 1, 0} < left, Sums);
+    return (powers[left] * hash) + __builtin_reduce_add((take(last) & is_left) * weights);
   }
 #pragma clang loop vectorize(disable) unroll(disable)
   for (; next != end; next++) hash = (31 * hash) + *next;
