@@ -14,11 +14,13 @@ constexpr float hard_to_predict = 0.2F;
 // Of the selects, and the nodes of both sides.
 constexpr size_t most_work = 6;
 
+bool is_free(const Node* node) { return node->op == Op::jump || node->op == Op::virtual_object; }
+
 // Where the block leads, if it does nothing else but what may be done in any case.
 Block* destination_of(const Block& block) {
   auto is_cheap = [](const Node* node) {
     if (node->op == Op::guard) return is_integer(node->input(0)->kind());
-    return node->op == Op::jump || (is_integer(node->kind()) && node->op >= Op::add && !node->has(~effect::commutes));
+    return is_free(node) || (is_integer(node->kind()) && node->op >= Op::add && !node->has(~effect::commutes));
   };
   return block.last()->op == Op::jump && std::ranges::all_of(block.nodes, is_cheap) ? block.successors[0] : nullptr;
 }
@@ -30,7 +32,8 @@ bool is_flag(const Node* yes, const Node* no) {
 
 bool is_worth_converting(const Block& block, const Block& merge, size_t taken, size_t other) {
   const Node& branch = *block.last();
-  size_t work = block.successors[0]->nodes.size() + block.successors[1]->nodes.size() - 2;
+  size_t work = 0;
+  for (const Block* side : block.successors) work += side->nodes.size() - std::ranges::count_if(side->nodes, is_free);
   bool needs_select = false;
   for (const Node* phi : merge.phis) {
     if (phi->input(taken) == phi->input(other)) continue;
