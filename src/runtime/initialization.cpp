@@ -107,8 +107,22 @@ void offer_enum_constants(Class& type) {
   }
 }
 
+// Describing a failure initialises classes of the library, which would be broken for good if the stack ran out in them.
+bool has_ample_stack(const Thread& thread) {
+  return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >= thread.stack_limit + (64 * kib);
+}
+
+// A backtrace keeps the classes of its frames loaded, which the elements that are made from it do not.
+void release_frames(Thread& thread, Handle<Throwable> throwable) {
+  if (!call(thread, TracedThrowable::get_stack_trace, throwable).ok()) thread.take_exception();
+  throwable->set_backtrace(nullptr);
+  throwable->set_depth(0);
+}
+
 // The summary keeps the text and the trace, but not the exception, which could hold on to anything.
 Result<void> remember_failure(Thread& thread, Class& type, Handle<Throwable> exception) {
+  const Class* summary_class = InitializerError::java_class.if_loaded();
+  if (!has_ample_stack(thread) && !(summary_class && summary_class->is_initialized())) return {};
   Ref<String> detail = exception->detail_message();
   std::string text = format("Exception {}{} [in thread \"{}\"]", exception->type().external_name(),
                             detail ? ": " + to_modified_utf8(detail) : "", thread_name(thread));
@@ -116,10 +130,8 @@ Result<void> remember_failure(Thread& thread, Class& type, Handle<Throwable> exc
   Rooted summary{thread, TRY(construct<Throwable>(thread, InitializerError::init_with_message, message))};
   summary->set_backtrace(exception->backtrace());
   summary->set_depth(exception->depth());
-  // A backtrace keeps the classes of its frames loaded, which the elements that are made from it do not.
-  if (!call(thread, TracedThrowable::get_stack_trace, summary).ok()) thread.take_exception();
-  summary->set_backtrace(nullptr);
-  summary->set_depth(0);
+  if (has_ample_stack(thread) && !VirtualMachineError::java_class.has_instance(exception.get()))
+    release_frames(thread, summary);
   const Ref<Object>& root = type.lifetime->add_root(summary.get());
   std::scoped_lock lock(state_mutex);
   failures[&type] = &root;
