@@ -23,12 +23,12 @@
 namespace carafe {
 namespace {
 
-bool lacks_supertype(Loader& loader, const ClassFile& file) {
+bool do_supertypes_need_java(Loader& loader, const ClassFile& file) {
   auto is_missing = [&](uint16_t index) { return index != 0 && !loader.find_loaded(file.class_name(index)); };
   for (size_t i = 0; i < file.interfaces().size(); i++) {
     if (is_missing(file.interfaces()[i])) return true;
   }
-  return is_missing(file.super_index);
+  return is_missing(file.super_index) || has_security_manager();
 }
 
 Result<void> load_supertypes(Thread& thread, Class& outline, Handle<Object> domain, Arena& scratch) {
@@ -125,7 +125,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   ParsedClass parsed{};
   TRY(parse_definition(thread, definition, is_privileged, parsed));
   // A loader may read the supertypes into the very buffer that it has passed.
-  if (!definition.bytes_persist && lacks_supertype(loader, parsed.file))
+  if (!definition.bytes_persist && do_supertypes_need_java(loader, parsed.file))
     parsed.file.bytes = parsed.scratch.copy(parsed.file.bytes);
 
   Class outline{};
@@ -135,7 +135,7 @@ Result<Class*> derive_class(Thread& thread, Loader& loader, const ClassDefinitio
   TRY(load_supertypes(thread, outline, definition.protection_domain, parsed.scratch));
   // The image's classes were compiled together.
   if (!definition.bytes_persist) TRY(check_supertypes(thread, outline));
-  if (Class* existing = outline.is_hidden ? nullptr : loader.find_loaded(outline.name))
+  if (Class* existing = outline.is_hidden ? nullptr : find_settled_class(loader, outline.name))
     return yield_to(thread, *existing, outline, definition);
 
   outline.file = keep_file(lifetime, definition, parsed);

@@ -63,6 +63,12 @@ bool constrain(std::string_view name, Loader& first, Loader& second) {
   return true;
 }
 
+Agreement* agreement_on(std::string_view name, Loader& loader) {
+  if (agreements.empty()) return nullptr;
+  auto found = agreements.find(std::string(name));
+  return found == agreements.end() ? nullptr : find_agreement(found.value(), loader);
+}
+
 }  // namespace
 
 std::optional<std::string_view> constrain_loaders(std::string_view descriptor, Loader& first, Loader& second) {
@@ -74,13 +80,18 @@ bool may_need_constraints(std::string_view descriptor) {
   return find_constrained_name(descriptor, [](std::string_view) { return true; }).has_value();
 }
 
+Class* find_settled_class(Loader& loader, std::string_view name) {
+  if (Class* loaded = loader.find_loaded(name)) return loaded;
+  std::scoped_lock lock(constraints_mutex);
+  const Agreement* agreement = agreement_on(name, loader);
+  return agreement ? agreement->type : nullptr;
+}
+
 Class& record_if_allowed(Loader& loader, Class& type) {
   std::scoped_lock lock(constraints_mutex);
-  if (auto found = agreements.find(std::string(type.name)); found != agreements.end()) {
-    if (Agreement* agreement = find_agreement(found.value(), loader)) {
-      if (agreement->type && agreement->type != &type) return *agreement->type;
-      agreement->type = &type;
-    }
+  if (Agreement* agreement = agreement_on(type.name, loader)) {
+    if (agreement->type && agreement->type != &type) return *agreement->type;
+    agreement->type = &type;
   }
   return loader.record(type);
 }

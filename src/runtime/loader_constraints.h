@@ -13,6 +13,9 @@ std::optional<std::string_view> constrain_loaders(std::string_view descriptor, L
 // Whether the descriptor names a class on which loaders could disagree.
 bool may_need_constraints(std::string_view descriptor);
 
+// The class that the name means in the loader, or must come to mean there. Null if that is still open.
+Class* find_settled_class(Loader& loader, std::string_view name);
+
 // Records the class in the loader and returns it, unless the name must mean another class there: then it returns that.
 Class& record_if_allowed(Loader& loader, Class& type);
 

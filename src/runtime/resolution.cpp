@@ -27,18 +27,21 @@ struct Failure {
 };
 constexpr uintptr_t failure_tag = 1;
 
-Failure* summarize(Lifetime& lifetime, Ref<Throwable> error) {
-  lifetime.keep(error->type());
-  auto* failure = lifetime.make<Failure>(&error->type(), std::nullopt, nullptr);
+Failure* summarize(Lifetime& lifetime, Ref<Throwable> error, Class& type) {
+  lifetime.keep(type);
+  auto* failure = lifetime.make<Failure>(&type, std::nullopt, nullptr);
   if (error->detail_message()) failure->message = lifetime.copy_text(to_modified_utf8(error->detail_message()));
   return failure;
 }
 
 void* record_failure(Class& accessor, Ref<Throwable> error) {
-  Failure* failure = summarize(*accessor.lifetime, error);
-  // Only the JDK's exceptions are known to be made by their constructors alone.
-  if (Ref<Throwable> cause = error->cause(); cause && cause != error && cause->type().loader->is_bootstrap())
-    failure->cause = summarize(*accessor.lifetime, cause);
+  Failure* failure = summarize(*accessor.lifetime, error, error->type());
+  if (Ref<Throwable> cause = error->cause(); cause && cause != error) {
+    // Only the JDK's exceptions are known to be made by their constructors alone.
+    Class* type = &cause->type();
+    while (!type->loader->is_bootstrap()) type = type->super;
+    failure->cause = summarize(*accessor.lifetime, cause, *type);
+  }
   return reinterpret_cast<char*>(failure) + failure_tag;
 }
 
