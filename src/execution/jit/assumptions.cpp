@@ -111,7 +111,7 @@ bool break_code_by(Class& added) {
 }
 
 bool break_code_by(Ref<CallSite> changed) {
-  if (by_site.empty()) return !broken.empty();
+  if ((changed->header & header::hashed) == 0) return !broken.empty();
   for (auto [row, end] = by_site.equal_range(identity_hash(changed)); row != end; row++) {
     if (row->second.site == changed) add_to_broken({&row->second.code, 1});
   }
