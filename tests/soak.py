@@ -12,29 +12,36 @@ from tests.harness import OUTPUT
 from tools import system
 from tools.system import CheckError
 
-ROUND_SECONDS = 20
+LOAD_SECONDS = 5
+SPIKES = 2
 MOST_GROWTH = 1.05
 TOOLS = [["jstack"], ["jmap", "-histo"], ["jstat", "-gc"], ["jinfo", "-flags"], ["carafe", "loaders"]]
 
 
 def run_round(service: servers.Service, home: Path, number: int) -> int:
-    """Gives the lowest RSS in the round, which is that between spikes."""
+    """Gives the RSS under the round's last load. Spikes come at fixed points before it, so that rounds can be compared."""
+    folder = service.server.log.parent
     notes = service.add_notes()[1::3]
     tool, *arguments = TOOLS[number % len(TOOLS)]
-    sizes = []
+
+    def load() -> None:
+        service.requests_a_second(LOAD_SECONDS)
+        if (answer := service.ask("/notes/t1")) != notes:
+            raise CheckError(f"The service answers {answer}, not {notes}")
+
     with ThreadPoolExecutor() as beside:
-        attaching = beside.submit(
-            system.run_checked, [home / "bin" / tool, *arguments, str(service.server.process.pid)]
-        )
-        for _ in range(ROUND_SECONDS // 2):
-            service.requests_a_second(2)
-            sizes.append(service.memory("VmRSS"))
-            if (answer := service.ask("/notes/t1")) != notes:
-                raise CheckError(f"The service answers {answer}, not {notes}")
+        command: system.Command = [home / "bin" / tool, *arguments, str(service.server.process.pid)]
+        attaching = beside.submit(system.run_checked, command)
+        for _ in range(SPIKES):
+            (folder / "spike").touch()
+            load()
         attaching.result()
-    (service.server.log.parent / "redeploy").touch()
+    load()
+    load()
+    size = service.memory("VmRSS")
+    (folder / "redeploy").touch()
     service.server.wait_until(lambda: service.server.output().count("Started Notes") > number + 1)
-    return min(sizes)
+    return size
 
 
 def main() -> int:
