@@ -19,7 +19,7 @@ TOOLS = [["jstack"], ["jmap", "-histo"], ["jstat", "-gc"], ["jinfo", "-flags"], 
 
 
 def run_round(service: servers.Service, home: Path, number: int) -> int:
-    """Gives the RSS under the round's last load. Spikes come at fixed points before it, so that rounds can be compared."""
+    """Gives the RSS after the last load. Spikes come at fixed points before it, so that rounds can be compared."""
     folder = service.server.log.parent
     notes = service.add_notes()[1::3]
     tool, *arguments = TOOLS[number % len(TOOLS)]

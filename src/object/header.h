@@ -3,8 +3,8 @@
 //   31          10 9    8 7   4     3        2         1           0
 //   | class index | hash | age | parked | locked | stayed | forwarded |
 //
-// Mutators change the lock bits with atomic instructions, and the hash bits by storing their byte, in which nothing
-// else changes. The other bits change only in a pause.
+// Mutators change the lock bits atomically, but see contended_classes.h, and the hash bits by storing their byte, in
+// which nothing else changes. The other bits change only in a pause.
 #pragma once
 
 #include "object/address_space.h"
